@@ -1,0 +1,46 @@
+/* A frame's type, size, colour meaning and default layout. */
+#pragma once
+
+#include "common/pixel-type.h"
+
+#define GCV_MAX_SIDE 16384
+#define GCV_MATRIX_MEDIA_TYPE "video/x-matrix"
+
+typedef struct {
+  int plane;
+  int offset, step; /* in bytes: of the first sample in a row, and from one sample to the next */
+  int x_shift, y_shift; /* subsampling */
+  int width, height;
+} GcvChannel;
+
+typedef struct {
+  gsize offset[GST_VIDEO_MAX_PLANES];
+  int stride[GST_VIDEO_MAX_PLANES];
+  gsize size;
+} GcvLayout;
+
+typedef struct {
+  const GcvType *type;
+  gboolean is_matrix; /* negotiated as video/x-matrix */
+  int width, height;
+  GstVideoColorimetry colorimetry;
+  GstVideoChromaSite chroma_site;
+  GcvChannel channels[GCV_MAX_CHANNELS];
+  int n_planes;
+  int row_bytes[GST_VIDEO_MAX_PLANES], rows[GST_VIDEO_MAX_PLANES];
+  GcvLayout layout; /* of a buffer with no video meta */
+} GcvFormat;
+
+typedef struct {
+  int x, y, width, height;
+} GcvRect;
+
+/* Starts with GStreamer's default colorimetry for the type and size. */
+void gcv_format_init(GcvFormat *format, const GcvType *type, gboolean is_matrix, int width,
+                     int height);
+gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **error);
+/* The same frames at another size. */
+void gcv_format_resize(GcvFormat *format, int width, int height);
+gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b);
+/* All planes at one pitch, a multiple of alignment, each right after the one before. */
+GcvLayout gcv_format_pitched_layout(const GcvFormat *format, int alignment);

@@ -1,0 +1,64 @@
+/* How an element describes itself. GcvFilter does the rest. */
+#pragma once
+
+#include "common/build.h"
+
+typedef enum {
+  GCV_PROPERTY_BOOLEAN, /* gboolean */
+  GCV_PROPERTY_INT,     /* int */
+  GCV_PROPERTY_DOUBLE,  /* double */
+  GCV_PROPERTY_TIME,    /* guint64 */
+  GCV_PROPERTY_ENUM,    /* int */
+  GCV_PROPERTY_FLAGS,   /* int */
+  GCV_PROPERTY_STRING,  /* char *, NULL by default */
+} GcvPropertyKind;
+
+typedef struct {
+  const char *name, *blurb;
+  GcvPropertyKind kind;
+  gsize offset; /* in the element's settings */
+  double initial;
+  double min, max;           /* checked before each frame, and added to the blurb */
+  const char *type_name;     /* of an enumeration or flags */
+  const GEnumValue *choices; /* ends with zeros */
+  GType (*get_type)(void);   /* in place of type_name and choices */
+  gboolean changes_caps;
+} GcvProperty;
+
+/* For a double that may be any finite number that f32 holds. */
+#define GCV_ANY_NUMBER .min = -G_MAXFLOAT, .max = G_MAXFLOAT
+
+/* Groups of properties that live in GcvSettings. An element's own entry of the same name wins. */
+typedef enum {
+  GCV_HAS_DEPTH = 1 << 0,     /* depth */
+  GCV_HAS_ALPHA = 1 << 1,     /* process-alpha */
+  GCV_HAS_OPERAND = 1 << 2,   /* operand */
+  GCV_HAS_WINDOW = 1 << 3,    /* ksize, ksize-y, anchor-x, anchor-y, border, border-value */
+  GCV_HAS_REDUCTION = 1 << 4, /* post-messages, interval, attach-meta */
+} GcvPropertyGroups;
+
+/* Takes x, y to x, y of the output: mirrors first, then swaps the axes. */
+typedef struct {
+  gboolean mirror_x, mirror_y, transpose;
+} GcvOrientation;
+
+typedef struct {
+  const char *name, *type_name, *title, *description;
+  gsize settings_size;
+  GcvPropertyGroups groups;
+  const GcvProperty *properties; /* ends with zeros */
+  GcvBuildFunc build;
+
+  /* The types it can make from an input, best first; none if it refuses the input. Optional: the
+   * default is the input's type. */
+  void (*list_outputs)(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs);
+  /* Takes packed RGB, and gives whatever colorimetry downstream asks for. */
+  gboolean converts_color;
+  /* Optional, for geometry. tagged is what the stream's image-orientation tag asks for. */
+  GcvOrientation (*orient)(const GcvSettings *settings);
+  /* Optional, for reductions: adds the fields of the message, from one tally a channel. */
+  void (*report)(const GcvSettings *settings, const GcvFormat *format, const GcvTally *tallies,
+                 GstStructure *message);
+  /* Optional: a GObject interface that the properties alone implement. */
+  GType (*get_interface)(void);
+} GcvElement;

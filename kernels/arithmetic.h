@@ -1,0 +1,70 @@
+/* The steps of general arithmetic. */
+#pragma once
+
+#include "step.h"
+
+/* X(ID, name, working types): INTEGER is s32, SINGLE is f32, REAL is f32 and f64, ANY is all. */
+#define GCV_ARITHMETIC_STEPS(X)                                                                    \
+  X(COPY, copy, ANY)                                                                               \
+  X(ADD, add, ANY)                                                                                 \
+  X(SUBTRACT, subtract, ANY)                                                                       \
+  X(ABSDIFF, absdiff, ANY)                                                                         \
+  X(MIN, min, ANY)                                                                                 \
+  X(MAX, max, ANY)                                                                                 \
+  X(AND, bit_and, ANY)                                                                             \
+  X(OR, bit_or, ANY)                                                                               \
+  X(XOR, bit_xor, ANY)                                                                             \
+  X(EQUAL, equal, ANY)                                                                             \
+  X(UNEQUAL, unequal, ANY)                                                                         \
+  X(LESS, less, ANY)                                                                               \
+  X(AT_MOST, at_most, ANY)                                                                         \
+  X(CHOOSE, choose, ANY)                                                                           \
+  X(ABOVE_ELSE_ZERO, above_else_zero, ANY)                                                         \
+  X(ZERO_IF_ABOVE, zero_if_above, ANY)                                                             \
+  X(NOT, bit_not, REAL)                                                                            \
+  X(SCALE, scale, REAL)                                                                            \
+  X(MULTIPLY, multiply, REAL)                                                                      \
+  X(DIVIDE, divide, REAL)                                                                          \
+  X(DIVIDE_OR_ZERO, divide_or_zero, REAL)                                                          \
+  X(WEIGH, weigh, REAL)                                                                            \
+  X(EXP, exp, REAL)                                                                                \
+  X(LOG, log, REAL)                                                                                \
+  X(SQRT, sqrt, REAL)                                                                              \
+  X(POW, pow, REAL)                                                                                \
+  X(MAGNITUDE, magnitude, REAL)                                                                    \
+  X(PHASE, phase, REAL)                                                                            \
+  X(POLAR_X, polar_x, REAL)                                                                        \
+  X(POLAR_Y, polar_y, REAL)                                                                        \
+  X(DOT, dot, ANY)                                                                                 \
+  X(LOOKUP_U8, lookup_u8, INTEGER)                                                                 \
+  X(LOOKUP_S32, lookup_s32, INTEGER)
+
+#define GCV_WORK s32
+#define GCV_BITS gcv_u32
+#define GCV_WRAPPING gcv_u32
+#include "arithmetic-typed.h"
+
+#define GCV_WORK f32
+#define GCV_BITS gcv_u32
+#define GCV_WRAPPING gcv_f32
+#define GCV_MATH(function) function##f
+#include "arithmetic-typed.h"
+
+#define GCV_WORK f64
+#define GCV_BITS gcv_u64
+#define GCV_WRAPPING gcv_f64
+#define GCV_MATH(function) function
+#include "arithmetic-typed.h"
+
+/* Fixed point: three weights, an offset that includes the rounding, and a shift. */
+GCV_STEP(dot, s32) {
+  return (a * v->s32[0] + b * v->s32[1] + c * v->s32[2] + v->s32[3]) >> v->s32[4];
+}
+
+GCV_STEP(lookup_u8, s32) {
+  return ((const gcv_u8 *)v->table)[a];
+}
+
+GCV_STEP(lookup_s32, s32) {
+  return ((const gcv_s32 *)v->table)[a];
+}

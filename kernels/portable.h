@@ -1,0 +1,27 @@
+/* What lets one header serve both the host's C compiler and NVRTC. */
+#pragma once
+
+#ifdef __CUDACC__
+#define GCV_INLINE static __device__ __forceinline__
+#else
+#include <math.h>
+#include <stdbool.h>
+#define GCV_INLINE static inline __attribute__((always_inline))
+#endif
+
+typedef unsigned char gcv_u8;
+typedef signed char gcv_s8;
+typedef unsigned short gcv_u16;
+typedef short gcv_s16;
+typedef unsigned gcv_u32;
+typedef int gcv_s32;
+typedef unsigned long long gcv_u64;
+typedef long long gcv_s64;
+typedef float gcv_f32;
+typedef double gcv_f64;
+
+#define GCV_PASTE_EXPANDED(a, b) a##b
+#define GCV_PASTE(a, b) GCV_PASTE_EXPANDED(a, b)
+
+#define GCV_MIN(a, b) ((b) < (a) ? (b) : (a))
+#define GCV_MAX(a, b) ((b) > (a) ? (b) : (a))

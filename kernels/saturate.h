@@ -1,0 +1,55 @@
+/* gcv_TO_from_FROM(): rounds to nearest, ties to even, and saturates. NaN becomes integer 0. */
+#pragma once
+
+#include "portable.h"
+
+#ifdef __CUDA_ARCH__
+GCV_INLINE gcv_s32 gcv_s32_from_f32(gcv_f32 v) {
+  return __float2int_rn(v);
+}
+
+GCV_INLINE gcv_s32 gcv_s32_from_f64(gcv_f64 v) {
+  return v == v ? __double2int_rn(v) : 0;
+}
+#else
+GCV_INLINE gcv_s32 gcv_s32_from_f32(gcv_f32 v) {
+  const gcv_f32 number = v == v ? GCV_MAX(v, -2147483648.F) : 0;
+  /* No float equals the largest integer, so it cannot be reached by clamping. */
+  const gcv_s32 below = (gcv_s32)rintf(GCV_MIN(number, 2147483520.F));
+  return number > 2147483520.F ? 2147483647 : below;
+}
+
+GCV_INLINE gcv_s32 gcv_s32_from_f64(gcv_f64 v) {
+  const gcv_f64 number = v == v ? GCV_MAX(v, -2147483648.) : 0;
+  return (gcv_s32)rint(GCV_MIN(number, 2147483647.));
+}
+#endif
+
+GCV_INLINE gcv_s32 gcv_s32_from_s32(gcv_s32 v) {
+  return v;
+}
+
+#define GCV_NARROW(to, from, low, high)                                                            \
+  GCV_INLINE gcv_##to gcv_##to##_from_##from(gcv_##from v) {                                       \
+    const gcv_s32 whole = gcv_s32_from_##from(v);                                                  \
+    const gcv_s32 raised = GCV_MAX(whole, low);                                                    \
+    return (gcv_##to)GCV_MIN(raised, high);                                                        \
+  }
+
+#define GCV_CAST(to, from)                                                                         \
+  GCV_INLINE gcv_##to gcv_##to##_from_##from(gcv_##from v) {                                       \
+    return (gcv_##to)v;                                                                            \
+  }
+
+/* Arithmetic happens in s32, f32 or f64. The narrow types widen to s32 by themselves. */
+#define GCV_CONVERSIONS(from)                                                                      \
+  GCV_NARROW(u8, from, 0, 255)                                                                     \
+  GCV_NARROW(s8, from, -128, 127)                                                                  \
+  GCV_NARROW(u16, from, 0, 65535)                                                                  \
+  GCV_NARROW(s16, from, -32768, 32767)                                                             \
+  GCV_CAST(f32, from)                                                                              \
+  GCV_CAST(f64, from)
+
+GCV_CONVERSIONS(s32)
+GCV_CONVERSIONS(f32)
+GCV_CONVERSIONS(f64)
