@@ -1,0 +1,16 @@
+subdir('support')
+
+# Each is built from NAME.c, into test-NAME. The value lists any further dependencies.
+checks = {
+  'support': [],
+}
+
+check_environment = environment()
+check_environment.prepend('GST_PLUGIN_PATH', fs.parent(plugin.full_path()))
+check_environment.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
+
+foreach name, dependencies : checks
+  program = executable('test-' + name, name + '.c', dependencies: [support_dep, dependencies])
+  test(name, python, args: [check_runner, program], env: check_environment, depends: plugin,
+    is_parallel: false, timeout: 0)
+endforeach

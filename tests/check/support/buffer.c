@@ -1,0 +1,218 @@
+#include "buffer.h"
+
+#include "case.h"
+
+const char *const layout_names[N_LAYOUTS] = {"default", "padded", "cropped", "coded"};
+
+typedef struct {
+  int n_planes;
+  gsize offset[GST_VIDEO_MAX_PLANES], size;
+  int stride[GST_VIDEO_MAX_PLANES];
+  int row_bytes[GST_VIDEO_MAX_PLANES], rows[GST_VIDEO_MAX_PLANES];
+} Planes;
+
+static gboolean is_interleaved(const Frame *frame) {
+  return !frame_is_yuv(frame) && (!frame->video || frame->video->n_planes == 1);
+}
+
+static int plane_of(const Frame *frame, int channel) {
+  return is_interleaved(frame) ? 0 : (int)frame->video->plane[channel];
+}
+
+static int step_of(const Frame *frame, int channel) {
+  return is_interleaved(frame) ? frame->n_channels * depths[frame->depth].size
+                               : frame->video->pixel_stride[channel];
+}
+
+static Samples samples_of(const Frame *frame, int channel, const Planes *planes, guint8 *data) {
+  const int plane = plane_of(frame, channel);
+  const int size = depths[frame->depth].size;
+  /* GStreamer puts the V of P010 at byte 1, which is half a sample early. */
+  const int first = is_interleaved(frame)
+                        ? channel * size
+                        : GST_ROUND_UP_N((int)frame->video->poffset[channel], size);
+  return (Samples){data + planes->offset[plane] + first, step_of(frame, channel),
+                   planes->stride[plane]};
+}
+
+static Planes default_planes(const Frame *frame) {
+  Planes planes = {.n_planes = frame->video ? (int)frame->video->n_planes : 1};
+  for (int c = 0; c < frame->n_channels; c++) {
+    const int plane = plane_of(frame, c);
+    const int row_bytes = frame->channels[c]->width * step_of(frame, c);
+    planes.row_bytes[plane] = MAX(planes.row_bytes[plane], row_bytes);
+    planes.rows[plane] = frame->channels[c]->height;
+  }
+  planes.stride[0] = planes.row_bytes[0];
+  planes.size = (gsize)planes.stride[0] * frame->height;
+  if (frame->video) {
+    GstVideoInfo info;
+    gst_video_info_set_format(&info, frame->video->format, frame->width, frame->height);
+    memcpy(planes.offset, info.offset, sizeof planes.offset);
+    memcpy(planes.stride, info.stride, sizeof planes.stride);
+    planes.size = info.size;
+  }
+  return planes;
+}
+
+/* Samples stay aligned to their own size, and to nothing larger. */
+static Planes padded_planes(const Frame *frame) {
+  const int size = depths[frame->depth].size;
+  Planes planes = default_planes(frame);
+  planes.size = 0;
+  for (int p = 0; p < planes.n_planes; p++) {
+    planes.stride[p] = ((planes.row_bytes[p] / size + 6 + 2 * p) | 1) * size;
+    planes.offset[p] = (((planes.size + planes.stride[p]) / size) | 1) * size;
+    planes.size = planes.offset[p] + (gsize)planes.stride[p] * (planes.rows[p] + 1);
+  }
+  return planes;
+}
+
+static Planes planes_of_buffer(GstBuffer *buffer, const Frame *frame, gboolean follow_meta) {
+  Planes planes = default_planes(frame);
+  const GstVideoMeta *meta = gst_buffer_get_video_meta(buffer);
+  const gsize size = gst_buffer_get_size(buffer);
+  if (meta && follow_meta) {
+    memcpy(planes.offset, meta->offset, sizeof planes.offset);
+    memcpy(planes.stride, meta->stride, sizeof planes.stride);
+  } else if (size != planes.size) {
+    test_abort("got %zu bytes, but the default layout has %zu", size, planes.size);
+  }
+  return planes;
+}
+
+static GstBuffer *new_poisoned_buffer(const Frame *frame, Planes *planes, gboolean with_meta) {
+  GstBuffer *buffer = gst_buffer_new_allocate(NULL, planes->size, NULL);
+  gst_buffer_memset(buffer, 0, POISON, planes->size);
+  if (with_meta)
+    gst_buffer_add_video_meta_full(buffer, GST_VIDEO_FRAME_FLAG_NONE,
+                                   frame->video ? frame->video->format : GST_VIDEO_FORMAT_GRAY8,
+                                   frame->width, frame->height, planes->n_planes, planes->offset,
+                                   planes->stride);
+  return buffer;
+}
+
+#define CROP_MARGIN 9
+
+static GstBuffer *cropped_buffer(const Frame *frame) {
+  const int x = 3 << frame_x_shift(frame, 1), y = 1 << frame_y_shift(frame, 1);
+  Frame *picture = frame_new_like(frame, frame->width + CROP_MARGIN, frame->height + CROP_MARGIN);
+  for (int c = 0; c < frame->n_channels; c++) {
+    const Mat *channel = frame->channels[c];
+    mat_fill(picture->channels[c], MIN(depths[frame->depth].max, 1e9));
+    samples_copy(mat_samples(picture->channels[c], 0, x >> frame_x_shift(frame, c),
+                             y >> frame_y_shift(frame, c)),
+                 mat_samples(channel, 0, 0, 0), depths[frame->depth].size, channel->width,
+                 channel->height);
+  }
+  GstBuffer *buffer = buffer_from_frame(picture, LAYOUT_PADDED);
+  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta(buffer);
+  crop->x = x;
+  crop->y = y;
+  crop->width = frame->width;
+  crop->height = frame->height;
+  return buffer;
+}
+
+GstBuffer *buffer_from_frame(const Frame *frame, Layout layout) {
+  if (layout >= LAYOUT_CROPPED)
+    return cropped_buffer(frame);
+  Planes planes = layout == LAYOUT_PADDED ? padded_planes(frame) : default_planes(frame);
+  GstBuffer *buffer = new_poisoned_buffer(frame, &planes, layout == LAYOUT_PADDED);
+  GstMapInfo map;
+  gst_buffer_map(buffer, &map, GST_MAP_WRITE);
+  for (int c = 0; c < frame->n_channels; c++) {
+    const Mat *channel = frame->channels[c];
+    samples_copy(samples_of(frame, c, &planes, map.data), mat_samples(channel, 0, 0, 0),
+                 depths[frame->depth].size, channel->width, channel->height);
+  }
+  gst_buffer_unmap(buffer, &map);
+  return buffer;
+}
+
+GstCaps *buffer_caps(const Frame *frame, Layout layout) {
+  if (layout != LAYOUT_CODED)
+    return frame->caps;
+  return frame_new_like(frame, frame->width + CROP_MARGIN, frame->height + CROP_MARGIN)->caps;
+}
+
+Frame *buffer_to_frame(GstBuffer *buffer, const GstCaps *caps, gboolean follow_meta) {
+  Frame *frame = frame_from_caps(caps);
+  const Planes planes = planes_of_buffer(buffer, frame, follow_meta);
+  GstMapInfo map;
+  if (!gst_buffer_map(buffer, &map, GST_MAP_READ))
+    test_abort("cannot map the output");
+  for (int c = 0; c < frame->n_channels; c++) {
+    const Mat *channel = frame->channels[c];
+    samples_copy(mat_samples(channel, 0, 0, 0), samples_of(frame, c, &planes, map.data),
+                 depths[frame->depth].size, channel->width, channel->height);
+  }
+  gst_buffer_unmap(buffer, &map);
+  return frame;
+}
+
+void buffer_expect_padding(GstBuffer *buffer, const Frame *frame, gboolean follow_meta,
+                           guint8 value) {
+  const Planes planes = planes_of_buffer(buffer, frame, follow_meta);
+  const gsize size = gst_buffer_get_size(buffer);
+  g_autofree guint8 *bytes = g_malloc(size);
+  gst_buffer_extract(buffer, 0, bytes, size);
+  for (int p = 0; p < planes.n_planes; p++)
+    for (int y = 0; y < planes.rows[p]; y++)
+      memset(bytes + planes.offset[p] + (gsize)y * planes.stride[p], value, planes.row_bytes[p]);
+  for (gsize i = 0; i < size; i++) {
+    if (bytes[i] != value) {
+      test_fail("padding byte %zu of %zu is %d, not %d (stride %d, offset %zu)", i, size, bytes[i],
+                value, planes.stride[0], planes.offset[0]);
+      return;
+    }
+  }
+}
+
+G_DECLARE_FINAL_TYPE(PaddedPool, padded_pool, TEST, PADDED_POOL, GstBufferPool)
+
+struct _PaddedPool {
+  GstBufferPool parent;
+  Frame shape; /* only its type and size */
+  Planes planes;
+};
+
+G_DEFINE_TYPE(PaddedPool, padded_pool, GST_TYPE_BUFFER_POOL)
+
+static const char **padded_pool_get_options(GstBufferPool *pool) {
+  static const char *options[] = {GST_BUFFER_POOL_OPTION_VIDEO_META, NULL};
+  return options;
+}
+
+static gboolean padded_pool_set_config(GstBufferPool *pool, GstStructure *config) {
+  PaddedPool *self = TEST_PADDED_POOL(pool);
+  GstCaps *caps = NULL;
+  guint min_buffers = 0, max_buffers = 0;
+  if (!gst_buffer_pool_config_get_params(config, &caps, NULL, &min_buffers, &max_buffers) || !caps)
+    return FALSE;
+  TEST_SCOPE;
+  self->shape = *frame_from_caps(caps);
+  self->planes = padded_planes(&self->shape);
+  gst_buffer_pool_config_set_params(config, caps, self->planes.size, min_buffers, max_buffers);
+  return GST_BUFFER_POOL_CLASS(padded_pool_parent_class)->set_config(pool, config);
+}
+
+static GstFlowReturn padded_pool_alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
+                                              GstBufferPoolAcquireParams *params) {
+  PaddedPool *self = TEST_PADDED_POOL(pool);
+  *buffer = new_poisoned_buffer(&self->shape, &self->planes, TRUE);
+  return GST_FLOW_OK;
+}
+
+static void padded_pool_class_init(PaddedPoolClass *klass) {
+  GstBufferPoolClass *pool_class = GST_BUFFER_POOL_CLASS(klass);
+  pool_class->get_options = padded_pool_get_options;
+  pool_class->set_config = padded_pool_set_config;
+  pool_class->alloc_buffer = padded_pool_alloc_buffer;
+}
+
+static void padded_pool_init(PaddedPool *self) {}
+
+GstBufferPool *padded_pool_new(void) {
+  return gst_object_ref_sink(g_object_new(padded_pool_get_type(), NULL));
+}
