@@ -3,6 +3,19 @@ subdir('support')
 # Each is built from NAME.c, into test-NAME. The value lists any further dependencies.
 checks = {
   'support': [],
+  'arith': [],
+  'blur': [],
+  'channels': [],
+  'derivative': [],
+  'errors': [],
+  'filter2d': [],
+  'flip': [],
+  'formats': [],
+  'lut': [],
+  'morphology': [],
+  'playing': [dependency('gstreamer-controller-1.0')],
+  'stats': [],
+  'threshold': [],
 }
 
 check_environment = environment()

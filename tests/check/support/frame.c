@@ -26,7 +26,10 @@ GstCaps *caps_of_type(const char *type, int width, int height) {
                       gst_caps_unref);
 }
 
+/* One channel is grey whether the caps say so or not. */
 static const char *matrix_space(const Frame *frame) {
+  if (frame->n_channels == 1)
+    return NULL;
   return gst_structure_get_string(gst_caps_get_structure(frame->caps, 0), "space");
 }
 
@@ -48,10 +51,8 @@ static void read_video_type(Frame *frame, const char *format) {
 }
 
 static void read_matrix_type(Frame *frame, const GstStructure *structure) {
-  const char *depth = gst_structure_get_string(structure, "depth");
-  while (frame->depth < N_DEPTHS && g_strcmp0(depths[frame->depth].name, depth) != 0)
-    frame->depth++;
-  if (frame->depth == N_DEPTHS || !gst_structure_get_int(structure, "channels", &frame->n_channels))
+  frame->depth = depth_from_name(gst_structure_get_string(structure, "depth"));
+  if (!gst_structure_get_int(structure, "channels", &frame->n_channels))
     test_abort("not a matrix: %s", gst_structure_to_string(structure));
 }
 

@@ -9,6 +9,13 @@ const DepthInfo depths[N_DEPTHS] = {
     {"f64", 8, -G_MAXDOUBLE, G_MAXDOUBLE, 1},
 };
 
+Depth depth_from_name(const char *name) {
+  for (Depth depth = U8; depth < N_DEPTHS; depth++)
+    if (g_strcmp0(depths[depth].name, name) == 0)
+      return depth;
+  test_abort("not a depth: %s", name);
+}
+
 #define SAMPLE_TYPES(X)                                                                            \
   X(U8, guint8) X(S8, gint8) X(U16, guint16) X(S16, gint16) X(S32, gint32) X(F32, float)
 

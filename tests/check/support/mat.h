@@ -16,6 +16,8 @@ typedef struct {
 
 extern const DepthInfo depths[N_DEPTHS];
 
+Depth depth_from_name(const char *name);
+
 static inline gboolean depth_is_real(Depth depth) {
   return depth >= F32;
 }

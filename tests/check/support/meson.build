@@ -11,9 +11,13 @@ support_library = static_library('support',
   'compare.c',
   'frame.c',
   'mat.c',
+  'opencv-core.cpp',
+  'opencv-filter.cpp',
   'opencv-mat.cpp',
   'opencv.cpp',
+  'operation.c',
   'rig.c',
+  'window.c',
   dependencies: [gst_deps, gst_check_dep, opencv_deps])
 
 support_dep = declare_dependency(

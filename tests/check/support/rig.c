@@ -201,13 +201,25 @@ Frame *rig_try_pull(Rig *rig) {
   return frame;
 }
 
-Frame *rig_process(Rig *rig, const Frame *frame) {
-  rig_push(rig, frame);
+Frame *rig_pull(Rig *rig) {
   Frame *output = rig_try_pull(rig);
   GstMessage *error = rig_pop_error(rig);
   if (error || !output)
     test_abort("%s", error ? message_error(error)->message : gst_flow_get_name(rig->flow));
   return output;
+}
+
+Frame *rig_process(Rig *rig, const Frame *frame) {
+  rig_push(rig, frame);
+  return rig_pull(rig);
+}
+
+void rig_flush(Rig *rig) {
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  gst_harness_push_event(rig->harness, gst_event_new_flush_start());
+  gst_harness_push_event(rig->harness, gst_event_new_flush_stop(TRUE));
+  gst_harness_push_event(rig->harness, gst_event_new_segment(&segment));
 }
 
 static GstMessage *pop_message(GAsyncQueue *queue) {

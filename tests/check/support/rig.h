@@ -39,8 +39,12 @@ void rig_push(Rig *rig, const Frame *frame);
 void rig_push_buffer(Rig *rig, const Frame *frame, GstBuffer *buffer);
 /* Waits for a frame, and checks its padding and that the last input is intact. NULL on an error. */
 Frame *rig_try_pull(Rig *rig);
-/* Pushes and pulls. An error ends the case. */
+/* An error ends the case. */
+Frame *rig_pull(Rig *rig);
+/* Pushes and pulls. */
 Frame *rig_process(Rig *rig, const Frame *frame);
+/* As a flushing seek does. */
+void rig_flush(Rig *rig);
 
 /* The oldest that is left, or NULL. Warnings leave out the one for falling back to the CPU. */
 GstMessage *rig_pop_error(Rig *rig);

@@ -1,0 +1,121 @@
+/* cudaflip against flip, transpose and rotate. */
+#include "support/support.h"
+
+typedef struct {
+  const char *name, *tag;
+  gboolean transposes;
+} Direction;
+
+static const Direction directions[] = {
+    {"identity", "rotate-0"},           {"180", "rotate-180"},
+    {"horiz", "flip-rotate-0"},         {"vert", "flip-rotate-180"},
+    {"90r", "rotate-90", TRUE},         {"90l", "rotate-270", TRUE},
+    {"ul-lr", "flip-rotate-270", TRUE}, {"ur-ll", "flip-rotate-90", TRUE},
+};
+
+static const char *description_of(const Direction *direction) {
+  return test_format("cudaflip video-direction=%s", direction->name);
+}
+
+static Frame *flipped(const Frame *frame, const Direction *direction) {
+  Frame *expected = direction->transposes ? frame_new_like(frame, frame->height, frame->width)
+                                          : frame_new_like(frame, frame->width, frame->height);
+  for (int c = 0; c < frame->n_channels; c++) {
+    /* Transposed 4:2:2 chroma is resampled, and the tests keep it flat. */
+    if (direction->transposes && frame_x_shift(frame, c) != frame_y_shift(frame, c))
+      mat_fill(expected->channels[c], mat_get(frame->channels[c], 0));
+    else
+      expected->channels[c] = opencv_flip(frame->channels[c], direction->name);
+  }
+  return expected;
+}
+
+static void check(const Direction *direction, const char *type) {
+  for (int i = 0; i < N_SHAPES; i++) {
+    TEST_SCOPE;
+    const Shape shape = random_shape(i);
+    const Frame *frame = frame_random(type, shape.width, shape.height);
+    for (int c = 0; c < frame->n_channels; c++)
+      if (direction->transposes && frame_x_shift(frame, c) != frame_y_shift(frame, c))
+        mat_fill(frame->channels[c], mat_get(frame->channels[c], 0));
+    expect_frame_equal(run_frame(description_of(direction), frame, &(Setup){shape.layout}),
+                       flipped(frame, direction));
+  }
+}
+
+static void every_direction(int variant) {
+  const char *const types[] = {"u8c1",  "u8c3",  "u8c4",  "s8c2",  "u16c3",
+                               "s16c1", "s32c2", "f32c1", "f64c4", "NV12"};
+  FOR_EACH (type, types)
+    check(&directions[variant], *type);
+  const Point sizes[] = {{1, 1}, {1, 70}, {LARGE_WIDTH, 301}};
+  FOR_EACH (size, sizes) {
+    const Frame *frame = frame_random("u8c4", size->x, size->y);
+    expect_frame_equal(run_frame(description_of(&directions[variant]), frame, NULL),
+                       flipped(frame, &directions[variant]));
+  }
+}
+
+static void every_format(int transposes) {
+  for (int i = 0; i < N_VIDEO_FORMATS; i++)
+    check(&directions[transposes ? 4 : 1], video_formats[i]);
+}
+
+static void follows_the_orientation_tag(int variant) {
+  const Frame *frame = frame_random("u8c1", 37, 19);
+  Rig *rig = rig_new("cudaflip video-direction=auto", NULL);
+  expect_frame_equal(rig_process(rig, frame), frame);
+  FOR_EACH (direction, directions) {
+    GstTagList *tags = gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, direction->tag, NULL);
+    gst_harness_push_event(rig->harness, gst_event_new_tag(tags));
+    expect_frame_equal(rig_process(rig, frame), flipped(frame, direction));
+  }
+}
+
+static void turns_while_playing(int variant) {
+  const Frame *frame = frame_random("u8c1", 37, 19);
+  Rig *rig = rig_new("cudaflip name=flip", NULL);
+  test_expect(GST_IS_VIDEO_DIRECTION(rig_element(rig, "flip")), "no GstVideoDirection");
+  FOR_EACH (direction, directions) {
+    gst_util_set_object_arg(G_OBJECT(rig_element(rig, "flip")), "video-direction", direction->name);
+    expect_frame_equal(rig_process(rig, frame), flipped(frame, direction));
+  }
+}
+
+static void transposes_the_pixel_aspect_ratio(int variant) {
+  const Frame *got = run_frame("cudaflip video-direction=90r",
+                               frame_random("GRAY8,pixel-aspect-ratio=2/3", 8, 4), NULL);
+  GstVideoInfo info;
+  test_expect(gst_video_info_from_caps(&info, got->caps) && info.par_n == 3 && info.par_d == 2,
+              "got %s", caps_text(got));
+}
+
+static void boxes_move_with_the_picture(int variant) {
+  const Rect box = {3, 5, 11, 7};
+  Frame *frame = frame_new("GRAY8", 37, 19);
+  frame->channels[0] = region_of_channel(frame, 0, &box, NULL);
+  FOR_EACH (direction, directions) {
+    Rig *rig = rig_new(description_of(direction), NULL);
+    GstBuffer *buffer = buffer_from_frame(frame, LAYOUT_DEFAULT);
+    gst_buffer_add_video_region_of_interest_meta(buffer, "face", box.x, box.y, box.width,
+                                                 box.height);
+    rig_push_buffer(rig, frame, buffer);
+    const Frame *got = rig_pull(rig);
+    const GstVideoRegionOfInterestMeta *meta =
+        gst_buffer_get_video_region_of_interest_meta(rig->output);
+    if (!meta)
+      test_abort("the box is lost");
+    const Rect moved = {(int)meta->x, (int)meta->y, (int)meta->w, (int)meta->h};
+    expect_mat_near(region_of_channel(got, 0, &moved, NULL), got->channels[0], 0, "the box");
+  }
+}
+
+static const TestCase cases[] = {
+    {"every_direction", every_direction, G_N_ELEMENTS(directions)},
+    {"every_format", every_format, 2},
+    {"follows_the_orientation_tag", follows_the_orientation_tag},
+    {"turns_while_playing", turns_while_playing},
+    {"transposes_the_pixel_aspect_ratio", transposes_the_pixel_aspect_ratio},
+    {"boxes_move_with_the_picture", boxes_move_with_the_picture},
+};
+TEST_MAIN(cases)

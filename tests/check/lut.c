@@ -1,0 +1,75 @@
+/* cudalut against LUT and applyColorMap. */
+#include "support/support.h"
+
+#define TABLE_LENGTH 256
+
+static Mat *reference(const void *parameters, const Channel *channel) {
+  Mat row = *(const Mat *)parameters;
+  row.data = mat_samples(&row, 0, 0, row.height > 1 ? channel->index : 0).first;
+  row.height = 1;
+  return opencv_lut(channel->samples, &row);
+}
+
+static Operation random_table(int rows) {
+  Mat *table = mat_new(U8, 1, TABLE_LENGTH, rows);
+  mat_randomize(table, 0, 255);
+  return (Operation){test_format("cudalut table=%s", rows_text(table)), SCOPE_LUMA, reference,
+                     table};
+}
+
+static void one_table(int variant) {
+  const Operation operation = random_table(1);
+  for (int channels = 1; channels <= MAX_CHANNELS; channels++)
+    expect_on_type(&operation, matrix_type(U8, channels));
+  for (int i = 0; i < N_VIDEO_FORMATS; i++)
+    if (frame_new(video_formats[i], 1, 1)->depth == U8)
+      expect_on_type(&operation, video_formats[i]);
+}
+
+static void one_row_a_channel(int variant) {
+  const char *const types[] = {"u8c2", "u8c3", "u8c4", "BGR", "RGBP", "ABGR"};
+  FOR_EACH (type, types) {
+    Operation operation = random_table(frame_new(*type, 1, 1)->n_channels);
+    expect_on_type(&operation, *type);
+    operation.process_alpha = strcmp(*type, "ABGR") == 0;
+    expect_on_type(&operation, *type);
+  }
+}
+
+static void regions(int variant) {
+  const Operation operation = random_table(1);
+  expect_regions(&operation, "BGRA");
+  expect_regions(&operation, "NV12");
+}
+
+static void gamma_curve(int variant) {
+  const double gammas[] = {0.4, 1, 2.2};
+  FOR_EACH (gamma, gammas) {
+    Mat *table = mat_new(U8, 1, TABLE_LENGTH, 1);
+    for (int i = 0; i < TABLE_LENGTH; i++)
+      mat_set(table, i, 255 * pow(i / 255.0, 1 / *gamma));
+    const Operation operation = {test_format("cudalut gamma=%g", *gamma), SCOPE_LUMA, reference,
+                                 table};
+    expect_on_type(&operation, "RGBA");
+    expect_on_type(&operation, "I420");
+  }
+}
+
+static void color_maps(int variant) {
+  const char *const maps[] = {"jet", "hot", "bone", "turbo", "inferno", "viridis"};
+  const char *const formats[] = {"GRAY8", "NV12"};
+  FOR_EACH (map, maps) {
+    FOR_EACH (format, formats) {
+      const Frame *frame = frame_random(*format, LARGE_WIDTH, 11);
+      expect_frame_equal(run_frame(test_format("cudalut colormap=%s", *map), frame, NULL),
+                         frame_from_mat("RGB", opencv_color_map(frame->channels[0], *map)));
+    }
+  }
+}
+
+static const TestCase cases[] = {
+    {"one_table", one_table},   {"one_row_a_channel", one_row_a_channel},
+    {"regions", regions},       {"gamma_curve", gamma_curve},
+    {"color_maps", color_maps},
+};
+TEST_MAIN(cases)
