@@ -1,0 +1,129 @@
+/* Times cudavision's elements through GStreamer, beside other libraries and the card's floor. */
+#include <stdlib.h>
+
+#include "modes.h"
+
+#ifdef BENCHMARK_CUDA
+#include "gpu.h"
+#endif
+
+static const struct {
+  const char *name, *backend, *sizes;
+  gboolean (*measure)(const Options *options);
+} modes[] = {
+#ifdef BENCHMARK_CUDA
+    {"table", "cuda", "1920x1080,3840x2160", measure_table},
+    {"streams", "cuda", "", measure_streams},
+    {"startup", "cuda", "", measure_startup},
+    {"ramp", "cuda", "", measure_ramp},
+#endif
+    {"cpu", "cpu", "1920x1080", measure_cpu},
+};
+
+static const char usage[] =
+    "Modes:\n"
+    "  table    each row beside NPP and a copy kernel (the default with CUDA built in)\n"
+    "  streams  many live 1080p pipelines: late frames, CPU load and GPU memory\n"
+    "  startup  time to the first frame, with a cold and a warm kernel cache\n"
+    "  ramp     the slowest frame while sigma rises from 1 to 10\n"
+    "  cpu      the CPU back end on one core, beside OpenCV\n"
+    "\n"
+    "Rows given as PIPELINE|FORMATS[|SIZES[|FEEDS]] replace the standard ones. Commas split "
+    "lists.\n"
+    "  PIPELINE  as for gst-launch-1.0; <7> stands for a 7 by 7 kernel\n"
+    "  FORMATS   video formats, or matrices such as f32x3 and f32x3:rgb\n"
+    "  SIZES     WxH, or WxH+X+Y for a view cropped out of a larger frame\n"
+    "  FEEDS     host (the proposed pool) or pageable (malloc), in place of CUDA memory;\n"
+    "            operand, mask: those pads of the pipeline's cudapair\n"
+    "For example: 'cudablur ksize=5|NV12,f32x3|1918x1079,1920x1080+3+1'";
+
+static struct {
+  char *mode, *filter, *sizes, *file;
+  char **rows;
+} arguments;
+static Options options = {.stream_counts = "64"};
+
+static const GOptionEntry entries[] = {
+    {"mode", 'm', 0, G_OPTION_ARG_STRING, &arguments.mode, "What to measure", "MODE"},
+    {"filter", 'f', 0, G_OPTION_ARG_STRING, &arguments.filter,
+     "Only rows whose \"size input pipeline\" matches", "REGEX"},
+    {"sizes", 's', 0, G_OPTION_ARG_STRING, &arguments.sizes, "In place of 1080p and 4K", "SIZES"},
+    {"file", 0, 0, G_OPTION_ARG_FILENAME, &arguments.file, "Rows, one a line", "FILE"},
+    {"quick", 'q', 0, G_OPTION_ARG_NONE, &options.quick, "Fewer and shorter runs"},
+    {"no-peer", 'n', 0, G_OPTION_ARG_NONE, &options.skip_peer, "Leave out NPP or OpenCV"},
+    {"jobs", 'j', 0, G_OPTION_ARG_INT, &options.jobs,
+     "Threads that compile all kernels first (default: one a core; 0: none)", "N"},
+    {"streams", 0, 0, G_OPTION_ARG_STRING, &options.stream_counts,
+     "How many pipelines the streams mode runs (default: 64)", "N,N,..."},
+    {"child", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options.is_child},
+    {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &arguments.rows, NULL, "[ROW...]"},
+    {NULL},
+};
+
+static gboolean add_lines(GArray *rows, char **lines, const char *sizes, GError **error) {
+  for (char **line = lines; line && *line; line++)
+    if (*g_strstrip(*line) && **line != '#' && !rows_add_text(rows, *line, sizes, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean add_rows(GArray *rows, const char *sizes, GError **error) {
+  if (!arguments.rows && !arguments.file)
+    return rows_add_table(rows, sizes, error);
+  g_autofree char *text = NULL;
+  if (arguments.file && !g_file_get_contents(arguments.file, &text, NULL, error))
+    return FALSE;
+  g_auto(GStrv) lines = text ? g_strsplit(text, "\n", -1) : NULL;
+  return add_lines(rows, lines, sizes, error) && add_lines(rows, arguments.rows, sizes, error);
+}
+
+static gboolean filter_rows(GArray *rows, GError **error) {
+  g_autoptr(GRegex) filter = g_regex_new(arguments.filter, 0, 0, error);
+  if (!filter)
+    return FALSE;
+  for (guint i = rows->len; i-- > 0;) {
+    g_autofree char *description = row_describe(&g_array_index(rows, Row, i));
+    if (!g_regex_match(filter, description, 0, NULL))
+      g_array_remove_index(rows, i);
+  }
+  if (rows->len == 0)
+    g_set_error(error, BENCHMARK_ERROR, 0, "no row matches \"%s\"", arguments.filter);
+  return rows->len > 0;
+}
+
+static gboolean run(GError **error) {
+  gsize mode = 0;
+  while (arguments.mode && !g_str_equal(arguments.mode, modes[mode].name))
+    if (++mode == G_N_ELEMENTS(modes)) {
+      g_set_error(error, BENCHMARK_ERROR, 0, "this build has no mode \"%s\"", arguments.mode);
+      return FALSE;
+    }
+  options.effort = options.quick ? (Effort){3, 2000} : (Effort){5, 6000};
+  GArray *rows = options.rows = g_array_new(FALSE, FALSE, sizeof(Row));
+  if (!add_rows(rows, arguments.sizes ? arguments.sizes : modes[mode].sizes, error) ||
+      (arguments.filter && !filter_rows(rows, error)))
+    return FALSE;
+
+  g_setenv("GST_CUDAVISION_BACKEND", modes[mode].backend, TRUE);
+  gst_init(NULL, NULL);
+#ifdef BENCHMARK_CUDA
+  if (g_str_equal(modes[mode].backend, "cuda") && !gpu_open(error))
+    return FALSE;
+#endif
+  return modes[mode].measure(&options);
+}
+
+int main(int argc, char **argv) {
+  options.program = argv[0];
+  options.jobs = (int)g_get_num_processors();
+  g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+  g_option_context_add_main_entries(context, entries, NULL);
+  g_option_context_set_description(context, usage);
+
+  g_autoptr(GError) error = NULL;
+  if (g_option_context_parse(context, &argc, &argv, &error) && run(&error))
+    return EXIT_SUCCESS;
+  if (error)
+    g_printerr("%s: %s\n", g_get_prgname(), error->message);
+  return EXIT_FAILURE;
+}

@@ -1,0 +1,21 @@
+/* What the program can measure. Each mode prints its results, and returns FALSE if any failed. */
+#pragma once
+
+#include "row.h"
+#include "stopwatch.h"
+
+typedef struct {
+  const char *program;
+  GArray *rows; /* of Row */
+  Effort effort;
+  gboolean quick, skip_peer;
+  gboolean is_child; /* in a process started to measure start-up */
+  int jobs;
+  const char *stream_counts;
+} Options;
+
+gboolean measure_table(const Options *options);
+gboolean measure_streams(const Options *options);
+gboolean measure_startup(const Options *options);
+gboolean measure_ramp(const Options *options);
+gboolean measure_cpu(const Options *options);

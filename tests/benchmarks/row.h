@@ -1,0 +1,69 @@
+/* One thing to time: elements, the frames they get, and what to compare them with. */
+#pragma once
+
+#include "common/format.h"
+
+#define BENCHMARK_ERROR (g_quark_from_static_string("benchmark-error"))
+
+/* What another library must do to match a row. */
+typedef enum {
+  PEER_NONE,
+  PEER_GAUSSIAN,
+  PEER_BOX,
+  PEER_ERODE,
+  PEER_SOBEL,
+  PEER_LAPLACIAN,
+  PEER_FILTER,
+  PEER_MULTIPLY,
+  PEER_ADD,
+  PEER_LUT,
+  PEER_THRESHOLD,
+  PEER_SWAP_CHANNELS,
+  PEER_MIRROR,
+  PEER_TRANSPOSE,
+  PEER_GRAY,
+  PEER_HSV,
+  PEER_NV12_TO_RGBA,
+  PEER_MEAN_STDDEV,
+  PEER_MIN_MAX,
+  PEER_SUM,
+  PEER_EDGES,
+} Peer;
+
+typedef enum {
+  FEED_HOST = 1 << 0,     /* system memory on both sides, from the pool that is proposed */
+  FEED_PAGEABLE = 1 << 1, /* system memory on both sides, from malloc */
+  FEED_OPERAND = 1 << 2,  /* a second stream into cudapair */
+  FEED_MASK = 1 << 3,     /* a still mask into cudapair */
+} Feed;
+
+typedef struct {
+  const char *pipeline; /* <n> stands for an n by n kernel of unequal fractional taps */
+  const char *format;   /* a video format, or a matrix such as f32x3 or f32x3:rgb */
+  Peer peer;
+  int window;        /* its side, for window filters only */
+  double targets[2]; /* us a frame on an H200, at 1080p and 4K */
+  Feed feed;
+  GcvRect view; /* the frames' size, and their offset in a larger buffer */
+} Row;
+
+static inline gboolean row_is_on_host(const Row *row) {
+  return (row->feed & (FEED_HOST | FEED_PAGEABLE)) != 0;
+}
+
+/* Appends a row once for each of the sizes, given as "1920x1080,640x480+3+1". */
+gboolean rows_add(GArray *rows, const Row *row, const char *sizes, GError **error);
+/* The same for "PIPELINE|FORMAT[|SIZES[|FEEDS]]". */
+gboolean rows_add_text(GArray *rows, const char *text, const char *default_sizes, GError **error);
+/* The same for the whole standard table. */
+gboolean rows_add_table(GArray *rows, const char *sizes, GError **error);
+
+/* The pipeline with its kernels written out. */
+char *row_expand_pipeline(const Row *row);
+/* The side * side taps that <side> stands for. */
+float *row_make_taps(int side);
+/* "size input pipeline", in columns that line up under ROW_HEADING. */
+char *row_describe(const Row *row);
+#define ROW_HEADING "size      input pipeline"
+/* 0 if there is none at the row's size. */
+double row_target(const Row *row);

@@ -1,0 +1,76 @@
+/* The standard rows. A target is half the time of the fastest of NPP, OpenCV CUDA and CV-CUDA, or
+ * just above the card's floor where that is higher. */
+#include "row.h"
+
+#define EIGHT_STEPS                                                                                \
+  "cudaarith op=multiply scalar=1.5 ! cudaarith op=subtract scalar=20 ! "                          \
+  "cudachannels select=2,1,0,3 ! cudaarith op=absdiff scalar=90 ! cudalut gamma=2.2 ! "            \
+  "cudaarith op=not ! cudaarith op=max scalar=16 ! cudathreshold type=trunc threshold=235"
+#define STOCK_CONVERSION                                                                           \
+  "cudaupload ! queue ! cudaconvert ! video/x-raw(memory:CUDAMemory),format=BGRA ! "               \
+  "cudadownload ! queue"
+
+static const Row table[] = {
+    {"cudablur ksize=3", "GRAY8", PEER_GAUSSIAN, 3, {6.5, 9.7}},
+    {"cudablur ksize=3", "RGBA", PEER_GAUSSIAN, 3, {9.7, 22.7}},
+    {"cudablur ksize=5", "GRAY8", PEER_GAUSSIAN, 5, {6.5, 12.3}},
+    {"cudablur ksize=5", "RGBA", PEER_GAUSSIAN, 5, {12.9, 46.6}},
+    {"cudablur ksize=7", "GRAY8", PEER_GAUSSIAN, 7, {7.2, 15.8}},
+    {"cudablur ksize=7", "RGBA", PEER_GAUSSIAN, 7, {16.0, 58.5}},
+    {"cudablur ksize=15", "GRAY8", PEER_GAUSSIAN, 15, {13.1, 43.8}},
+    {"cudablur ksize=15", "RGBA", PEER_GAUSSIAN, 15, {27.8, 99.5}},
+    {"cudablur ksize=31", "GRAY8", PEER_GAUSSIAN, 31, {21.8, 77.5}},
+    {"cudablur ksize=31", "RGBA", PEER_GAUSSIAN, 31, {49.1, 180.5}},
+    {"cudablur type=box ksize=3", "GRAY8", PEER_BOX, 3, {6.5, 9.7}},
+    {"cudablur type=box ksize=3", "RGBA", PEER_BOX, 3, {12.4, 42.4}},
+    {"cudablur type=box ksize=7", "GRAY8", PEER_BOX, 7, {21.1, 72.5}},
+    {"cudablur type=box ksize=7", "RGBA", PEER_BOX, 7, {41.2, 157.5}},
+    {"cudablur type=box ksize=15", "GRAY8", PEER_BOX, 15, {64.0, 224.5}},
+    {"cudablur type=box ksize=15", "RGBA", PEER_BOX, 15, {150.0, 587.5}},
+    {"cudamorphology ksize=3", "GRAY8", PEER_ERODE, 3, {6.5, 9.7}},
+    {"cudamorphology ksize=3", "RGBA", PEER_ERODE, 3, {9.7, 22.7}},
+    {"cudamorphology ksize=7", "GRAY8", PEER_ERODE, 7, {19.4, 68.5}},
+    {"cudamorphology ksize=7", "RGBA", PEER_ERODE, 7, {38.4, 147.5}},
+    {"cudamorphology ksize=15", "GRAY8", PEER_ERODE, 15, {45.7, 176.0}},
+    {"cudamorphology ksize=15", "RGBA", PEER_ERODE, 15, {137.5, 539.0}},
+    {"cudasobel dy=1", "GRAY8", PEER_SOBEL, 3, {6.5, 9.7}},
+    {"cudasobel dy=1", "RGBA", PEER_SOBEL, 3, {9.7, 22.7}},
+    {"cudalaplacian ksize=3", "GRAY8", PEER_LAPLACIAN, 3, {6.5, 15.8}},
+    {"cudalaplacian ksize=3", "RGBA", PEER_LAPLACIAN, 3, {9.7, 25.8}},
+    {"cudafilter2d kernel=<3>", "GRAY8", PEER_FILTER, 3, {6.5, 9.7}},
+    {"cudafilter2d kernel=<3>", "RGBA", PEER_FILTER, 3, {10.2, 35.5}},
+    {"cudafilter2d kernel=<7>", "GRAY8", PEER_FILTER, 7, {25.1, 95.0}},
+    {"cudafilter2d kernel=<7>", "RGBA", PEER_FILTER, 7, {29.1, 110.5}},
+    {"cudafilter2d kernel=<15>", "GRAY8", PEER_FILTER, 15, {67.0, 259.0}},
+    {"cudafilter2d kernel=<15>", "RGBA", PEER_FILTER, 15, {107.5, 421.5}},
+    {"cudaarith op=multiply scalar=1.5", "GRAY8", PEER_MULTIPLY, 0, {5.7, 9.7}},
+    {"cudaflip video-direction=horiz", "RGBA", PEER_MIRROR, 0, {9.7, 22.7}},
+    {"cudaflip video-direction=ul-lr", "GRAY8", PEER_TRANSPOSE, 0, {6.5, 18.3}},
+    {"cudacvtcolor to=gray", "RGBA", PEER_GRAY, 0, {8.1, 16.2}},
+    {"cudacvtcolor to=hsv", "RGB", PEER_HSV, 0, {8.7, 18.4}},
+    {"cudacvtcolor to=rgba", "NV12", PEER_NV12_TO_RGBA, 0, {8.1, 17.3}},
+    {"cudastats stats=mean+stddev", "GRAY8", PEER_MEAN_STDDEV, 0, {12.0, 14.0}},
+    {"cudastats stats=min-max+locations", "GRAY8", PEER_MIN_MAX, 0, {12.0, 14.0}},
+    {"cudastats stats=sum", "RGBA", PEER_SUM, 0, {14.0, 20.0}},
+    {"cudacvtcolor to=gray ! cudablur ksize=5 ! cudasobel dy=1 ! cudathreshold threshold=40",
+     "RGBA",
+     PEER_EDGES,
+     0,
+     {13.0, 25.0}},
+    {"cudalut gamma=2.2", "GRAY8", PEER_LUT},
+    {"cudathreshold threshold=40", "GRAY8", PEER_THRESHOLD},
+    {"cudachannels select=2,1,0,3", "RGBA", PEER_SWAP_CHANNELS},
+    {"cudapair ! cudaarith op=add", "RGBA", PEER_ADD, .feed = FEED_OPERAND},
+    {"cudaarith op=multiply scalar=1.5", "RGBA", PEER_MULTIPLY},
+    {EIGHT_STEPS, "RGBA"},
+    {"cudacvtcolor to=bgra ! queue", "RGBA", .targets = {280, 1100}, .feed = FEED_HOST},
+    {"cudacvtcolor to=bgra ! queue", "RGBA", .feed = FEED_PAGEABLE},
+    {STOCK_CONVERSION, "RGBA", .feed = FEED_HOST},
+};
+
+gboolean rows_add_table(GArray *rows, const char *sizes, GError **error) {
+  for (gsize i = 0; i < G_N_ELEMENTS(table); i++)
+    if (!rows_add(rows, &table[i], sizes, error))
+      return FALSE;
+  return TRUE;
+}
