@@ -12,10 +12,10 @@ typedef struct {
 } GcvImage;
 
 typedef struct {
-  int wants; /* GcvTallyWants; 0 if the operation measures nothing */
+  int wants;                                /* GcvTallyWants; 0 if the operation measures nothing */
   const GcvNode *samples[GCV_MAX_CHANNELS]; /* NULL for a channel that is not measured */
   const GcvNode *subtracted[GCV_MAX_CHANNELS]; /* NULL, or what to take from each sample first */
-  const GcvNode *where[GCV_MAX_CHANNELS];   /* NULL, or u8 that is 0 where samples do not count */
+  const GcvNode *where[GCV_MAX_CHANNELS]; /* NULL, or u8 that is 0 where samples do not count */
 } GcvReduction;
 
 typedef struct {
@@ -61,3 +61,6 @@ gboolean gcv_build_match_channels(GcvBuild *build, const char *property, int n_e
                                   int n_channels, int entries[GCV_MAX_CHANNELS]);
 /* The first n_channels of the operand, which must mean the same as the frame's. */
 gboolean gcv_build_take_operand(GcvBuild *build, int n_channels);
+
+/* An element's list_outputs, if it only measures. */
+void gcv_list_measurements(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs);

@@ -44,3 +44,6 @@ void gcv_format_resize(GcvFormat *format, int width, int height);
 gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b);
 /* All planes at one pitch, a multiple of alignment, each right after the one before. */
 GcvLayout gcv_format_pitched_layout(const GcvFormat *format, int alignment);
+/* The first channel that shares its pixels' bytes with this one, so that one load serves both. */
+int gcv_format_first_interleaved(const GcvFormat *format, int channel);
+gboolean gcv_layout_equal(const GcvLayout *a, const GcvLayout *b, int n_planes);

@@ -11,6 +11,8 @@ typedef enum { GCV_OPERAND_AUTO, GCV_OPERAND_PREVIOUS } GcvOperandChoice;
 #define GCV_DEPTH_SAME (-1)
 
 typedef struct {
+  const GPtrArray *properties; /* what the fields mean, for whoever copies and frees them */
+
   int backend; /* GcvBackendChoice */
   int device_id;
   gboolean fuse;
@@ -23,6 +25,8 @@ typedef struct {
   int ksize, ksize_y, anchor_x, anchor_y;
   int border; /* GcvBorder */
   char *border_value;
+
+  int tagged_direction; /* the GstVideoOrientationMethod of the stream's orientation tag */
 
   gboolean post_messages, attach_meta;
   guint64 interval;

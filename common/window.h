@@ -25,7 +25,8 @@ typedef enum {
   GCV_ROUND_TO_U16, /* gcv_round_to_u16() of a u64 total */
 } GcvRounding;
 
-/* A promise that the taps are whole numbers in a range, whatever values the user picks. */
+/* A promise that the taps are whole numbers in a range, whatever values the user picks. A row of
+ * U8 taps also adds up to at most 256. */
 typedef enum { GCV_TAPS_ANY, GCV_TAPS_U8, GCV_TAPS_S8 } GcvTapRange;
 
 typedef struct {
@@ -55,6 +56,12 @@ struct GcvWindow {
 
 int gcv_window_tap_count(const GcvWindowShape *shape);
 gboolean gcv_window_is_small(const GcvWindowShape *shape);
+/* The type in which samples meet taps: s32, f32 or f64. */
+GcvDepth gcv_window_work_depth(const GcvWindowShape *shape, GcvDepth input);
+
+static inline double gcv_window_tap(const GcvWindow *window, int index) {
+  return window->taps ? window->taps[index] : 1;
+}
 
 /* The result has the rounding's depth, or else the total's. Copies the window and its taps. */
 const GcvNode *gcv_node_window(const GcvNode *node, const GcvWindow *window);

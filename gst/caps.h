@@ -11,6 +11,7 @@ typedef struct {
 
 /* Every type at every size: in CUDA memory if asked for and built in, then in system memory. */
 GstCaps *gcv_caps_new_template(gboolean with_packed_rgb, gboolean with_cuda);
+GcvTypeSet gcv_type_set_all(gboolean with_packed_rgb);
 /* The types that a structure allows. */
 GcvTypeSet gcv_type_set_from_structure(const GstStructure *structure);
 /* Appends the types in one kind of memory, each with the other fields of base. */

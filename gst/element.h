@@ -54,7 +54,7 @@ typedef struct {
   void (*list_outputs)(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs);
   /* Takes packed RGB, and gives whatever colorimetry downstream asks for. */
   gboolean converts_color;
-  /* Optional, for geometry. tagged is what the stream's image-orientation tag asks for. */
+  /* Optional, for geometry. */
   GcvOrientation (*orient)(const GcvSettings *settings);
   /* Optional, for reductions: adds the fields of the message, from one tally a channel. */
   void (*report)(const GcvSettings *settings, const GcvFormat *format, const GcvTally *tallies,

@@ -3,10 +3,12 @@
 
 #ifdef __CUDACC__
 #define GCV_INLINE static __device__ __forceinline__
+#define GCV_UNROLL _Pragma("unroll")
 #else
 #include <math.h>
 #include <stdbool.h>
 #define GCV_INLINE static inline __attribute__((always_inline))
+#define GCV_UNROLL
 #endif
 
 typedef unsigned char gcv_u8;

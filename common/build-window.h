@@ -1,0 +1,22 @@
+/* The rules that window operations share: sizes, anchors, borders and chroma. */
+#pragma once
+
+#include "common/build.h"
+
+/* ksize-y, or the width if that is 0. */
+int gcv_build_window_height(const GcvBuild *build, int width);
+gboolean gcv_build_check_odd(GcvBuild *build, int width, int height);
+
+/* Sets the extent and border value of a window that covers width by height pixels, and so fewer
+ * samples of subsampled chroma. `outside` is the border value unless the user gives one. */
+gboolean gcv_build_place_window(GcvBuild *build, int channel, int width, int height, double outside,
+                                GcvWindow *window);
+/* The same for a kernel of taps, which for subsampled chroma are gathered into fewer. */
+gboolean gcv_build_place_kernel(GcvBuild *build, int channel, const GcvNumberList *kernel,
+                                double outside, GcvWindow *window);
+/* Takes a window's size from a kernel, which ksize and ksize-y must not contradict. */
+gboolean gcv_build_check_kernel(GcvBuild *build, const GcvNumberList *kernel, int limit,
+                                int default_ksize);
+
+/* The real total in which to take one depth to another. */
+GcvTotal gcv_real_total(GcvDepth from, GcvDepth to);

@@ -1,0 +1,11 @@
+/* Runs a stage row by row, each node pulling the rows that it needs from its inputs. */
+#pragma once
+
+#include "common/schedule.h"
+
+typedef struct GcvCpuStage GcvCpuStage;
+
+/* Returns NULL if memory has run out. */
+GcvCpuStage *gcv_cpu_stage_new(const GcvSchedule *schedule, const GcvStage *stage);
+void gcv_cpu_stage_free(GcvCpuStage *stage);
+void gcv_cpu_stage_run(GcvCpuStage *stage, const GcvBinding *binding, GcvTally *tallies);

@@ -1,0 +1,166 @@
+#include "common/format.h"
+
+static void describe_interleaved(GcvFormat *format) {
+  const GcvType *type = format->type;
+  const int size = gcv_depths[type->depth].size;
+  for (int position = 0; position < type->channels; position++)
+    format->channels[type->listed[position]] =
+        (GcvChannel){.offset = position * size, .step = type->channels * size};
+}
+
+static void describe_components(GcvFormat *format, const GstVideoFormatInfo *info) {
+  /* GStreamer puts the V of P010 at an offset of one byte, where it means one sample. */
+  const int size = gcv_depths[format->type->depth].size;
+  for (int c = 0; c < format->type->channels; c++)
+    format->channels[c] = (GcvChannel){.plane = (int)info->plane[c],
+                                       .offset = GST_ROUND_UP_N((int)info->poffset[c], size),
+                                       .step = info->pixel_stride[c],
+                                       .x_shift = (int)info->w_sub[c],
+                                       .y_shift = (int)info->h_sub[c]};
+}
+
+static void measure_planes(GcvFormat *format) {
+  for (int c = 0; c < format->type->channels; c++) {
+    GcvChannel *channel = &format->channels[c];
+    channel->width = GST_VIDEO_SUB_SCALE(channel->x_shift, format->width);
+    channel->height = GST_VIDEO_SUB_SCALE(channel->y_shift, format->height);
+    format->n_planes = MAX(format->n_planes, channel->plane + 1);
+    format->rows[channel->plane] = channel->height;
+    format->row_bytes[channel->plane] =
+        MAX(format->row_bytes[channel->plane], channel->width * channel->step);
+  }
+}
+
+void gcv_format_init(GcvFormat *format, const GcvType *type, gboolean is_matrix, int width,
+                     int height) {
+  *format = (GcvFormat){.type = type, .is_matrix = is_matrix, .width = width, .height = height};
+
+  GstVideoInfo info;
+  const GstVideoFormat like = type->channels > 1 ? GST_VIDEO_FORMAT_RGB : GST_VIDEO_FORMAT_GRAY8;
+  gst_video_info_set_format(&info, type->video ? type->video : like, width, height);
+  format->colorimetry = info.colorimetry;
+  format->chroma_site = info.chroma_site;
+
+  if (type->is_yuv || info.finfo->n_planes > 1)
+    describe_components(format, info.finfo);
+  else
+    describe_interleaved(format);
+  measure_planes(format);
+
+  if (is_matrix) {
+    format->layout = gcv_format_pitched_layout(format, 1);
+    return;
+  }
+  format->layout.size = info.size;
+  for (int plane = 0; plane < format->n_planes; plane++) {
+    format->layout.offset[plane] = info.offset[plane];
+    format->layout.stride[plane] = info.stride[plane];
+  }
+}
+
+static const GcvType *read_matrix_type(const GstStructure *structure) {
+  const char *depth_name = gst_structure_get_string(structure, "depth");
+  const char *space_name = gst_structure_get_string(structure, "space");
+  int channels = 0;
+  gst_structure_get_int(structure, "channels", &channels);
+  for (GcvDepth depth = 0; depth < GCV_N_DEPTHS; depth++)
+    for (GcvSpace space = 0; space < GCV_N_SPACES; space++)
+      if (g_strcmp0(depth_name, gcv_depths[depth].name) == 0 &&
+          g_strcmp0(space_name, gcv_space_name(space)) == 0)
+        return gcv_type_of_matrix(depth, channels, space);
+  return NULL;
+}
+
+static gboolean refuse(const GstCaps *caps, const char *reason, GError **error) {
+  g_autofree char *text = gst_caps_to_string(caps);
+  g_set_error(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, "Cannot take %s: %s.", text,
+              reason);
+  return FALSE;
+}
+
+gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **error) {
+  const GstStructure *structure = gst_caps_get_structure(caps, 0);
+  int width = 0, height = 0;
+  gst_structure_get_int(structure, "width", &width);
+  gst_structure_get_int(structure, "height", &height);
+  if (MIN(width, height) < 1 || MAX(width, height) > GCV_MAX_SIDE)
+    return refuse(caps, "width and height must be 1 to " G_STRINGIFY(GCV_MAX_SIDE), error);
+
+  if (gst_structure_has_name(structure, GCV_MATRIX_MEDIA_TYPE)) {
+    const GcvType *type = read_matrix_type(structure);
+    if (!type)
+      return refuse(caps,
+                    "a matrix needs a depth, 1 to 4 channels, and no space or one with that "
+                    "many channels",
+                    error);
+    gcv_format_init(format, type, TRUE, width, height);
+    return TRUE;
+  }
+
+  GstVideoInfo info;
+  const GcvType *type = gst_video_info_from_caps(&info, caps)
+                            ? gcv_type_of_video(GST_VIDEO_INFO_FORMAT(&info))
+                            : NULL;
+  if (!type)
+    return refuse(caps, "the format is not supported; add videoconvert", error);
+  if (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_FIELDS ||
+      info.interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE)
+    return refuse(caps, "separate fields are not supported; add deinterlace", error);
+
+  gcv_format_init(format, type, FALSE, width, height);
+  if (info.colorimetry.range != GST_VIDEO_COLOR_RANGE_UNKNOWN)
+    format->colorimetry.range = info.colorimetry.range;
+  if (info.colorimetry.matrix != GST_VIDEO_COLOR_MATRIX_UNKNOWN)
+    format->colorimetry.matrix = info.colorimetry.matrix;
+  format->colorimetry.transfer = info.colorimetry.transfer;
+  format->colorimetry.primaries = info.colorimetry.primaries;
+  format->chroma_site = info.chroma_site;
+  /* Interlaced 4:2:0 pads its chroma planes to an even number of rows. */
+  format->layout.size = info.size;
+  for (int plane = 0; plane < format->n_planes; plane++)
+    format->layout.offset[plane] = info.offset[plane];
+  return TRUE;
+}
+
+void gcv_format_resize(GcvFormat *format, int width, int height) {
+  const GcvFormat before = *format;
+  gcv_format_init(format, before.type, before.is_matrix, width, height);
+  format->colorimetry = before.colorimetry;
+  format->chroma_site = before.chroma_site;
+}
+
+gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b) {
+  return a->type == b->type && a->is_matrix == b->is_matrix && a->width == b->width &&
+         a->height == b->height && a->chroma_site == b->chroma_site &&
+         a->layout.size == b->layout.size &&
+         gst_video_colorimetry_is_equal(&a->colorimetry, &b->colorimetry);
+}
+
+GcvLayout gcv_format_pitched_layout(const GcvFormat *format, int alignment) {
+  int pitch = 0;
+  for (int plane = 0; plane < format->n_planes; plane++)
+    pitch = MAX(pitch, GST_ROUND_UP_N(format->row_bytes[plane], alignment));
+
+  GcvLayout layout = {0};
+  for (int plane = 0; plane < format->n_planes; plane++) {
+    layout.offset[plane] = layout.size;
+    layout.stride[plane] = pitch;
+    layout.size += (gsize)pitch * format->rows[plane];
+  }
+  return layout;
+}
+
+gboolean gcv_layout_equal(const GcvLayout *a, const GcvLayout *b, int n_planes) {
+  for (int plane = 0; plane < n_planes; plane++)
+    if (a->offset[plane] != b->offset[plane] || a->stride[plane] != b->stride[plane])
+      return FALSE;
+  return TRUE;
+}
+
+int gcv_format_first_interleaved(const GcvFormat *format, int channel) {
+  int first = 0;
+  while (format->channels[first].plane != format->channels[channel].plane ||
+         format->channels[first].step != format->channels[channel].step)
+    first++;
+  return first;
+}

@@ -1,0 +1,13 @@
+/* What elements need to know of the GPU. A device is a GstCudaContext. */
+#pragma once
+
+#include "common/runner.h"
+
+/* Whether there is a driver, a GPU and a compiler. The error says how to get what is missing. */
+gboolean gcv_gpu_check(GError **error);
+/* The pipeline's device, or else the primary context, announced to the pipeline. -1 is any. */
+GstObject *gcv_gpu_find(GstElement *element, int device_id, GError **error);
+/* The device that a buffer's pixels are on, if it has that number. No reference. */
+GstObject *gcv_gpu_of_buffer(GstBuffer *buffer, int device_id);
+gboolean gcv_gpu_answer_query(GstElement *element, GstQuery *query, GstObject *device);
+GcvRunner *gcv_gpu_runner_new(GstObject *device);

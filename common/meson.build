@@ -1,0 +1,43 @@
+common_sources = files(
+  'build-window.c',
+  'build.c',
+  'deferred.c',
+  'depth.c',
+  'derivative.c',
+  'format.c',
+  'frame.c',
+  'graph.c',
+  'memory.c',
+  'number-list.c',
+  'operation.c',
+  'pixel-type.c',
+  'plan.c',
+  'pool.c',
+  'runner.c',
+  'schedule.c',
+  'smoothing.c',
+  'window.c',
+)
+
+# Neither errno nor the floating-point flags are read, and keeping them stops vectorisation.
+cpu_lib = static_library('gcvcpu',
+  files('cpu/backend.c', 'cpu/measure.c', 'cpu/samples.c', 'cpu/stage.c', 'cpu/step.c', 'cpu/window.c'),
+  c_args: ['-O3', '-fno-math-errno', '-fno-trapping-math'],
+  include_directories: project_root,
+  dependencies: gst_deps,
+  gnu_symbol_visibility: 'hidden')
+
+have_cuda = false
+cuda_deps = []
+common_sources += files('no-gpu.c')
+
+common_lib = static_library('gcvcommon', common_sources,
+  include_directories: project_root,
+  dependencies: [gst_deps, cuda_deps],
+  link_whole: cpu_lib,
+  gnu_symbol_visibility: 'hidden')
+
+common_dep = declare_dependency(
+  include_directories: project_root,
+  dependencies: [gst_deps, cuda_deps],
+  link_with: common_lib)

@@ -1,0 +1,167 @@
+#include "common/operation.h"
+
+GcvImage gcv_image_of_frame(GcvGraph *graph, int frame, const GcvFormat *format) {
+  GcvImage image = {.format = format};
+  for (int c = 0; c < format->type->channels; c++)
+    image.channels[c] = gcv_node_input(graph, frame, format, c);
+  return image;
+}
+
+static gboolean check_side(GcvBuild *build, const char *name, const GcvFormat *side) {
+  const GcvFormat *in = build->in.format;
+  if (side->type && (side->width != in->width || side->height != in->height))
+    return gcv_build_refuse(build, "The %s is %dx%d, but the frame is %dx%d. Scale one of them.",
+                            name, side->width, side->height, in->width, in->height);
+  return TRUE;
+}
+
+/* Leaves the rectangle alone if roi is not set. */
+static gboolean read_roi(GcvBuild *build, GcvRect *rect, gboolean *is_set) {
+  const GcvNumberList *list = gcv_build_list(build, "roi", build->settings->roi);
+  if (!list || list->rows == 0)
+    return list != NULL;
+  const double *n = list->numbers;
+  gboolean is_valid = gcv_number_list_length(list) == 4 && n[2] >= 0 && n[3] >= 0;
+  for (int i = 0; is_valid && i < 4; i++)
+    is_valid = n[i] == floor(n[i]);
+  if (!is_valid)
+    return gcv_build_refuse(build, "roi takes x,y,width,height: four whole numbers, the last two "
+                                   "not negative.");
+
+  const GcvFormat *in = build->in.format;
+  rect->x = (int)CLAMP(n[0], 0, in->width);
+  rect->y = (int)CLAMP(n[1], 0, in->height);
+  rect->width = (int)CLAMP(n[0] + n[2], 0, in->width) - rect->x;
+  rect->height = (int)CLAMP(n[1] + n[3], 0, in->height) - rect->y;
+  *is_set = TRUE;
+  return TRUE;
+}
+
+/* A chroma sample is inside if any of its pixels is. */
+static GcvRect subsample_rect(GcvRect rect, const GcvChannel *channel) {
+  if (rect.width == 0 || rect.height == 0)
+    return (GcvRect){0};
+  const int x = rect.x >> channel->x_shift, y = rect.y >> channel->y_shift;
+  return (GcvRect){x, y, GST_VIDEO_SUB_SCALE(channel->x_shift, rect.x + rect.width) - x,
+                   GST_VIDEO_SUB_SCALE(channel->y_shift, rect.y + rect.height) - y};
+}
+
+static const GcvNode *find_inside(const GcvBuild *build, int c, const GcvRect *roi,
+                                  const GcvNode *mask, int threshold) {
+  const GcvFormat *in = build->in.format;
+  const GcvNode *like = build->in.channels[c];
+  const GcvNode *region =
+      roi ? gcv_node_region(like, subsample_rect(*roi, &in->channels[c])) : NULL;
+  if (!mask)
+    return region;
+  return gcv_node_step(GCV_STEP_ABOVE_ELSE_ZERO, GCV_S32, GCV_U8, NULL,
+                       gcv_node_subsample(mask, in, c), gcv_node_constant(like, GCV_S32, threshold),
+                       region ? region : gcv_node_constant(like, GCV_U8, 255));
+}
+
+static gboolean confine(GcvBuild *build, const GcvNode *mask, int threshold) {
+  GcvRect roi = {0};
+  gboolean has_roi = FALSE;
+  if (!read_roi(build, &roi, &has_roi))
+    return FALSE;
+  if (!has_roi && !mask)
+    return TRUE;
+
+  const GcvFormat *in = build->in.format, *out = build->out.format;
+  const gboolean keeps_type =
+      out->type == in->type || out->type == gcv_type_at_depth(in->type, in->type->depth);
+  if (!keeps_type || in->width != out->width || in->height != out->height)
+    return gcv_build_refuse(build,
+                            "%s needs an operation that keeps the frame's size and type, "
+                            "but this one turns %dx%d of %s into %dx%d of %s.",
+                            has_roi ? "roi" : "A mask", in->width, in->height,
+                            gcv_type_name(in->type), out->width, out->height,
+                            gcv_type_name(out->type));
+
+  const GcvNode *inside = NULL;
+  for (int c = 0; c < out->type->channels; c++) {
+    if (c == 0 || (c == 1 && in->type->is_yuv))
+      inside = find_inside(build, c, has_roi ? &roi : NULL, mask, threshold);
+    build->reduction.where[c] = inside;
+    const GcvNode *before = build->in.channels[c], *after = build->out.channels[c];
+    if (after != before)
+      build->out.channels[c] = gcv_node_step(GCV_STEP_CHOOSE, gcv_depth_widened(after->depth),
+                                             after->depth, NULL, after, before, inside);
+  }
+  return TRUE;
+}
+
+/* P010 keeps ten bits at the top of sixteen. */
+static void round_to_ten_bits(GcvBuild *build) {
+  for (int c = 0; c < 3; c++) {
+    const GcvNode *node = build->out.channels[c];
+    if (node == build->in.channels[c] && build->in.format->type == build->out.format->type)
+      continue;
+    node = gcv_node_step(GCV_STEP_ADD, GCV_S32, GCV_U16, NULL, node,
+                         gcv_node_constant(node, GCV_S32, 32), NULL);
+    build->out.channels[c] = gcv_node_step(GCV_STEP_AND, GCV_S32, GCV_U16, NULL, node,
+                                           gcv_node_constant(node, GCV_S32, 0xffc0), NULL);
+  }
+}
+
+GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, int *next_frame) {
+  GcvBuild build = {.graph = in->channels[0]->graph,
+                    .settings = operation->settings,
+                    .in = *in,
+                    .out.format = &operation->out};
+  build.in.format = &operation->in;
+  if (operation->operand.type)
+    build.operand = gcv_image_of_frame(build.graph, (*next_frame)++, &operation->operand);
+  const GcvNode *mask = operation->mask.type
+                            ? gcv_node_input(build.graph, (*next_frame)++, &operation->mask, 0)
+                            : NULL;
+
+  if (!check_side(&build, "operand", &operation->operand) ||
+      !check_side(&build, "mask", &operation->mask) || !operation->build(&build))
+    return build;
+  if (operation->operand.type && !build.used_operand)
+    gcv_build_refuse(&build, "With these settings there is no use for an operand frame.");
+  else if (confine(&build, mask, operation->mask_threshold) && !build.is_neutral &&
+           operation->out.type->video == GST_VIDEO_FORMAT_P010_10LE)
+    round_to_ten_bits(&build);
+  return build;
+}
+
+static int weigh(const GcvGraph *graph) {
+  int weight = 0;
+  for (guint i = 0; i < graph->nodes->len; i++) {
+    const GcvNode *node = graph->nodes->pdata[i];
+    if (node->kind == GCV_NODE_STEP)
+      weight += node->step.has_values;
+    else
+      weight += node->kind != GCV_NODE_WINDOW &&
+                !(node->kind == GCV_NODE_INPUT && node->input.frame == 0);
+  }
+  return weight;
+}
+
+static void clear_operation(gpointer data) {
+  GcvOperation *operation = data;
+  g_free(operation->name);
+  operation->release_settings(operation->settings);
+}
+
+void gcv_operation_unref(GcvOperation *operation) {
+  g_atomic_rc_box_release_full(operation, clear_operation);
+}
+
+GcvOperation *gcv_operation_new(const GcvOperation *description, GError **error) {
+  GcvOperation *operation = g_atomic_rc_box_dup(sizeof *operation, description);
+  g_autoptr(GcvGraph) graph = gcv_graph_new(0);
+  const GcvImage in = gcv_image_of_frame(graph, 0, &operation->in);
+  int next_frame = 1;
+  const GcvBuild build = gcv_operation_build(operation, &in, &next_frame);
+  if (build.error) {
+    g_propagate_error(error, build.error);
+    gcv_operation_unref(operation);
+    return NULL;
+  }
+  operation->is_neutral = build.is_neutral && operation->in.type == operation->out.type;
+  operation->weight = weigh(graph);
+  return operation;
+}

@@ -1,0 +1,108 @@
+#include "common/pool.h"
+
+#define FORMAT_KEY "gcv-format"
+
+G_DECLARE_FINAL_TYPE(GcvPool, gcv_pool, GCV, POOL, GstBufferPool)
+
+struct _GcvPool {
+  GstBufferPool parent;
+  GcvAllocateFunc allocate;
+  gpointer data;
+  GDestroyNotify free_data;
+  GcvFormat format;
+  gboolean adds_video_meta;
+};
+
+G_DEFINE_TYPE(GcvPool, gcv_pool, GST_TYPE_BUFFER_POOL)
+
+gboolean gcv_pool_read_format(GstBufferPool *pool, GstStructure *config, GcvFormat *format) {
+  const GcvFormat *given = g_object_get_data(G_OBJECT(pool), FORMAT_KEY);
+  if (given) {
+    *format = *given;
+    return TRUE;
+  }
+  GstCaps *caps = NULL;
+  return gst_buffer_pool_config_get_params(config, &caps, NULL, NULL, NULL) && caps &&
+         gcv_format_from_caps(format, caps, NULL);
+}
+
+void gcv_buffer_add_video_meta(GstBuffer *buffer, const GcvFormat *format,
+                               const GcvLayout *layout) {
+  GcvLayout copy = *layout;
+  gst_buffer_add_video_meta_full(buffer, GST_VIDEO_FRAME_FLAG_NONE,
+                                 format->is_matrix ? GST_VIDEO_FORMAT_GRAY8 : format->type->video,
+                                 format->width, format->height, format->n_planes, copy.offset,
+                                 copy.stride);
+}
+
+static const char **get_options(GstBufferPool *pool) {
+  static const char *options[] = {GST_BUFFER_POOL_OPTION_VIDEO_META, NULL};
+  return options;
+}
+
+static gboolean set_config(GstBufferPool *pool, GstStructure *config) {
+  GcvPool *self = GCV_POOL(pool);
+  guint size = 0;
+  gst_buffer_pool_config_get_params(config, NULL, &size, NULL, NULL);
+  if (!gcv_pool_read_format(pool, config, &self->format) || size > self->format.layout.size)
+    return FALSE;
+  self->adds_video_meta =
+      gst_buffer_pool_config_has_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  gst_structure_set(config, "size", G_TYPE_UINT, (guint)self->format.layout.size, NULL);
+  return GST_BUFFER_POOL_CLASS(gcv_pool_parent_class)->set_config(pool, config);
+}
+
+static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
+                                  GstBufferPoolAcquireParams *params) {
+  GcvPool *self = GCV_POOL(pool);
+  GstMemory *memory = self->allocate(&self->format, self->data);
+  if (!memory)
+    return GST_FLOW_ERROR;
+  *buffer = gst_buffer_new();
+  gst_buffer_append_memory(*buffer, memory);
+  if (self->adds_video_meta)
+    gcv_buffer_add_video_meta(*buffer, &self->format, &self->format.layout);
+  return GST_FLOW_OK;
+}
+
+static void finalize(GObject *object) {
+  GcvPool *self = GCV_POOL(object);
+  if (self->free_data)
+    self->free_data(self->data);
+  G_OBJECT_CLASS(gcv_pool_parent_class)->finalize(object);
+}
+
+static void gcv_pool_class_init(GcvPoolClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = finalize;
+  GstBufferPoolClass *pool_class = GST_BUFFER_POOL_CLASS(klass);
+  pool_class->get_options = get_options;
+  pool_class->set_config = set_config;
+  pool_class->alloc_buffer = alloc_buffer;
+}
+
+static void gcv_pool_init(GcvPool *self) {}
+
+GstBufferPool *gcv_pool_new(GcvAllocateFunc allocate, gpointer data, GDestroyNotify free_data) {
+  GcvPool *self = gst_object_ref_sink(g_object_new(gcv_pool_get_type(), NULL));
+  self->allocate = allocate;
+  self->data = data;
+  self->free_data = free_data;
+  return GST_BUFFER_POOL(self);
+}
+
+GstBufferPool *gcv_pool_start(GstBufferPool *pool, const GcvFormat *format) {
+  g_object_set_data_full(G_OBJECT(pool), FORMAT_KEY, g_memdup2(format, sizeof *format), g_free);
+  gst_buffer_pool_set_config(pool, gst_buffer_pool_get_config(pool));
+  gst_buffer_pool_set_active(pool, TRUE);
+  return pool;
+}
+
+gboolean gcv_pool_has_format(GstBufferPool *pool, const GcvFormat *format) {
+  const GcvFormat *given = pool ? g_object_get_data(G_OBJECT(pool), FORMAT_KEY) : NULL;
+  return given && gcv_format_equal(given, format);
+}
+
+void gcv_pool_stop(GstBufferPool *pool) {
+  gst_buffer_pool_set_active(pool, FALSE);
+  gst_object_unref(pool);
+}

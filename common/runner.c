@@ -1,0 +1,71 @@
+#include "common/runner.h"
+
+#include <string.h>
+
+GST_DEBUG_CATEGORY_EXTERN(gcv_debug);
+#define GST_CAT_DEFAULT gcv_debug
+
+static void forget_schedule(GcvRunner *runner) {
+  runner->backend->forget(runner);
+  g_clear_pointer(&runner->schedule, gcv_schedule_free);
+  while (runner->n_operations > 0)
+    gcv_operation_unref(runner->operations[--runner->n_operations]);
+}
+
+void gcv_runner_free(GcvRunner *runner) {
+  forget_schedule(runner);
+  runner->backend->free(runner);
+}
+
+static gboolean has_schedule(const GcvRunner *runner, const GcvPlan *plan, GcvGoals goals) {
+  return runner->schedule && runner->goals == goals && runner->n_operations == plan->n_operations &&
+         memcmp(runner->operations, plan->operations, plan->n_operations * sizeof(gpointer)) == 0 &&
+         (plan->n_operations > 0 || gcv_format_equal(&runner->input, plan->frames[0].format));
+}
+
+void gcv_runner_schedule(GcvRunner *runner, const GcvPlan *plan, GcvGoals goals) {
+  if (has_schedule(runner, plan, goals))
+    return;
+  forget_schedule(runner);
+  for (; runner->n_operations < plan->n_operations; runner->n_operations++)
+    runner->operations[runner->n_operations] =
+        gcv_operation_ref(plan->operations[runner->n_operations]);
+  runner->input = *plan->frames[0].format;
+  runner->goals = goals;
+  runner->schedule = gcv_schedule_new(plan, goals, runner->byte_window_limit);
+
+  const GPtrArray *stages = runner->schedule->stages;
+  for (guint i = 0; i < stages->len; i++) {
+    const GcvStage *stage = stages->pdata[i];
+    GST_DEBUG("kernel %u of %u, %dx%d, covers %s", i + 1, stages->len, stage->width, stage->height,
+              stage->covers);
+  }
+}
+
+gboolean gcv_runner_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *output,
+                        GcvTally tallies[GCV_MAX_CHANNELS], GError **error) {
+  const GcvFormat *format = gcv_plan_output_format(plan);
+  GcvFrame frame;
+  if (output && !gcv_frame_init(&frame, output, format, format, error))
+    return FALSE;
+  for (int c = 0; tallies && c < GCV_MAX_CHANNELS; c++)
+    gcv_tally_init(&tallies[c]);
+  gcv_runner_schedule(runner, plan,
+                      (output ? GCV_GOAL_STORE : 0) | (tallies ? GCV_GOAL_MEASURE : 0));
+  return runner->backend->run(runner, plan, output ? &frame : NULL, tallies, error);
+}
+
+GstBuffer *gcv_runner_run_into_pool(GcvRunner *runner, const GcvPlan *plan, GstBufferPool *pool,
+                                    GcvTally tallies[GCV_MAX_CHANNELS], GError **error) {
+  GstBuffer *output = NULL;
+  const GstFlowReturn flow = gst_buffer_pool_acquire_buffer(pool, &output, NULL);
+  if (flow != GST_FLOW_OK && flow != GST_FLOW_FLUSHING) {
+    const GcvFormat *format = gcv_plan_output_format(plan);
+    g_set_error(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+                "Out of %smemory for a %dx%d frame of %s.", runner->device ? "GPU " : "",
+                format->width, format->height, gcv_type_name(format->type));
+  }
+  if (output && !gcv_runner_run(runner, plan, output, tallies, error))
+    gst_clear_buffer(&output);
+  return output;
+}

@@ -1,0 +1,80 @@
+/* A plan cut into stages. A stage is one pass over the pixels, and on the GPU one kernel: loads,
+ * steps, windows of one shape, steps, then stores and measures. */
+#pragma once
+
+#include "common/plan.h"
+
+#define GCV_MAX_STAGE_WINDOWS 8
+#define GCV_OUTPUT_FRAME GCV_MAX_FRAMES
+#define GCV_SCRATCH_FRAME (-1)
+
+/* Rows in memory: those of a frame's channel, or of a result between stages. */
+typedef struct {
+  int frame; /* in the plan, or GCV_OUTPUT_FRAME or GCV_SCRATCH_FRAME */
+  int channel;
+  gsize scratch_offset;
+  int scratch_pitch, scratch_row_bytes;
+} GcvSlot;
+
+/* Where a node's samples are. */
+typedef struct {
+  int slot;
+  int offset, step;
+} GcvPlace;
+
+/* Channels that share a plane. */
+typedef struct {
+  int n_channels;
+  const GcvNode *nodes[GCV_MAX_CHANNELS];
+  GcvPlace places[GCV_MAX_CHANNELS];
+} GcvStore;
+
+typedef struct {
+  int channel;
+  const GcvNode *samples, *subtracted, *where;
+} GcvMeasure;
+
+typedef struct {
+  int index;
+  char *covers; /* the elements whose work it does */
+  int width, height;
+
+  int n_windows, n_tiles;
+  const GcvNode *windows[GCV_MAX_STAGE_WINDOWS];
+  int window_tiles[GCV_MAX_STAGE_WINDOWS];
+  const GcvNode *tiles[GCV_MAX_CHANNELS]; /* for each input of the windows, one that reads it */
+
+  int n_stores, n_measures;
+  GcvStore stores[GCV_MAX_CHANNELS];
+  GcvMeasure measures[GCV_MAX_CHANNELS];
+} GcvStage;
+
+typedef struct {
+  GcvGraph *graph;
+  GArray *slots;     /* GcvSlot */
+  GPtrArray *stages; /* GcvStage, in order */
+  gsize scratch_size;
+  int tally_wants;
+  struct {
+    GcvPlace place;
+    int from_stage; /* the first stage that can load it */
+  } * stored;       /* by node */
+} GcvSchedule;
+
+/* What a run of a plan is for. */
+typedef enum { GCV_GOAL_STORE = 1 << 0, GCV_GOAL_MEASURE = 1 << 1 } GcvGoals;
+
+GcvSchedule *gcv_schedule_new(const GcvPlan *plan, GcvGoals goals, int byte_window_limit);
+void gcv_schedule_free(GcvSchedule *schedule);
+
+/* Where a stage loads a node from, or NULL if it computes it. */
+const GcvPlace *gcv_schedule_find(const GcvSchedule *schedule, int stage, const GcvNode *node);
+
+/* The frames of one run, at the addresses of whichever processor does the work. */
+typedef struct {
+  const GcvFrame *frames[GCV_MAX_FRAMES + 1];
+  GcvPlanes planes[GCV_MAX_FRAMES + 1];
+  guint8 *scratch;
+} GcvBinding;
+
+GcvPlane gcv_schedule_bind(const GcvSchedule *schedule, const GcvBinding *binding, int slot);

@@ -1,0 +1,11 @@
+/* Gaussian and box filters, rounded as OpenCV rounds them. */
+#pragma once
+
+#include "common/window.h"
+
+/* The size that OpenCV takes for a sigma. */
+int gcv_gaussian_size(double sigma, GcvDepth depth);
+/* `placed` gives the extent and the border value. A sigma of 0 follows from the size. */
+const GcvNode *gcv_node_gaussian(const GcvNode *node, const GcvWindow *placed, double sigma_x,
+                                 double sigma_y);
+const GcvNode *gcv_node_box(const GcvNode *node, const GcvWindow *placed);

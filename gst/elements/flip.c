@@ -1,0 +1,60 @@
+#include "gst/element.h"
+
+typedef struct {
+  GcvSettings shared;
+  int direction;
+} Settings;
+
+static const GcvProperty properties[] = {
+    {"video-direction", "How to turn or mirror; auto follows the image-orientation tag",
+     GCV_PROPERTY_ENUM, G_STRUCT_OFFSET(Settings, direction), GST_VIDEO_ORIENTATION_IDENTITY,
+     .get_type = gst_video_orientation_method_get_type, .changes_caps = TRUE},
+    {0}};
+
+static GcvOrientation orient(const GcvSettings *settings) {
+  static const GcvOrientation orientations[GST_VIDEO_ORIENTATION_CUSTOM + 1] = {
+      [GST_VIDEO_ORIENTATION_90R] = {.mirror_y = TRUE, .transpose = TRUE},
+      [GST_VIDEO_ORIENTATION_180] = {.mirror_x = TRUE, .mirror_y = TRUE},
+      [GST_VIDEO_ORIENTATION_90L] = {.mirror_x = TRUE, .transpose = TRUE},
+      [GST_VIDEO_ORIENTATION_HORIZ] = {.mirror_x = TRUE},
+      [GST_VIDEO_ORIENTATION_VERT] = {.mirror_y = TRUE},
+      [GST_VIDEO_ORIENTATION_UL_LR] = {.transpose = TRUE},
+      [GST_VIDEO_ORIENTATION_UR_LL] = {.mirror_x = TRUE, .mirror_y = TRUE, .transpose = TRUE},
+  };
+  const int direction = ((const Settings *)settings)->direction;
+  return orientations[direction == GST_VIDEO_ORIENTATION_AUTO ? settings->tagged_direction
+                                                              : direction];
+}
+
+static gboolean build_flip(GcvBuild *build) {
+  if (((const Settings *)build->settings)->direction == GST_VIDEO_ORIENTATION_CUSTOM)
+    return gcv_build_refuse(build, "video-direction takes every value but custom.");
+
+  const GcvOrientation turn = orient(build->settings);
+  const GcvFormat *in = build->in.format;
+  for (int c = 0; c < in->type->channels; c++) {
+    /* The chroma of 4:2:2 is halved across, before and after. */
+    const gboolean resamples = turn.transpose && in->channels[c].x_shift != in->channels[c].y_shift;
+    const GcvNode *node = build->in.channels[c];
+    node = resamples ? gcv_node_upsample(node, in, c) : node;
+    node =
+        gcv_node_remap(node, turn.mirror_x ? GCV_AXIS_MIRROR : GCV_AXIS_SAME,
+                       turn.mirror_y ? GCV_AXIS_MIRROR : GCV_AXIS_SAME, node->width, node->height);
+    node = turn.transpose ? gcv_node_transpose(node) : node;
+    build->out.channels[c] = resamples ? gcv_node_subsample(node, build->out.format, c) : node;
+  }
+  build->is_neutral = !turn.mirror_x && !turn.mirror_y && !turn.transpose;
+  return TRUE;
+}
+
+const GcvElement gcv_flip_element = {
+    .name = "cudaflip",
+    .type_name = "GcvFlip",
+    .title = "Flip",
+    .description = "Mirrors, rotates and transposes frames",
+    .settings_size = sizeof(Settings),
+    .properties = properties,
+    .build = build_flip,
+    .orient = orient,
+    .get_interface = gst_video_direction_get_type,
+};

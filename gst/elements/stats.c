@@ -1,0 +1,164 @@
+#include "gst/element.h"
+
+enum {
+  SUM = 1 << 0,
+  ABS_SUM = 1 << 1,
+  SQR_SUM = 1 << 2,
+  MEAN = 1 << 3,
+  STDDEV = 1 << 4,
+  COUNT_NONZERO = 1 << 5,
+  MIN_MAX = 1 << 6,
+  LOCATIONS = 1 << 7,
+  NORMS = 1 << 8,
+  ALWAYS = 1 << 9,
+};
+
+typedef struct {
+  GcvSettings shared;
+  int stats;
+} Settings;
+
+static const GEnumValue choices[] = {{SUM, "sum", "sum"},
+                                     {ABS_SUM, "abs-sum", "abs-sum"},
+                                     {SQR_SUM, "sqr-sum", "sqr-sum"},
+                                     {MEAN, "mean", "mean"},
+                                     {STDDEV, "stddev", "stddev"},
+                                     {COUNT_NONZERO, "count-nonzero", "count-nonzero"},
+                                     {MIN_MAX, "min, max", "min-max"},
+                                     {LOCATIONS, "min-x, min-y, max-x, max-y", "locations"},
+                                     {NORMS, "norm-inf, norm-l1, norm-l2", "norms"},
+                                     {0}};
+
+static const GcvProperty properties[] = {
+    {"stats", "The fields to report besides count, joined with +", GCV_PROPERTY_FLAGS,
+     G_STRUCT_OFFSET(Settings, stats), MEAN | STDDEV | MIN_MAX, .type_name = "GcvStatsFlags",
+     .choices = choices},
+    {0}};
+
+typedef struct {
+  double count, sum, abs_sum, sqr_sum, mean, stddev, nonzero, min, max;
+  double min_x, min_y, max_x, max_y, norm_inf, norm_l2;
+} Results;
+
+#define FIELD(name, flag, member, wants)                                                           \
+  { name, flag, G_STRUCT_OFFSET(Results, member), wants }
+#define WHERE (GCV_TALLY_EXTREMES | GCV_TALLY_LOCATIONS)
+
+static const struct {
+  const char *name;
+  int flag;
+  glong offset;
+  int wants;
+} fields[] = {
+    FIELD("count", ALWAYS, count, GCV_TALLY_COUNT),
+    FIELD("sum", SUM, sum, GCV_TALLY_SUM),
+    FIELD("abs-sum", ABS_SUM, abs_sum, GCV_TALLY_ABS_SUM),
+    FIELD("sqr-sum", SQR_SUM, sqr_sum, GCV_TALLY_SQR_SUM),
+    FIELD("mean", MEAN, mean, GCV_TALLY_SUM),
+    FIELD("stddev", STDDEV, stddev, GCV_TALLY_SUM | GCV_TALLY_SQR_SUM),
+    FIELD("count-nonzero", COUNT_NONZERO, nonzero, GCV_TALLY_NONZERO),
+    FIELD("min", MIN_MAX, min, GCV_TALLY_EXTREMES),
+    FIELD("max", MIN_MAX, max, GCV_TALLY_EXTREMES),
+    FIELD("min-x", LOCATIONS, min_x, WHERE),
+    FIELD("min-y", LOCATIONS, min_y, WHERE),
+    FIELD("max-x", LOCATIONS, max_x, WHERE),
+    FIELD("max-y", LOCATIONS, max_y, WHERE),
+    FIELD("norm-inf", NORMS, norm_inf, GCV_TALLY_EXTREMES),
+    FIELD("norm-l1", NORMS, abs_sum, GCV_TALLY_ABS_SUM),
+    FIELD("norm-l2", NORMS, norm_l2, GCV_TALLY_SQR_SUM),
+};
+
+static gboolean is_reported(const GcvSettings *settings, gsize field) {
+  return (((const Settings *)settings)->stats | ALWAYS) & fields[field].flag;
+}
+
+static gboolean build_stats(GcvBuild *build) {
+  const GcvType *type = build->in.format->type;
+  const int measured = type->channels - type->has_padding;
+  if (build->operand.format && !gcv_build_take_operand(build, measured))
+    return FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
+    build->reduction.wants |= is_reported(build->settings, i) ? fields[i].wants : 0;
+  for (int c = 0; c < type->channels; c++) {
+    build->out.channels[c] = build->in.channels[c];
+    build->reduction.samples[c] = c < measured ? build->in.channels[c] : NULL;
+    build->reduction.subtracted[c] = build->operand.channels[c];
+  }
+  build->is_neutral = TRUE;
+  return TRUE;
+}
+
+static void derive_sums(Results *results, const GcvTally *tally, gboolean is_real) {
+  const double count = results->count;
+  double variance = 0;
+  if (is_real) {
+    results->sum = tally->sum.real;
+    results->abs_sum = tally->abs_sum.real;
+    results->sqr_sum = tally->sqr_sum.real;
+    variance = results->sqr_sum / count - (results->sum / count) * (results->sum / count);
+  } else {
+    const __int128 sum = tally->sum.whole;
+    const __int128 squares = ((__int128)tally->sqr_sum_high << 32) + tally->sqr_sum.whole;
+    results->sum = (double)sum;
+    results->abs_sum = (double)tally->abs_sum.whole;
+    results->sqr_sum = (double)squares;
+    variance = (double)(squares * tally->count - sum * sum) / (count * count);
+  }
+  results->mean = results->sum / count;
+  results->stddev = variance < 0 ? 0 : sqrt(variance);
+  results->norm_l2 = sqrt(results->sqr_sum);
+}
+
+static Results derive_results(const GcvTally *tally, GcvDepth depth, int width) {
+  if (tally->count == 0)
+    return (Results){.min_x = -1, .min_y = -1, .max_x = -1, .max_y = -1};
+  const div_t min_at = div((int)tally->min_at, width), max_at = div((int)tally->max_at, width);
+  Results results = {.count = (double)tally->count,
+                     .nonzero = (double)tally->nonzero,
+                     .min = tally->min,
+                     .max = tally->max,
+                     .min_x = min_at.rem,
+                     .min_y = min_at.quot,
+                     .max_x = max_at.rem,
+                     .max_y = max_at.quot,
+                     .norm_inf = MAX(fabs(tally->min), fabs(tally->max))};
+  derive_sums(&results, tally, gcv_depth_is_real(depth));
+  return results;
+}
+
+static void report(const GcvSettings *settings, const GcvFormat *format, const GcvTally *tallies,
+                   GstStructure *message) {
+  const GcvType *type = format->type;
+  Results results[GCV_MAX_CHANNELS];
+  int count = 0;
+  for (int position = 0; position < type->channels; position++) {
+    const int c = type->listed[position];
+    if (c < type->channels - type->has_padding)
+      results[count++] = derive_results(&tallies[c], type->depth, format->channels[c].width);
+  }
+
+  for (gsize i = 0; i < G_N_ELEMENTS(fields); i++) {
+    if (!is_reported(settings, i))
+      continue;
+    GValue array = G_VALUE_INIT, number = G_VALUE_INIT;
+    gst_value_array_init(&array, count);
+    g_value_init(&number, G_TYPE_DOUBLE);
+    for (int n = 0; n < count; n++) {
+      g_value_set_double(&number, G_STRUCT_MEMBER(double, &results[n], fields[i].offset));
+      gst_value_array_append_value(&array, &number);
+    }
+    gst_structure_take_value(message, fields[i].name, &array);
+  }
+}
+
+const GcvElement gcv_stats_element = {
+    .name = "cudastats",
+    .type_name = "GcvStats",
+    .title = "Statistics",
+    .description = "Posts sums, means, extremes and norms of each channel",
+    .settings_size = sizeof(Settings),
+    .groups = GCV_HAS_REDUCTION | GCV_HAS_OPERAND,
+    .properties = properties,
+    .build = build_stats,
+    .report = report,
+};

@@ -1,0 +1,486 @@
+#include "gst/filter.h"
+
+#include "common/cpu/backend.h"
+#include "common/gpu.h"
+#include "common/pool.h"
+#include "gst/caps.h"
+#include "gst/choose-backend.h"
+#include "gst/negotiation.h"
+#include "gst/process.h"
+#include "gst/properties.h"
+
+G_DEFINE_ABSTRACT_TYPE(GcvFilter, gcv_filter, GST_TYPE_BASE_TRANSFORM)
+
+#define FILTER(object) ((GcvFilter *)(object))
+#define PARENT_CLASS GST_BASE_TRANSFORM_CLASS(gcv_filter_parent_class)
+
+void gcv_filter_post(GcvFilter *self, GstMessageType type, GError *error) {
+  gst_element_message_full(GST_ELEMENT(self), type, error->domain, error->code,
+                           g_strdup(error->message), NULL, __FILE__, G_STRFUNC, __LINE__);
+  g_error_free(error);
+}
+
+/* Settings */
+
+static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
+  GcvFilter *self = FILTER(object);
+  GST_OBJECT_LOCK(self);
+  self->is_staged |= gcv_settings_set(self->staged, id, value);
+  GST_OBJECT_UNLOCK(self);
+}
+
+static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec) {
+  GST_OBJECT_LOCK(object);
+  gcv_settings_get(FILTER(object)->staged, id, value);
+  GST_OBJECT_UNLOCK(object);
+}
+
+static void publish_settings(GcvFilter *self) {
+  gboolean changes_caps = FALSE;
+  GST_OBJECT_LOCK(self);
+  if (self->is_staged) {
+    changes_caps = gcv_settings_differ_in_caps(self->published, self->staged);
+    gcv_settings_unref(self->published);
+    g_atomic_pointer_set(&self->published, gcv_settings_copy(self->staged));
+    self->is_staged = FALSE;
+  }
+  GST_OBJECT_UNLOCK(self);
+  if (changes_caps)
+    gst_base_transform_reconfigure_sink(&self->parent);
+}
+
+/* GObject calls this once for all the properties of a g_object_set(), so that a frame sees either
+ * all of them or none. */
+static void dispatch_properties_changed(GObject *object, guint count, GParamSpec **specs) {
+  publish_settings(FILTER(object));
+  G_OBJECT_CLASS(gcv_filter_parent_class)->dispatch_properties_changed(object, count, specs);
+}
+
+static GcvSettings *ref_published(GcvFilter *self) {
+  GST_OBJECT_LOCK(self);
+  GcvSettings *settings = g_atomic_rc_box_acquire(self->published);
+  GST_OBJECT_UNLOCK(self);
+  return settings;
+}
+
+/* The back end */
+
+static void advertise_fusion(GcvFilter *self) {
+  g_atomic_pointer_set(&self->takes_plans_for,
+                       self->runner && self->settings->fuse ? gcv_filter_runner_key(self) : NULL);
+}
+
+static void drop_runner(GcvFilter *self) {
+  gcv_process_reset(self);
+  g_clear_pointer(&self->pool, gcv_pool_stop);
+  g_clear_pointer(&self->runner, gcv_runner_free);
+  advertise_fusion(self);
+  GST_OBJECT_LOCK(self);
+  g_autoptr(GstObject) device = g_steal_pointer(&self->device);
+  GST_OBJECT_UNLOCK(self);
+}
+
+static void run_on(GcvFilter *self, GstObject *device) {
+  drop_runner(self);
+  self->runner = device ? gcv_gpu_runner_new(device) : gcv_cpu_backend.new_runner(NULL, NULL);
+  GST_OBJECT_LOCK(self);
+  self->device = device ? gst_object_ref(device) : NULL;
+  GST_OBJECT_UNLOCK(self);
+  advertise_fusion(self);
+  gst_base_transform_reconfigure_src(&self->parent);
+}
+
+static gboolean choose_backend(GcvFilter *self) {
+  gboolean on_gpu = FALSE;
+  const gboolean ok = gcv_backend_choose(self, &on_gpu);
+  GST_OBJECT_LOCK(self);
+  self->is_open = ok;
+  self->runs_on_gpu = on_gpu;
+  GST_OBJECT_UNLOCK(self);
+  return ok;
+}
+
+static gboolean ensure_runner(GcvFilter *self) {
+  if (self->runner)
+    return TRUE;
+  if (!self->is_open && !choose_backend(self))
+    return FALSE;
+  GError *error = NULL;
+  g_autoptr(GstObject) device =
+      self->runs_on_gpu ? gcv_gpu_find(GST_ELEMENT(self), self->settings->device_id, &error) : NULL;
+  if (error)
+    gcv_filter_post(self, GST_MESSAGE_ERROR, error);
+  else
+    run_on(self, device);
+  return self->runner != NULL;
+}
+
+/* Takes up the published settings. The thread that streams or changes state calls this. */
+static void adopt_settings(GcvFilter *self) {
+  if (g_atomic_pointer_get(&self->published) == self->settings)
+    return;
+  g_autoptr(GcvSettings) old = self->settings;
+  self->settings = ref_published(self);
+  g_clear_pointer(&self->operation, gcv_operation_unref);
+  if (gcv_settings_differ_in_caps(old, self->settings))
+    gst_base_transform_reconfigure_src(&self->parent);
+  if (old->backend != self->settings->backend || old->device_id != self->settings->device_id) {
+    drop_runner(self);
+    GST_OBJECT_LOCK(self);
+    self->is_open = FALSE;
+    GST_OBJECT_UNLOCK(self);
+  }
+  advertise_fusion(self);
+}
+
+static GstStateChangeReturn change_state(GstElement *element, GstStateChange transition) {
+  GcvFilter *self = FILTER(element);
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY) {
+    adopt_settings(self);
+    if (!choose_backend(self))
+      return GST_STATE_CHANGE_FAILURE;
+  }
+  const GstStateChangeReturn result =
+      GST_ELEMENT_CLASS(gcv_filter_parent_class)->change_state(element, transition);
+  if (transition == GST_STATE_CHANGE_READY_TO_NULL) {
+    GST_OBJECT_LOCK(self);
+    self->is_open = FALSE;
+    GST_OBJECT_UNLOCK(self);
+  }
+  return result;
+}
+
+/* The device is looked for only now, when a decoder upstream has made its choice. */
+static gboolean start(GstBaseTransform *transform) {
+  adopt_settings(FILTER(transform));
+  return ensure_runner(FILTER(transform));
+}
+
+static void set_crop_size(GcvFilter *self, int width, int height) {
+  GST_OBJECT_LOCK(self);
+  self->crop_width = width;
+  self->crop_height = height;
+  GST_OBJECT_UNLOCK(self);
+}
+
+static gboolean stop(GstBaseTransform *transform) {
+  GcvFilter *self = FILTER(transform);
+  drop_runner(self);
+  g_clear_pointer(&self->operation, gcv_operation_unref);
+  self->caps_format.type = NULL;
+  set_crop_size(self, 0, 0);
+  return TRUE;
+}
+
+/* Caps and pools */
+
+static GcvNegotiation negotiation_with(GcvFilter *self, const GcvSettings *settings) {
+  GST_OBJECT_LOCK(self);
+  const GcvNegotiation negotiation = {self->element, settings,
+                                      self->is_open ? self->runs_on_gpu
+                                                    : settings->backend != GCV_BACKEND_CPU,
+                                      self->crop_width, self->crop_height};
+  GST_OBJECT_UNLOCK(self);
+  return negotiation;
+}
+
+static GstCaps *filtered(GstCaps *caps, GstCaps *filter) {
+  g_autoptr(GstCaps) all = caps;
+  return filter ? gst_caps_intersect_full(filter, all, GST_CAPS_INTERSECT_FIRST)
+                : g_steal_pointer(&all);
+}
+
+static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection direction,
+                               GstCaps *caps, GstCaps *filter) {
+  GcvFilter *self = FILTER(transform);
+  g_autoptr(GcvSettings) settings = ref_published(self);
+  const GcvNegotiation negotiation = negotiation_with(self, settings);
+  g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(transform->sinkpad);
+  const GstCaps *other = gst_caps_is_any(caps) ? template : caps;
+
+  if (direction == GST_PAD_SRC && GST_STATE(self) > GST_STATE_NULL) {
+    GstCaps *exact = filtered(gcv_negotiation_inputs_for(&negotiation, other), filter);
+    if (!gst_caps_is_empty(exact))
+      return exact;
+    gst_caps_unref(exact);
+  }
+  return filtered(gcv_negotiation_any_type(&negotiation, other), filter);
+}
+
+/* Whatever else is wrong with the caps gets an error of its own when they arrive. */
+static gboolean accept_caps(GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps) {
+  GcvFilter *self = FILTER(transform);
+  g_autoptr(GcvSettings) settings = ref_published(self);
+  if (!gst_caps_is_fixed(caps) ||
+      (gcv_caps_is_cuda(caps, 0) && !negotiation_with(self, settings).offers_cuda))
+    return FALSE;
+  g_autoptr(GstCaps) sizeless = gst_caps_copy(caps);
+  gst_structure_remove_fields(gst_caps_get_structure(sizeless, 0), "width", "height", NULL);
+  g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(transform->sinkpad);
+  return gst_caps_can_intersect(sizeless, template);
+}
+
+static GstCaps *fixate_caps(GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps,
+                            GstCaps *other) {
+  g_autoptr(GstCaps) allowed = other;
+  const GcvNegotiation negotiation =
+      negotiation_with(FILTER(transform), FILTER(transform)->settings);
+  GstCaps *chosen = gcv_negotiation_choose(&negotiation, transform->srcpad, caps,
+                                           gst_pad_is_linked(transform->srcpad) ? allowed : NULL);
+  return chosen ? chosen : gst_caps_new_empty();
+}
+
+static void explain_negotiation(GcvFilter *self, GstCaps *in) {
+  GstPad *pad = self->parent.srcpad;
+  g_autoptr(GstPad) peer = gst_pad_get_peer(pad);
+  if (GST_PAD_IS_FLUSHING(pad) || (peer && GST_PAD_IS_FLUSHING(peer)))
+    return;
+  const GcvNegotiation negotiation = negotiation_with(self, self->settings);
+  g_autoptr(GstCaps) allowed = gst_pad_peer_query_caps(pad, NULL);
+  g_autoptr(GstCaps) possible = gcv_negotiation_choose(&negotiation, pad, in, allowed);
+  /* Otherwise the fault lies further down, and is reported there. */
+  if (!possible)
+    gcv_filter_post(self, GST_MESSAGE_ERROR, gcv_negotiation_explain(&negotiation, pad, in));
+}
+
+static void update_input_format(GcvFilter *self) {
+  GcvFormat in = self->caps_format;
+  if (self->crop_width)
+    gcv_format_resize(&in, self->crop_width, self->crop_height);
+  if (!self->in.type || !gcv_format_equal(&in, &self->in)) {
+    gcv_process_reset(self);
+    g_clear_pointer(&self->operation, gcv_operation_unref);
+  }
+  self->in = in;
+}
+
+static gboolean set_caps(GstBaseTransform *transform, GstCaps *in, GstCaps *out) {
+  GcvFilter *self = FILTER(transform);
+  if (!gcv_format_from_caps(&self->caps_format, in, NULL) ||
+      !gcv_format_from_caps(&self->out, out, NULL))
+    return FALSE;
+  self->output_is_cuda = gcv_caps_is_cuda(out, 0);
+  g_clear_pointer(&self->operation, gcv_operation_unref);
+  update_input_format(self);
+  return TRUE;
+}
+
+/* GstBaseTransform gets no pool: it would free and refill it at every reconfigure. */
+static gboolean decide_allocation(GstBaseTransform *transform, GstQuery *query) {
+  GcvFilter *self = FILTER(transform);
+  GstBufferPool *pool = self->runner->backend->decide_pool(self->runner, &self->out,
+                                                           self->output_is_cuda, query, self->pool);
+  if (pool != self->pool)
+    g_clear_pointer(&self->pool, gcv_pool_stop);
+  self->pool = pool;
+  self->output_has_video_meta =
+      gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+  while (gst_query_get_n_allocation_pools(query) > 0)
+    gst_query_remove_nth_allocation_pool(query, 0);
+  return TRUE;
+}
+
+static gboolean propose_allocation(GstBaseTransform *transform, GstQuery *decided,
+                                   GstQuery *query) {
+  GcvFilter *self = FILTER(transform);
+  GstCaps *caps = NULL;
+  GcvFormat format;
+  gst_query_parse_allocation(query, &caps, NULL);
+  if (!self->runner || !caps || !gcv_format_from_caps(&format, caps, NULL))
+    return FALSE;
+  self->runner->backend->propose_pool(self->runner, &format, gcv_caps_is_cuda(caps, 0), query);
+  gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+  gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+  return TRUE;
+}
+
+/* Events, queries and frames */
+
+static void follow_orientation_tag(GcvFilter *self, GstEvent *event) {
+  GstTagList *tags = NULL;
+  GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
+  gst_event_parse_tag(event, &tags);
+  if (!gst_video_orientation_from_tag(tags, &direction))
+    return;
+  GST_OBJECT_LOCK(self);
+  self->staged->tagged_direction = direction;
+  self->is_staged = TRUE;
+  GST_OBJECT_UNLOCK(self);
+  publish_settings(self);
+}
+
+static gboolean take_caps(GcvFilter *self, GstEvent *event) {
+  g_autoptr(GstEvent) held = event;
+  GstCaps *caps = NULL;
+  gst_event_parse_caps(event, &caps);
+  adopt_settings(self);
+  if (!ensure_runner(self))
+    return FALSE;
+  set_crop_size(self, 0, 0);
+  if (PARENT_CLASS->sink_event(&self->parent, gst_event_ref(event)))
+    return TRUE;
+  explain_negotiation(self, caps);
+  return FALSE;
+}
+
+static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
+  GcvFilter *self = FILTER(transform);
+  GError *error = NULL;
+  switch (GST_EVENT_TYPE(event)) {
+  case GST_EVENT_CAPS:
+    return take_caps(self, event);
+  case GST_EVENT_TAG:
+    if (self->element->orient)
+      follow_orientation_tag(self, event);
+    break;
+  case GST_EVENT_FLUSH_STOP:
+  case GST_EVENT_EOS:
+    gcv_process_reset(self);
+    if (self->runner && !self->runner->backend->drain(self->runner, &error))
+      gcv_filter_post(self, GST_MESSAGE_ERROR, error);
+    break;
+  default:
+    break;
+  }
+  return PARENT_CLASS->sink_event(transform, event);
+}
+
+static gboolean query(GstBaseTransform *transform, GstPadDirection direction, GstQuery *query) {
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT) {
+    GST_OBJECT_LOCK(transform);
+    GstObject *current = FILTER(transform)->device;
+    g_autoptr(GstObject) device = current ? gst_object_ref(current) : NULL;
+    GST_OBJECT_UNLOCK(transform);
+    if (device && gcv_gpu_answer_query(GST_ELEMENT(transform), query, device))
+      return TRUE;
+  }
+  return PARENT_CLASS->query(transform, direction, query);
+}
+
+static void follow_crop(GcvFilter *self, GstBuffer *buffer) {
+  const GcvFormat *full = &self->caps_format;
+  const GcvRect crop = gcv_frame_crop(buffer, full);
+  const gboolean is_valid =
+      MIN(crop.width, crop.height) > 0 && MAX(crop.width, crop.height) <= GCV_MAX_SIDE;
+  if (!is_valid || (crop.width == self->in.width && crop.height == self->in.height))
+    return;
+  const gboolean is_full = crop.width == full->width && crop.height == full->height;
+  set_crop_size(self, is_full ? 0 : crop.width, is_full ? 0 : crop.height);
+  update_input_format(self);
+  gst_base_transform_reconfigure_src(&self->parent);
+}
+
+static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean is_discont,
+                                         GstBuffer *buffer) {
+  GcvFilter *self = FILTER(transform);
+  if (GST_OBJECT_CAST(self)->control_bindings && GST_BUFFER_PTS_IS_VALID(buffer)) {
+    const GstClockTime time =
+        gst_segment_to_stream_time(&transform->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
+    if (GST_CLOCK_TIME_IS_VALID(time))
+      gst_object_sync_values(GST_OBJECT_CAST(self), time);
+  }
+  adopt_settings(self);
+  if (!ensure_runner(self)) {
+    gst_buffer_unref(buffer);
+    return GST_FLOW_ERROR;
+  }
+  GstObject *device = self->device ? gcv_gpu_of_buffer(buffer, self->settings->device_id) : NULL;
+  if (device && device != self->device)
+    run_on(self, device);
+  if (self->caps_format.type)
+    follow_crop(self, buffer);
+
+  const GstFlowReturn flow = PARENT_CLASS->submit_input_buffer(transform, is_discont, buffer);
+  if (flow == GST_FLOW_NOT_NEGOTIATED) {
+    g_autoptr(GstCaps) caps = gst_pad_get_current_caps(transform->sinkpad);
+    if (caps)
+      explain_negotiation(self, caps);
+  }
+  return flow;
+}
+
+static GstFlowReturn generate_output(GstBaseTransform *transform, GstBuffer **output) {
+  GstBuffer *input = g_steal_pointer(&transform->queued_buf);
+  return input ? gcv_process(FILTER(transform), input, output) : GST_FLOW_OK;
+}
+
+/* Never called, but without it GstBaseTransform would choose its own passthrough. */
+static GstFlowReturn transform_frame(GstBaseTransform *transform, GstBuffer *in, GstBuffer *out) {
+  g_return_val_if_reached(GST_FLOW_ERROR);
+}
+
+/* Types */
+
+static void finalize(GObject *object) {
+  GcvFilter *self = FILTER(object);
+  gcv_settings_unref(self->staged);
+  gcv_settings_unref(self->published);
+  gcv_settings_unref(self->settings);
+  G_OBJECT_CLASS(gcv_filter_parent_class)->finalize(object);
+}
+
+static void gcv_filter_class_init(GcvFilterClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = finalize;
+  G_OBJECT_CLASS(klass)->dispatch_properties_changed = dispatch_properties_changed;
+  GST_ELEMENT_CLASS(klass)->change_state = change_state;
+  GstBaseTransformClass *transform = &klass->parent;
+  transform->start = start;
+  transform->stop = stop;
+  transform->transform_caps = transform_caps;
+  transform->accept_caps = accept_caps;
+  transform->fixate_caps = fixate_caps;
+  transform->set_caps = set_caps;
+  transform->decide_allocation = decide_allocation;
+  transform->propose_allocation = propose_allocation;
+  transform->sink_event = sink_event;
+  transform->query = query;
+  transform->submit_input_buffer = submit_input_buffer;
+  transform->generate_output = generate_output;
+  transform->transform = transform_frame;
+  gst_type_mark_as_plugin_api(GCV_TYPE_FILTER, 0);
+}
+
+static void gcv_filter_init(GcvFilter *self) {}
+
+static void init_element_class(gpointer klass, gpointer data) {
+  GcvFilterClass *filter_class = klass;
+  const GcvElement *element = filter_class->element = data;
+  G_OBJECT_CLASS(klass)->set_property = set_property;
+  G_OBJECT_CLASS(klass)->get_property = get_property;
+  filter_class->properties = gcv_properties_install(klass, element);
+
+  const char *kind = element->report           ? "Filter/Analyzer/Video/Hardware"
+                     : element->converts_color ? "Filter/Converter/Video/Colorspace/Hardware"
+                                               : "Filter/Effect/Video/Hardware";
+  gst_element_class_set_static_metadata(klass, element->title, kind, element->description,
+                                        "The cudavision authors");
+  g_autoptr(GstCaps) caps = gcv_caps_new_template(element->converts_color, TRUE);
+  GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  gst_element_class_add_pad_template(
+      klass, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
+  gst_element_class_add_pad_template(
+      klass, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
+}
+
+static void init_element(GTypeInstance *instance, gpointer klass) {
+  GcvFilter *self = FILTER(instance);
+  const GcvFilterClass *filter_class = klass;
+  self->element = filter_class->element;
+  self->staged = gcv_settings_new(self->element, filter_class->properties);
+  self->staged->backend = gcv_backend_default();
+  self->published = gcv_settings_copy(self->staged);
+  self->settings = g_atomic_rc_box_acquire(self->published);
+  gst_base_transform_set_qos_enabled(&self->parent, !self->element->report);
+}
+
+gboolean gcv_filter_register(GstPlugin *plugin, const GcvElement *element) {
+  const GTypeInfo info = {.class_size = sizeof(GcvFilterClass),
+                          .class_init = init_element_class,
+                          .class_data = element,
+                          .instance_size = sizeof(GcvFilter),
+                          .instance_init = init_element};
+  const GType type = g_type_register_static(GCV_TYPE_FILTER, element->type_name, &info, 0);
+  if (element->get_interface)
+    g_type_add_interface_static(type, element->get_interface(), &(GInterfaceInfo){0});
+  return gst_element_register(plugin, element->name, GST_RANK_NONE, type);
+}

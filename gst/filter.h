@@ -1,0 +1,58 @@
+/* The one base class: settings, the back end, caps and pools. gst/process.c handles the frames. */
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+
+#include "common/runner.h"
+#include "gst/element.h"
+
+#define GCV_TYPE_FILTER (gcv_filter_get_type())
+#define GCV_IS_FILTER(object) G_TYPE_CHECK_INSTANCE_TYPE(object, GCV_TYPE_FILTER)
+
+typedef struct {
+  GstBaseTransformClass parent;
+  const GcvElement *element;
+  GPtrArray *properties;
+} GcvFilterClass;
+
+/* What operand=previous keeps: private copies, so that no pool upstream runs dry. */
+typedef struct {
+  GcvRunner *runner;
+  GstBufferPool *pool;
+  GstBuffer *previous;
+} GcvHistory;
+
+typedef struct {
+  GstBaseTransform parent;
+  const GcvElement *element;
+
+  /* Under the object's lock. A g_object_set() writes to `staged`, and ends by publishing a copy. */
+  GcvSettings *staged, *published;
+  gboolean is_staged;
+  gboolean is_open, runs_on_gpu;
+  GstObject *device;
+  int crop_width, crop_height;
+
+  /* Atomic: the runner's device, or its back end if it has none, while upstream may defer. */
+  gconstpointer takes_plans_for;
+
+  /* The streaming thread's. */
+  GcvSettings *settings;
+  GcvRunner *runner;
+  GcvFormat caps_format, in, out; /* `in` is the cropped part of caps_format */
+  gboolean output_is_cuda, output_has_video_meta;
+  GstBufferPool *pool;
+  GcvOperation *operation;
+  GcvHistory history;
+  GstClockTime last_measured;
+} GcvFilter;
+
+GType gcv_filter_get_type(void);
+gboolean gcv_filter_register(GstPlugin *plugin, const GcvElement *element);
+
+static inline gconstpointer gcv_filter_runner_key(const GcvFilter *self) {
+  return self->runner->device ? (gconstpointer)self->runner->device : self->runner->backend;
+}
+
+/* Posts an error or a warning, and frees it. */
+void gcv_filter_post(GcvFilter *self, GstMessageType type, GError *error);

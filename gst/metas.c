@@ -1,0 +1,88 @@
+#include "gst/metas.h"
+
+#ifdef GCV_HAVE_ANALYTICS
+#include <gst/analytics/analytics.h>
+#endif
+
+#include "gst/pair-meta.h"
+
+void gcv_metas_register(void) {
+  static const char *no_tags[] = {NULL};
+  if (!gst_meta_get_info(GCV_RESULT_META_NAME))
+    gst_meta_register_custom(GCV_RESULT_META_NAME, no_tags, NULL, NULL, NULL);
+}
+
+static gboolean describes_memory(GType api) {
+  return api == GST_VIDEO_CROP_META_API_TYPE || api == GST_PARENT_BUFFER_META_API_TYPE ||
+         api == gcv_pair_meta_api_get_type() ||
+         gst_meta_api_type_has_tag(api, _gst_meta_tag_memory);
+}
+
+void gcv_metas_copy(GstBuffer *to, GstBuffer *from) {
+  gst_buffer_copy_into(to, from, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
+  GST_BUFFER_FLAG_UNSET(to, GST_BUFFER_FLAG_GAP);
+  gpointer state = NULL;
+  for (GstMeta *meta; (meta = gst_buffer_iterate_meta(from, &state));) {
+    GstMetaTransformCopy copy = {.size = -1};
+    if (meta->info->transform_func && !describes_memory(meta->info->api))
+      meta->info->transform_func(to, meta, from, _gst_meta_transform_copy, &copy);
+  }
+}
+
+static void move_span(int *start, int *length, int offset, int limit, gboolean mirror) {
+  const gint64 from = CLAMP((gint64)*start - offset, 0, limit);
+  const gint64 to = CLAMP((gint64)*start + *length - offset, from, limit);
+  *start = (int)(mirror ? limit - to : from);
+  *length = (int)(to - from);
+}
+
+static GcvRect move_box(GcvRect box, GcvRect crop, GcvOrientation orientation) {
+  move_span(&box.x, &box.width, crop.x, crop.width, orientation.mirror_x);
+  move_span(&box.y, &box.height, crop.y, crop.height, orientation.mirror_y);
+  return orientation.transpose ? (GcvRect){box.y, box.x, box.height, box.width} : box;
+}
+
+#ifdef GCV_HAVE_ANALYTICS
+static void move_detections(GstBuffer *buffer, GcvRect crop, GcvOrientation orientation) {
+  GstAnalyticsRelationMeta *meta = gst_buffer_get_analytics_relation_meta(buffer);
+  gpointer state = NULL;
+  GstAnalyticsODMtd detection;
+  while (meta && gst_analytics_relation_meta_iterate(
+                     meta, &state, gst_analytics_od_mtd_get_mtd_type(), &detection)) {
+    /* There is no setter. This is how the record starts in every release. */
+    struct {
+      GQuark label;
+      GcvRect box;
+    } *record = gst_analytics_relation_meta_get_mtd_data(meta, detection.id);
+    record->box = move_box(record->box, crop, orientation);
+  }
+}
+#endif
+
+void gcv_metas_move_boxes(GstBuffer *buffer, GcvRect crop, GcvOrientation orientation) {
+  gpointer state = NULL;
+  for (GstMeta *meta; (meta = gst_buffer_iterate_meta_filtered(
+                           buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE));) {
+    GstVideoRegionOfInterestMeta *region = (GstVideoRegionOfInterestMeta *)meta;
+    const GcvRect box =
+        move_box((GcvRect){(int)region->x, (int)region->y, (int)region->w, (int)region->h}, crop,
+                 orientation);
+    region->x = box.x;
+    region->y = box.y;
+    region->w = box.width;
+    region->h = box.height;
+  }
+#ifdef GCV_HAVE_ANALYTICS
+  move_detections(buffer, crop, orientation);
+#endif
+}
+
+void gcv_metas_attach_result(GstBuffer *buffer, const GstStructure *result) {
+  GstStructure *structure =
+      gst_custom_meta_get_structure(gst_buffer_add_custom_meta(buffer, GCV_RESULT_META_NAME));
+  gst_structure_set_name(structure, gst_structure_get_name(result));
+  for (int i = 0; i < gst_structure_n_fields(result); i++) {
+    const char *field = gst_structure_nth_field_name(result, i);
+    gst_structure_set_value(structure, field, gst_structure_get_value(result, field));
+  }
+}

@@ -1,0 +1,275 @@
+#include "gst/negotiation.h"
+
+#include "gst/caps.h"
+
+#define MAX_NAMED_TYPES 16
+
+GcvOrientation gcv_orientation_of(const GcvElement *element, const GcvSettings *settings) {
+  return element->orient ? element->orient(settings) : (GcvOrientation){0};
+}
+
+static void list_outputs(const GcvNegotiation *self, const GcvType *in, GcvTypeList *outputs) {
+  outputs->length = 0;
+  if (in->is_packed_rgb && !self->element->converts_color)
+    return;
+  if (self->element->list_outputs)
+    self->element->list_outputs(self->settings, in, outputs);
+  else
+    gcv_type_list_add(outputs, in);
+}
+
+static void swap_axes(GstStructure *structure) {
+  g_autoptr(GstStructure) before = gst_structure_copy(structure);
+  gst_structure_remove_fields(structure, "width", "height", "pixel-aspect-ratio", NULL);
+  if (gst_structure_has_field(before, "width"))
+    gst_structure_set_value(structure, "height", gst_structure_get_value(before, "width"));
+  if (gst_structure_has_field(before, "height"))
+    gst_structure_set_value(structure, "width", gst_structure_get_value(before, "height"));
+  int wide = 0, tall = 0;
+  if (gst_structure_get_fraction(before, "pixel-aspect-ratio", &wide, &tall) && wide > 0)
+    gst_structure_set(structure, "pixel-aspect-ratio", GST_TYPE_FRACTION, tall, wide, NULL);
+}
+
+/* The fields of one pad's structure as they stand on the other pad. */
+static GstStructure *carry_over(const GcvNegotiation *self, const GstStructure *structure) {
+  GstStructure *base = gst_structure_copy(structure);
+  if (self->crop_width)
+    gst_structure_remove_fields(base, "width", "height", NULL);
+  if (gcv_orientation_of(self->element, self->settings).transpose)
+    swap_axes(base);
+  return base;
+}
+
+static void remove_color_fields(GstStructure *structure) {
+  gst_structure_remove_fields(structure, "colorimetry", "chroma-site", NULL);
+}
+
+/* Collects CUDA caps and system caps apart, so that the former lead. */
+typedef struct {
+  GstCaps *cuda, *system;
+} Offer;
+
+static void offer_types(const GcvNegotiation *self, Offer *offer, const GcvTypeSet *types,
+                        const GstStructure *base) {
+  for (int in_cuda = 0; in_cuda <= self->offers_cuda; in_cuda++) {
+    GstCaps *caps = gst_caps_new_empty();
+    gcv_caps_append_types(caps, types, base, in_cuda);
+    GstCaps **all = in_cuda ? &offer->cuda : &offer->system;
+    *all = gst_caps_merge(*all, caps);
+  }
+}
+
+static GstCaps *finish_offer(const Offer *offer) {
+  gst_caps_append(offer->cuda, offer->system);
+  return offer->cuda;
+}
+
+GstCaps *gcv_negotiation_any_type(const GcvNegotiation *self, const GstCaps *other) {
+  const GcvTypeSet types = gcv_type_set_all(self->element->converts_color);
+  Offer offer = {gst_caps_new_empty(), gst_caps_new_empty()};
+  for (guint i = 0; i < gst_caps_get_size(other); i++) {
+    g_autoptr(GstStructure) base = carry_over(self, gst_caps_get_structure(other, i));
+    remove_color_fields(base);
+    offer_types(self, &offer, &types, base);
+  }
+  return finish_offer(&offer);
+}
+
+GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *self, const GstCaps *outputs) {
+  g_autofree GcvTypeList *made = g_new(GcvTypeList, gcv_type_count());
+  for (int in = 0; in < gcv_type_count(); in++)
+    list_outputs(self, gcv_type_nth(in), &made[in]);
+
+  Offer offer = {gst_caps_new_empty(), gst_caps_new_empty()};
+  for (guint i = 0; i < gst_caps_get_size(outputs); i++) {
+    const GstStructure *structure = gst_caps_get_structure(outputs, i);
+    const GcvTypeSet wanted = gcv_type_set_from_structure(structure);
+    /* Where a type passes through, so do downstream's demands on its colorimetry. */
+    GcvTypeSet kept = {0}, converted = {0};
+    for (int in = 0; in < gcv_type_count(); in++) {
+      for (int n = 0; n < made[in].length; n++) {
+        const int out = made[in].types[n]->index;
+        (out == in ? &kept : &converted)->has[in] |= wanted.has[out];
+        converted.has[in] |= wanted.has[out] && self->element->converts_color;
+      }
+    }
+    g_autoptr(GstStructure) base = carry_over(self, structure);
+    offer_types(self, &offer, &kept, base);
+    remove_color_fields(base);
+    offer_types(self, &offer, &converted, base);
+  }
+  return finish_offer(&offer);
+}
+
+static gboolean lists_cuda(const GstCaps *caps) {
+  for (guint i = 0; i < gst_caps_get_size(caps); i++)
+    if (gcv_caps_is_cuda(caps, i))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean leads_to_cuda(GstPad *source_pad);
+
+static gboolean stop_unless_cuda(GstPad *source_pad, gpointer result) {
+  *(gboolean *)result = leads_to_cuda(source_pad);
+  return !*(gboolean *)result;
+}
+
+/* Whether everything downstream asks for CUDA memory by name. Caps alone cannot tell: behind a tee,
+ * one branch that asks hides another that takes anything and could not read it. */
+static gboolean leads_to_cuda(GstPad *source_pad) {
+  g_autoptr(GstPad) peer = gst_pad_get_peer(source_pad);
+  if (!peer)
+    return FALSE;
+  g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(peer);
+  if (lists_cuda(template)) {
+    g_autoptr(GstCaps) caps = gst_pad_query_caps(peer, NULL);
+    return lists_cuda(caps);
+  }
+  gboolean result = FALSE;
+  if (gst_caps_is_any(template))
+    gst_pad_forward(peer, stop_unless_cuda, &result);
+  return result;
+}
+
+static void set_colorimetry(GstStructure *structure, const GcvFormat *format) {
+  g_autofree char *name = gst_video_colorimetry_to_string(&format->colorimetry);
+  if (format->type->is_yuv && name && !gst_structure_has_field(structure, "colorimetry"))
+    gst_structure_set(structure, "colorimetry", G_TYPE_STRING, name, NULL);
+}
+
+static GstCaps *try_output(const GcvType *type, gboolean as_matrix, const GstStructure *base,
+                           gboolean in_cuda, const GstCaps *allowed) {
+  if (as_matrix ? !type->has_matrix : !type->video)
+    return NULL;
+  g_autoptr(GstCaps) own = gcv_caps_new_for_type(type, as_matrix, base, in_cuda);
+  g_autoptr(GstCaps) shared =
+      gst_caps_intersect_full((GstCaps *)(allowed ? allowed : own), own, GST_CAPS_INTERSECT_FIRST);
+  for (guint i = 0; i < gst_caps_get_size(shared); i++) {
+    GstCaps *caps = gst_caps_copy_nth(shared, i);
+    GstStructure *structure = gst_caps_get_structure(caps, 0);
+    gst_structure_fixate_field_nearest_fraction(structure, "pixel-aspect-ratio", 1, 1);
+    caps = gst_caps_fixate(caps);
+    /* Downstream may have put a space on plain data. */
+    GcvFormat format;
+    if (gcv_format_from_caps(&format, caps, NULL) && format.type == type) {
+      if (!gst_structure_has_field(base, "format"))
+        set_colorimetry(gst_caps_get_structure(caps, 0), &format);
+      return caps;
+    }
+    gst_caps_unref(caps);
+  }
+  return NULL;
+}
+
+static GstCaps *try_forms(const GcvNegotiation *self, const GcvFormat *in, const GcvType *type,
+                          const GstStructure *base, gboolean prefers_cuda, const GstCaps *allowed) {
+  GstCaps *caps = NULL;
+  for (int form = 0; !caps && form < 4; form++) {
+    const gboolean in_cuda = prefers_cuda ^ (form & 1), as_matrix = in->is_matrix ^ (form >> 1);
+    if (self->offers_cuda || !in_cuda)
+      caps = try_output(type, as_matrix, base, in_cuda, allowed);
+  }
+  return caps;
+}
+
+static gboolean have_same_colors(const GcvType *a, const GcvType *b) {
+  return a->is_yuv == b->is_yuv && (a->space == GCV_SPACE_GRAY) == (b->space == GCV_SPACE_GRAY);
+}
+
+GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, const GstCaps *in,
+                                const GstCaps *allowed) {
+  GcvFormat format;
+  if (!gcv_format_from_caps(&format, in, NULL))
+    return NULL;
+
+  g_autoptr(GstStructure) inherited = gst_structure_copy(gst_caps_get_structure(in, 0));
+  if (self->crop_width)
+    gst_structure_set(inherited, "width", G_TYPE_INT, self->crop_width, "height", G_TYPE_INT,
+                      self->crop_height, NULL);
+  const gboolean transposes = gcv_orientation_of(self->element, self->settings).transpose;
+  if (transposes)
+    swap_axes(inherited);
+  /* The default colorimetry depends on the size. */
+  if (transposes || self->crop_width)
+    set_colorimetry(inherited, &format);
+  g_autoptr(GstStructure) fresh = gst_structure_copy(inherited);
+  gst_structure_remove_fields(fresh, "format", "colorimetry", "chroma-site", NULL);
+
+  GcvTypeList outputs;
+  list_outputs(self, format.type, &outputs);
+  const gboolean prefers_cuda = self->offers_cuda && leads_to_cuda(source_pad);
+  GstCaps *caps = NULL;
+  for (int i = 0; !caps && i < outputs.length; i++) {
+    const GcvType *type = outputs.types[i];
+    const gboolean inherits = have_same_colors(format.type, type);
+    if (inherits)
+      caps = try_forms(self, &format, type, inherited, prefers_cuda, allowed);
+    if (!caps && (!inherits || self->element->converts_color))
+      caps = try_forms(self, &format, type, fresh, prefers_cuda, allowed);
+  }
+  return caps;
+}
+
+static char *name_types(const GcvTypeSet *types) {
+  GString *text = g_string_new(NULL);
+  int count = 0;
+  for (int i = 0; i < gcv_type_count(); i++)
+    if (types->has[i] && count++ < MAX_NAMED_TYPES)
+      g_string_append_printf(text, "%s%s", text->len ? ", " : "", gcv_type_name(gcv_type_nth(i)));
+  if (count > MAX_NAMED_TYPES)
+    g_string_append_printf(text, " and %d more", count - MAX_NAMED_TYPES);
+  return g_string_free(count ? text : g_string_append(text, "no raw frames"), FALSE);
+}
+
+static GError *explain_refusal(const GcvNegotiation *self, const GcvType *in) {
+  GcvTypeSet taken = {0};
+  GcvTypeList outputs;
+  for (int i = 0; i < gcv_type_count(); i++) {
+    list_outputs(self, gcv_type_nth(i), &outputs);
+    taken.has[i] = outputs.length > 0;
+  }
+  g_autofree char *names = name_types(&taken);
+  return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+                     "With these settings, %s cannot take %s. It takes %s. Put cudacvtcolor or "
+                     "cudaarith depth=u8 before it.",
+                     self->element->name, gcv_type_name(in), names);
+}
+
+GError *gcv_negotiation_explain(const GcvNegotiation *self, GstPad *source_pad, const GstCaps *in) {
+  GError *error = NULL;
+  GcvFormat format;
+  if (!gcv_format_from_caps(&format, in, &error))
+    return error;
+  GcvTypeList outputs;
+  list_outputs(self, format.type, &outputs);
+  if (outputs.length == 0)
+    return explain_refusal(self, format.type);
+
+  g_autoptr(GstCaps) downstream = gst_pad_peer_query_caps(source_pad, NULL);
+  GcvTypeSet wanted = {0};
+  gboolean is_reachable = FALSE;
+  for (guint i = 0; i < gst_caps_get_size(downstream); i++) {
+    const GcvTypeSet set = gcv_type_set_from_structure(gst_caps_get_structure(downstream, i));
+    for (int t = 0; t < gcv_type_count(); t++)
+      wanted.has[t] |= set.has[t];
+    is_reachable |= self->offers_cuda || !gcv_caps_is_cuda(downstream, i);
+  }
+  gboolean has_type = gst_caps_is_any(downstream);
+  for (int i = 0; i < outputs.length; i++)
+    has_type |= wanted.has[outputs.types[i]->index];
+
+  g_autofree char *names = name_types(&wanted);
+  g_autofree char *advice = NULL;
+  if (!has_type)
+    advice = g_strdup_printf("takes only %s. Add cudacvtcolor, or set depth", names);
+  else if (!is_reachable)
+    advice = g_strdup("takes only CUDA memory, which the CPU back end cannot give. Add cudaupload");
+  else
+    advice = g_strdup("asks for another size, rate or colorimetry. Add videoscale, videorate or "
+                      "cudacvtcolor");
+  return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+                     "%s makes %s from %dx%d of %s, but what follows %s.", self->element->name,
+                     gcv_type_name(outputs.types[0]), format.width, format.height,
+                     gcv_type_name(format.type), advice);
+}

@@ -1,0 +1,25 @@
+/* Which caps an element takes, and which it gives for them. */
+#pragma once
+
+#include "gst/element.h"
+
+typedef struct {
+  const GcvElement *element;
+  const GcvSettings *settings;
+  gboolean offers_cuda;
+  int crop_width, crop_height; /* of the pictures, where crop meta sets them apart from the caps */
+} GcvNegotiation;
+
+GcvOrientation gcv_orientation_of(const GcvElement *element, const GcvSettings *settings);
+
+/* Every type, at the sizes that go with those on the other pad. An impossible link then fails when
+ * frames flow, where the error can say what to add. */
+GstCaps *gcv_negotiation_any_type(const GcvNegotiation *negotiation, const GstCaps *other);
+/* The inputs from which the element can make any of these outputs. */
+GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *negotiation, const GstCaps *outputs);
+/* The best output for fixed input caps, or NULL. `allowed` is NULL if the pad has no peer. */
+GstCaps *gcv_negotiation_choose(const GcvNegotiation *negotiation, GstPad *source_pad,
+                                const GstCaps *in, const GstCaps *allowed);
+/* Why there is no output for these input caps. */
+GError *gcv_negotiation_explain(const GcvNegotiation *negotiation, GstPad *source_pad,
+                                const GstCaps *in);

@@ -1,0 +1,35 @@
+#include "gst/filter.h"
+#include "gst/metas.h"
+#include "gst/pair.h"
+
+GST_DEBUG_CATEGORY(gcv_debug);
+
+/* Each is gst/elements/NAME.c. */
+#define ELEMENTS(X)                                                                                \
+  X(arith)                                                                                         \
+  X(blur)                                                                                          \
+  X(channels)                                                                                      \
+  X(filter2d)                                                                                      \
+  X(flip)                                                                                          \
+  X(laplacian)                                                                                     \
+  X(morphology)                                                                                    \
+  X(sobel)                                                                                         \
+  X(stats)                                                                                         \
+  X(threshold)
+
+#define DECLARE(name) extern const GcvElement gcv_##name##_element;
+ELEMENTS(DECLARE)
+
+static gboolean init_plugin(GstPlugin *plugin) {
+  GST_DEBUG_CATEGORY_INIT(gcv_debug, "cudavision", 0, "cudavision's plans and kernels");
+  gcv_metas_register();
+  gboolean ok = gst_element_register(plugin, "cudapair", GST_RANK_NONE, gcv_pair_get_type());
+#define REGISTER(name) ok &= gcv_filter_register(plugin, &gcv_##name##_element);
+  ELEMENTS(REGISTER)
+  return ok;
+}
+
+#define PACKAGE "cudavision"
+GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, cudavision,
+                  "OpenCV's image operations on the GPU", init_plugin, GCV_VERSION, "LGPL", PACKAGE,
+                  "Unknown package origin")

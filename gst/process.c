@@ -1,0 +1,301 @@
+#include "gst/process.h"
+
+#include "common/deferred.h"
+#include "common/pool.h"
+#include "gst/metas.h"
+#include "gst/negotiation.h"
+#include "gst/pair-meta.h"
+#include "gst/properties.h"
+
+/* One frame's passage. */
+typedef struct {
+  GstBuffer *input;
+  GcvPlan *plan; /* inside the input if that is deferred, else own_plan */
+  GcvPlan own_plan;
+  GcvFrame sides[GCV_N_SIDES];
+  GcvFormat side_formats[GCV_N_SIDES]; /* set only for those present */
+  gboolean has_side[GCV_N_SIDES];
+  int mask_threshold;
+  GcvTally *tallies; /* NULL unless this frame is measured */
+  GError *error;
+} Passage;
+
+static void forget_history(GcvHistory *history) {
+  gst_clear_buffer(&history->previous);
+  g_clear_pointer(&history->pool, gcv_pool_stop);
+  g_clear_pointer(&history->runner, gcv_runner_free);
+}
+
+void gcv_process_reset(GcvFilter *self) {
+  forget_history(&self->history);
+  self->last_measured = GST_CLOCK_TIME_NONE;
+}
+
+static gboolean is_deferred(const Passage *passage) {
+  return passage->plan != &passage->own_plan;
+}
+
+static gboolean read_side(Passage *passage, GcvSide side, const GcvSideFrame *given) {
+  GcvFormat *format = &passage->side_formats[side];
+  *format = given->format;
+  const GcvRect crop = gcv_frame_crop(given->buffer, format);
+  if ((crop.width != format->width || crop.height != format->height) && crop.width && crop.height)
+    gcv_format_resize(format, crop.width, crop.height);
+  passage->has_side[side] = TRUE;
+  if (!gcv_frame_init(&passage->sides[side], given->buffer, &given->format, format,
+                      &passage->error))
+    return FALSE;
+  passage->sides[side].serial = given->serial;
+  return TRUE;
+}
+
+/* Fails if a buffer cannot hold its frame. */
+static gboolean read_frames(GcvFilter *self, Passage *passage) {
+  GcvPlan *deferred = gcv_deferred_peek_plan(passage->input, self->runner);
+  if (deferred) {
+    passage->plan = deferred;
+    return TRUE;
+  }
+  GcvFrame frame;
+  if (!gcv_frame_init(&frame, passage->input, &self->caps_format, &self->in, &passage->error))
+    return FALSE;
+  gcv_plan_init(passage->plan, &frame);
+
+  const GcvPairMeta *pair = gcv_buffer_get_pair_meta(passage->input);
+  for (GcvSide side = 0; pair && side < GCV_N_SIDES; side++)
+    if (pair->sides[side].buffer && !read_side(passage, side, &pair->sides[side]))
+      return FALSE;
+  passage->mask_threshold = pair ? pair->mask_threshold : 0;
+  return TRUE;
+}
+
+/* Runs the plan so far into a private frame, which is this frame's input and the next one's
+ * operand. */
+static gboolean pair_with_previous(GcvFilter *self, Passage *passage) {
+  GcvHistory *history = &self->history;
+  if (passage->has_side[GCV_SIDE_OPERAND]) {
+    g_set_error(&passage->error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+                "operand=previous leaves no use for the operand from cudapair.");
+    return FALSE;
+  }
+  const GcvBackend *backend = self->runner->backend;
+  if (!history->runner) {
+    history->runner = backend->new_runner(self->runner->device, self->runner);
+    history->pool = backend->decide_pool(history->runner, &self->in, TRUE, NULL, NULL);
+  }
+  g_autoptr(GstBuffer) current = gcv_runner_run_into_pool(history->runner, passage->plan,
+                                                          history->pool, NULL, &passage->error);
+  GcvFrame frame;
+  if (!current || !gcv_frame_init(&frame, current, &self->in, &self->in, &passage->error))
+    return FALSE;
+  gcv_plan_clear(passage->plan);
+  gcv_plan_init(passage->plan, &frame);
+
+  if (!history->previous)
+    history->previous = gst_buffer_ref(current);
+  passage->has_side[GCV_SIDE_OPERAND] = TRUE;
+  passage->side_formats[GCV_SIDE_OPERAND] = self->in;
+  passage->sides[GCV_SIDE_OPERAND] = frame;
+  passage->sides[GCV_SIDE_OPERAND].buffer = history->previous;
+  return TRUE;
+}
+
+static gboolean has_side_format(const Passage *passage, GcvSide side, const GcvFormat *format) {
+  if (!passage->has_side[side])
+    return !format->type;
+  return format->type && gcv_format_equal(format, &passage->side_formats[side]);
+}
+
+static gboolean ensure_operation(GcvFilter *self, Passage *passage) {
+  const GcvOperation *known = self->operation;
+  if (known && has_side_format(passage, GCV_SIDE_OPERAND, &known->operand) &&
+      has_side_format(passage, GCV_SIDE_MASK, &known->mask) &&
+      known->mask_threshold == passage->mask_threshold)
+    return TRUE;
+
+  g_clear_pointer(&self->operation, gcv_operation_unref);
+  if (!gcv_settings_check_ranges(self->settings, &passage->error))
+    return FALSE;
+  GcvOperation description = {.name = gst_object_get_name(GST_OBJECT(self)),
+                              .build = self->element->build,
+                              .settings = g_atomic_rc_box_acquire(self->settings),
+                              .release_settings = gcv_settings_unref,
+                              .in = self->in,
+                              .out = self->out,
+                              .mask_threshold = passage->mask_threshold};
+  if (passage->has_side[GCV_SIDE_OPERAND])
+    description.operand = passage->side_formats[GCV_SIDE_OPERAND];
+  if (passage->has_side[GCV_SIDE_MASK])
+    description.mask = passage->side_formats[GCV_SIDE_MASK];
+  self->operation = gcv_operation_new(&description, &passage->error);
+  return self->operation != NULL;
+}
+
+static gboolean extend_plan(GcvFilter *self, Passage *passage) {
+  const gboolean uses_previous = self->settings->operand == GCV_OPERAND_PREVIOUS;
+  if (!uses_previous && self->history.runner)
+    forget_history(&self->history);
+  if ((uses_previous && !pair_with_previous(self, passage)) || !ensure_operation(self, passage))
+    return FALSE;
+  gcv_plan_append(passage->plan, self->operation, &passage->sides[GCV_SIDE_OPERAND],
+                  &passage->sides[GCV_SIDE_MASK]);
+  if (uses_previous)
+    gst_buffer_replace(&self->history.previous, passage->plan->frames[0].buffer);
+  return TRUE;
+}
+
+static gboolean is_due(GcvFilter *self, GstClockTime time) {
+  const GcvSettings *settings = self->settings;
+  if (!self->element->report || !(settings->post_messages || settings->attach_meta))
+    return FALSE;
+  /* Timestamps are rounded, so three frames at 30 fps may fall just short of 100 ms. */
+  if (GST_CLOCK_TIME_IS_VALID(time) && GST_CLOCK_TIME_IS_VALID(self->last_measured) &&
+      (GstClockTime)ABS(GST_CLOCK_DIFF(self->last_measured, time)) + GST_USECOND <
+          settings->interval)
+    return FALSE;
+  self->last_measured = time;
+  return TRUE;
+}
+
+/* Only this check, for each buffer, shows that nobody stands between two elements: queries pass
+ * through other elements, and a probe shows in nothing but the pad's count. */
+static gboolean next_takes_plans(GcvFilter *self) {
+  GstPad *pad = self->parent.srcpad;
+  GST_OBJECT_LOCK(pad);
+  GstPad *peer = GST_PAD_PEER(pad);
+  GcvFilter *next = peer ? (GcvFilter *)GST_OBJECT_PARENT(peer) : NULL;
+  const gboolean takes =
+      next && pad->num_probes == 0 && peer->num_probes == 0 && GCV_IS_FILTER(next) &&
+      g_atomic_pointer_get(&next->takes_plans_for) == gcv_filter_runner_key(self);
+  GST_OBJECT_UNLOCK(pad);
+  return takes;
+}
+
+static GstBuffer *defer(GcvFilter *self, Passage *passage) {
+  if (is_deferred(passage)) {
+    gcv_deferred_update(passage->input);
+    return g_steal_pointer(&passage->input);
+  }
+  GstBuffer *output = gst_buffer_new();
+  gst_buffer_append_memory(output, gcv_deferred_new(passage->plan, self->runner));
+  gcv_metas_copy(output, passage->input);
+  return output;
+}
+
+static gboolean can_forward(GcvFilter *self, const Passage *passage) {
+  if (!self->operation->is_neutral || is_deferred(passage) ||
+      self->in.is_matrix != self->out.is_matrix || gst_buffer_get_video_crop_meta(passage->input))
+    return FALSE;
+  GcvFrame frame;
+  return gcv_frame_init(&frame, passage->input, &self->in, &self->in, NULL) &&
+         (self->output_is_cuda || self->output_has_video_meta ||
+          (gcv_layout_equal(&frame.layout, &self->out.layout, self->out.n_planes) &&
+           frame.layout.size == self->out.layout.size)) &&
+         self->runner->backend->can_forward(self->runner, passage->input, self->output_is_cuda);
+}
+
+static GstBuffer *forward(GcvFilter *self, Passage *passage) {
+  GcvRunner *runner = self->runner;
+  if (passage->tallies) {
+    gcv_runner_run(runner, passage->plan, NULL, passage->tallies, &passage->error);
+  } else if (!self->element->report) {
+    /* So that moving a value off its neutral setting does not wait for the compiler. */
+    gcv_runner_schedule(runner, passage->plan, GCV_GOAL_STORE);
+    runner->backend->prepare(runner, &passage->error);
+  }
+  if (passage->error)
+    return NULL;
+
+  gcv_plan_clear(passage->plan);
+  GstBuffer *output = g_steal_pointer(&passage->input);
+  if (gcv_buffer_get_pair_meta(output)) {
+    output = gst_buffer_make_writable(output);
+    gst_buffer_remove_meta(output, &gcv_buffer_get_pair_meta(output)->meta);
+  }
+  return output;
+}
+
+static GstBuffer *compute(GcvFilter *self, Passage *passage) {
+  GstBuffer *output = gcv_runner_run_into_pool(self->runner, passage->plan, self->pool,
+                                               passage->tallies, &passage->error);
+  if (output)
+    gcv_metas_copy(output, passage->input);
+  return output;
+}
+
+static GstBuffer *report(GcvFilter *self, GstBuffer *buffer, const GcvTally *tallies) {
+  const GstSegment *segment = &self->parent.segment;
+  const GstClockTime time = GST_BUFFER_PTS(buffer);
+  const gboolean is_timed = segment->format == GST_FORMAT_TIME;
+  GstStructure *result = gst_structure_new(
+      self->element->name, "timestamp", G_TYPE_UINT64, time, "stream-time", G_TYPE_UINT64,
+      is_timed ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, time) : GST_CLOCK_TIME_NONE,
+      "running-time", G_TYPE_UINT64,
+      is_timed ? gst_segment_to_running_time(segment, GST_FORMAT_TIME, time) : GST_CLOCK_TIME_NONE,
+      "duration", G_TYPE_UINT64, GST_BUFFER_DURATION(buffer), NULL);
+  self->element->report(self->settings, &self->in, tallies, result);
+
+  if (self->settings->attach_meta) {
+    buffer = gst_buffer_make_writable(buffer);
+    gcv_metas_attach_result(buffer, result);
+  }
+  if (self->settings->post_messages)
+    gst_element_post_message(GST_ELEMENT_CAST(self),
+                             gst_message_new_element(GST_OBJECT_CAST(self), result));
+  else
+    gst_structure_free(result);
+  return buffer;
+}
+
+static GstBuffer *make_output(GcvFilter *self, Passage *passage) {
+  const gboolean is_cropped = gst_buffer_get_video_crop_meta(passage->input) != NULL;
+  const GcvRect crop = gcv_frame_crop(passage->input, &self->in);
+  const GcvOrientation turn = gcv_orientation_of(self->element, self->settings);
+
+  GstBuffer *output = NULL;
+  if (!passage->tallies && self->settings->fuse && gcv_plan_has_room(passage->plan) &&
+      next_takes_plans(self))
+    output = defer(self, passage);
+  else if (can_forward(self, passage))
+    output = forward(self, passage);
+  else
+    output = compute(self, passage);
+
+  if (output && (is_cropped || turn.mirror_x || turn.mirror_y || turn.transpose))
+    gcv_metas_move_boxes(output, crop, turn);
+  return output;
+}
+
+GstFlowReturn gcv_process(GcvFilter *self, GstBuffer *input, GstBuffer **output) {
+  GcvTally tallies[GCV_MAX_CHANNELS];
+  /* Field by field, as most of it is large and stays unused. */
+  Passage passage;
+  passage.input = input;
+  passage.plan = &passage.own_plan;
+  passage.own_plan.n_frames = passage.own_plan.n_operations = 0;
+  passage.has_side[GCV_SIDE_OPERAND] = passage.has_side[GCV_SIDE_MASK] = FALSE;
+  passage.mask_threshold = 0;
+  passage.tallies = NULL;
+  passage.error = NULL;
+
+  const gboolean is_whole = read_frames(self, &passage);
+  if (is_whole && extend_plan(self, &passage)) {
+    passage.tallies = is_due(self, GST_BUFFER_PTS(input)) ? tallies : NULL;
+    *output = make_output(self, &passage);
+  }
+  gcv_plan_clear(&passage.own_plan);
+  gst_clear_buffer(&passage.input);
+
+  if (!is_whole) {
+    g_prefix_error(&passage.error, "Dropping a frame. ");
+    gcv_filter_post(self, GST_MESSAGE_WARNING, passage.error);
+    return GST_BASE_TRANSFORM_FLOW_DROPPED;
+  }
+  if (passage.error) {
+    gcv_filter_post(self, GST_MESSAGE_ERROR, passage.error);
+    return GST_FLOW_ERROR;
+  }
+  if (*output && passage.tallies)
+    *output = report(self, *output, tallies);
+  return *output ? GST_FLOW_OK : GST_FLOW_FLUSHING;
+}

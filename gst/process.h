@@ -1,0 +1,9 @@
+/* The way of one frame through an element: deferred to the next, forwarded, or computed. */
+#pragma once
+
+#include "gst/filter.h"
+
+/* Takes the input. There is no output if the frame is dropped or the flow is not OK. */
+GstFlowReturn gcv_process(GcvFilter *self, GstBuffer *input, GstBuffer **output);
+/* Forgets earlier frames. */
+void gcv_process_reset(GcvFilter *self);

@@ -1,0 +1,76 @@
+/* Included by tally.h once for each size of sample. */
+
+#ifdef GCV_IS_REAL
+#define GCV_PART real
+#define GCV_BEYOND GCV_INFINITY
+#define GCV_COUNTS(i) (counted[i] && samples[i] == samples[i])
+#else
+#define GCV_PART whole
+#define GCV_BEYOND ((GCV_SAMPLE)1 << (8 * sizeof(GCV_SAMPLE) - 2))
+#define GCV_COUNTS(i) (counted[i] != 0)
+#endif
+
+/* Adds a run of samples, the first of which is at a position past all added so far. */
+GCV_INLINE void GCV_TALLY_ADD(GcvTally *tally, int wants, const GCV_SAMPLE *samples,
+                              const gcv_s32 *counted, int length, int position) {
+  int count = 0, nonzero = 0;
+  GCV_SAMPLE sum = 0, abs_sum = 0, low = GCV_BEYOND, high = -GCV_BEYOND;
+  GCV_SQUARE squares = 0;
+  gcv_u64 squares_high = 0;
+
+  GCV_UNROLL
+  for (int i = 0; i < length; i++) {
+    const bool counts = GCV_COUNTS(i);
+    const GCV_SAMPLE loaded = samples[i];
+    const GCV_SAMPLE sample = counts ? loaded : 0;
+    const GCV_SAMPLE size = sample < 0 ? -sample : sample;
+    const GCV_SAMPLE for_low = counts ? loaded : GCV_BEYOND;
+    const GCV_SAMPLE for_high = counts ? loaded : -GCV_BEYOND;
+    GCV_SQUARE square = (GCV_SQUARE)size * (GCV_SQUARE)size;
+#ifndef GCV_IS_REAL
+    if (sizeof(GCV_SAMPLE) == 8) {
+      squares_high += (gcv_u64)square >> 32;
+      square = (gcv_u32)square;
+    }
+#endif
+    count += counts;
+    nonzero += sample != 0;
+    sum += sample;
+    abs_sum += size;
+    squares += square;
+    low = GCV_MIN(low, for_low);
+    high = GCV_MAX(high, for_high);
+  }
+  if (count == 0)
+    return;
+
+  tally->count += count;
+  tally->nonzero += nonzero;
+  tally->sum.GCV_PART += sum;
+  tally->abs_sum.GCV_PART += abs_sum;
+  tally->sqr_sum.GCV_PART += squares;
+  tally->sqr_sum_high += (gcv_s64)squares_high;
+
+  const bool is_lower = (gcv_f64)low < tally->min || tally->min_at == GCV_NOWHERE;
+  const bool is_higher = (gcv_f64)high > tally->max || tally->max_at == GCV_NOWHERE;
+  if ((wants & GCV_TALLY_LOCATIONS) && (is_lower || is_higher)) {
+    int first_low = 0, first_high = 0;
+    GCV_UNROLL
+    for (int i = length - 1; i >= 0; i--) {
+      first_low = counted[i] && samples[i] == low ? i : first_low;
+      first_high = counted[i] && samples[i] == high ? i : first_high;
+    }
+    tally->min_at = is_lower ? position + first_low : tally->min_at;
+    tally->max_at = is_higher ? position + first_high : tally->max_at;
+  }
+  tally->min = GCV_MIN(tally->min, (gcv_f64)low);
+  tally->max = GCV_MAX(tally->max, (gcv_f64)high);
+}
+
+#undef GCV_TALLY_ADD
+#undef GCV_SAMPLE
+#undef GCV_SQUARE
+#undef GCV_IS_REAL
+#undef GCV_PART
+#undef GCV_BEYOND
+#undef GCV_COUNTS
