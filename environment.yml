@@ -1,0 +1,33 @@
+# What ./run installs when micromamba, mamba or conda is present.
+name: cudavision
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - meson
+  - ninja
+  - pkg-config
+
+  - gstreamer=1.28
+  - gst-plugins-base
+  - gst-plugins-good
+  - gst-plugins-bad
+  - gst-libav
+  # GStreamer's pkg-config files ask for these.
+  - glib
+  - expat
+  - zlib
+  - libgl-devel
+  - libegl-devel
+
+  - cuda-version=13
+  - cuda-cudart-dev
+  - cuda-driver-dev
+  - cuda-nvrtc-dev
+  - cuda-nvtx-dev
+
+  # For the tests and examples.
+  - libopencv=4.*=headless*
+  - py-opencv
+  - numpy
+  - pygobject
