@@ -6,6 +6,7 @@ from __future__ import annotations
 import argparse
 import sys
 import time
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -22,7 +23,7 @@ from gi.repository import Gst, GstVideo
 
 EDGES = "cudacvtcolor to=gray ! cudablur ksize=5 ! cudasobel ! cudastats"
 GENERATED = "videotestsrc horizontal-speed=4 ! video/x-raw,format=I420,width=640,height=360"
-DECODED = "filesrc name=file ! decodebin caps=video/x-raw expose-all-streams=false ! videoconvert"
+DECODED = "filesrc name=file ! decodebin ! videoconvert ! video/x-raw"
 SINK = "appsink sync=false max-buffers=2"
 FIELDS = ("mean", "stddev", "min", "max")
 FRAMES_A_LINE = 30
@@ -60,7 +61,10 @@ def next_statistics(bus: Gst.Bus) -> Gst.Structure | None:
         if message.type == Gst.MessageType.EOS:
             return None
         if message.type == Gst.MessageType.WARNING:
-            print(message.parse_warning()[0].message, file=sys.stderr)
+            warning = message.parse_warning()[0]
+            if warning.matches(Gst.parse_error_quark(), Gst.ParseError.DELAYED_LINK):
+                raise DemoError("It has no video track that GStreamer can decode.")
+            print(warning.message, file=sys.stderr)
         elif message.has_name("cudastats"):
             return message.get_structure().copy()
 
@@ -107,6 +111,8 @@ def main() -> None:
     parser.add_argument("--picture", type=Path, default=Path("demo.png"), help="where to save it")
     arguments = parser.parse_args()
 
+    # Plain PyGObject has no other way to read a GstValueArray.
+    warnings.filterwarnings("ignore", "GObject.ValueArray")
     Gst.init([])
     pipeline = make_pipeline(arguments.video)
     pipeline.set_state(Gst.State.PLAYING)
