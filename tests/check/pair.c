@@ -1,5 +1,6 @@
 /* Which side frames cudapair gives each main frame, and what it does with the rest of a stream. */
 #include <gst/check/gsttestclock.h>
+#include <gst/controller/controller.h>
 
 #include "gst/pair-meta.h"
 #include "support/support.h"
@@ -9,6 +10,7 @@
 #define FRAME_MS 40 /* at the frame rate of GREY */
 #define SIZED "width=4,height=4,framerate=25/1"
 #define GREY "video/x-raw,format=GRAY8," SIZED
+#define WIDE_GREY "video/x-raw,format=GRAY8,width=8,height=2,framerate=25/1"
 #define CUDA_GREY "video/x-raw(memory:CUDAMemory),format=GRAY8," SIZED
 
 static const char *const side_names[GCV_N_SIDES] = {"operand", "mask"};
@@ -340,10 +342,25 @@ static void mask_threshold(int variant) {
   }
 }
 
+static void controlled_threshold_stays_with_its_frame(int variant) {
+  Bench *bench = bench_new("", MASK);
+  g_autoptr(GstControlSource) source = gst_interpolation_control_source_new();
+  gst_object_add_control_binding(
+      GST_OBJECT(bench->pair),
+      gst_direct_control_binding_new_absolute(GST_OBJECT(bench->pair), "mask-threshold", source));
+  for (int time = 0; time <= FRAME_MS; time += FRAME_MS) {
+    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source), ms(time), time + 1);
+    push_expecting_wait(bench, time);
+  }
+  push_side(bench->mask, 1, 0, 2 * FRAME_MS);
+  fail_unless_equals_int(pull_meta(bench)->mask_threshold, 1);
+  fail_unless_equals_int(pull_meta(bench)->mask_threshold, FRAME_MS + 1);
+}
+
 static void side_caps_change_with_their_frames(int variant) {
   Bench *bench = bench_new("", OPERAND);
   push_side(bench->operand, 1, 0, FRAME_MS);
-  send(bench->operand, gst_event_new_caps(caps_of("video/x-raw,format=GRAY8,width=8,height=2")));
+  send(bench->operand, gst_event_new_caps(caps_of(WIDE_GREY)));
   push_side(bench->operand, 2, 40, FRAME_MS);
   push_main(bench, 0);
   push_main(bench, 40);
@@ -354,7 +371,7 @@ static void side_caps_change_with_their_frames(int variant) {
 /* The waiting frame leaves in variant 0, and is flushed in variant 1. */
 static void main_caps_keep_their_place(int variant) {
   Bench *bench = bench_new("", OPERAND);
-  GstCaps *wide = caps_of("video/x-raw,format=GRAY8,width=8,height=2,framerate=25/1");
+  GstCaps *wide = caps_of(WIDE_GREY);
   push_expecting_wait(bench, 0);
   send(bench->main, gst_event_new_caps(wide));
   g_autoptr(GstCaps) before = gst_pad_get_current_caps(bench->main->sinkpad);
@@ -851,6 +868,7 @@ static const TestCase cases[] = {
     CASE(copies_no_pixels, 0),
     CASE(converters_drop_the_meta, 0),
     CASE(mask_threshold, 0),
+    CASE(controlled_threshold_stays_with_its_frame, 0),
     CASE(side_caps_change_with_their_frames, 0),
     CASE(main_caps_keep_their_place, 2),
     CASE(events_are_the_main_streams, 0),
