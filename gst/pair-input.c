@@ -32,6 +32,7 @@ GcvSpan gcv_pair_input_note_event(GcvPairInput *input, GstEvent *event) {
     break;
   case GST_EVENT_SEGMENT:
     gst_event_copy_segment(event, &input->segment);
+    input->segment_seqnum = gst_event_get_seqnum(event);
     input->thread = g_thread_self();
     break;
   case GST_EVENT_GAP:

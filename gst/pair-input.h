@@ -14,8 +14,9 @@ typedef struct {
 typedef struct {
   GstPad *pad; /* NULL for a side that has not been requested */
   GstSegment segment;
-  GThread *thread; /* the last one to deliver data */
-  guint32 origin;  /* the stream-start event's seqnum, which the branches of a tee share */
+  guint32 segment_seqnum; /* shared by the streams that followed one seek */
+  GThread *thread;        /* the last one to deliver data */
+  guint32 origin;         /* the stream-start event's seqnum, which the branches of a tee share */
   gboolean is_flushing, is_live;
 } GcvPairInput;
 

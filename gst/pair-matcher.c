@@ -38,6 +38,7 @@ struct GcvMatcher {
   GstClockTimeDiff position; /* no main frame will be earlier */
   GstFlowReturn flow;        /* a failed push that upstream has not heard of */
   int n_seeks;               /* flushing seeks that have not reached every input */
+  guint32 finished_segment;  /* the seqnum of the last segment-done event */
   gboolean is_running, is_playing, is_pushing, main_is_waiting;
   gboolean is_eos, has_failed, has_warned;
 
@@ -55,6 +56,7 @@ static void clear_queue(GcvMatcher *self) {
   g_array_set_size(self->queue, 0);
   self->position = GST_CLOCK_STIME_NONE;
   self->flow = GST_FLOW_OK;
+  self->finished_segment = GST_SEQNUM_INVALID;
   self->is_eos = self->has_failed = FALSE;
 }
 
@@ -236,13 +238,14 @@ static void push_frame(GcvMatcher *self, const Item *item) {
 static void push_event(GcvMatcher *self, const Item *item) {
   GstEvent *event = GST_EVENT(item->data);
   GstEventType type = GST_EVENT_TYPE(event);
-  if (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE)
-    advance_sides(self, G_MAXINT64); /* lets the sides run out */
+  if (type == GST_EVENT_SEGMENT_DONE)
+    self->finished_segment = gst_event_get_seqnum(event);
   else if (type == GST_EVENT_SEGMENT)
     self->position = GST_CLOCK_STIME_NONE;
   else if (GST_CLOCK_STIME_IS_VALID(item->span.start))
     advance_sides(self, item->span.start);
   self->is_eos = type == GST_EVENT_EOS;
+  wake_inputs(self);
   GstFlowReturn unreported = self->is_eos ? self->flow : GST_FLOW_OK;
 
   g_mutex_unlock(&self->lock);
@@ -265,7 +268,7 @@ static void push_ready(GcvMatcher *self) {
     else
       push_frame(self, &item);
     self->is_pushing = FALSE;
-    if (self->main_is_waiting || self->is_eos)
+    if (self->main_is_waiting)
       wake_inputs(self);
   }
   start_timer(self);
@@ -474,6 +477,11 @@ static void side_changed(GcvMatcher *self) {
     hand_over(self);
 }
 
+static gboolean outlasts_main(const GcvMatcher *self, const GcvSideStream *side) {
+  return self->is_eos || (self->finished_segment != GST_SEQNUM_INVALID &&
+                          self->finished_segment == side->input.segment_seqnum);
+}
+
 /* FALSE when flushing. */
 static gboolean wait_for_side_room(GcvMatcher *self, GcvSideStream *side) {
   gboolean feeds_main = self->main.thread == g_thread_self();
@@ -481,7 +489,7 @@ static gboolean wait_for_side_room(GcvMatcher *self, GcvSideStream *side) {
   while (accepts_data(self, &side->input)) {
     if (side->upcoming->len < limit)
       return TRUE;
-    if (feeds_main || self->is_eos)
+    if (feeds_main || outlasts_main(self, side))
       gcv_side_stream_step(side, self->position);
     else
       wait_for_change(self);
@@ -601,7 +609,6 @@ gboolean gcv_matcher_seek(GcvMatcher *self, GstEvent *seek) {
   g_mutex_lock(&self->lock);
   /* Frames from the new position must not meet side frames from the old one. */
   self->n_seeks += flushes;
-  self->position = GST_CLOCK_STIME_NONE;
   FOR_EACH_SIDE(side, self) {
     gboolean shares_source = side->input.origin && side->input.origin == self->main.origin;
     if (!shares_source && !gcv_side_stream_is_still(side))

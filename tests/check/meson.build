@@ -13,6 +13,7 @@ checks = {
   'formats': [],
   'lut': [],
   'morphology': [],
+  'pair': [dependency('gstreamer-controller-1.0')],
   'playing': [dependency('gstreamer-controller-1.0')],
   'stats': [],
   'threshold': [],

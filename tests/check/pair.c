@@ -413,6 +413,26 @@ static void main_eos_follows_its_frames_and_ends_the_sides(int variant) {
   fail_unless(last_event(bench->main, GST_EVENT_EOS));
 }
 
+static gpointer push_ten_frames(gpointer side) {
+  for (int number = 0; number < 10; number++)
+    push_side(side, number, number * FRAME_MS, FRAME_MS);
+  return NULL;
+}
+
+/* A pipeline reports the end of a segment only when every source has reached it. */
+static void longer_side_finishes_its_segment(int variant) {
+  Bench *bench = bench_new("", OPERAND);
+  g_autoptr(GstEvent) segment =
+      gst_pad_get_sticky_event(bench->operand->srcpad, GST_EVENT_SEGMENT, 0);
+  GThread *thread = g_thread_new("side", push_ten_frames, bench->operand);
+  push_expecting(bench, 0, 0);
+  GstEvent *done = gst_event_new_segment_done(GST_FORMAT_TIME, (gint64)ms(FRAME_MS));
+  gst_event_set_seqnum(done, gst_event_get_seqnum(segment));
+  send(bench->main, done);
+  g_thread_join(thread);
+  fail_unless(last_event(bench->main, GST_EVENT_SEGMENT_DONE));
+}
+
 static void side_flush_restarts_its_time(int variant) {
   Bench *bench = bench_new("", OPERAND);
   push_side(bench->operand, 1, 0, 1000);
@@ -873,6 +893,7 @@ static const TestCase cases[] = {
     CASE(main_caps_keep_their_place, 2),
     CASE(events_are_the_main_streams, 0),
     CASE(main_eos_follows_its_frames_and_ends_the_sides, 0),
+    CASE(longer_side_finishes_its_segment, 0),
     CASE(side_flush_restarts_its_time, 0),
     CASE(still_survives_seeks, 0),
     CASE(seek_past_a_sides_end_keeps_its_last_frame, 0),
