@@ -5,14 +5,14 @@
 
 #include "feeder.h"
 
+/* clang-format off */
 #define GPU_FUNCTIONS(X)                                                                           \
-  X(cuInit)                                                                                        \
-  X(cuGetErrorString)                                                                              \
-  X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain)            \
-      X(cuCtxSetCurrent) X(cuCtxSynchronize) X(cuStreamCreate) X(cuMemGetInfo) X(cuMemAlloc)       \
-          X(cuMemFree) X(cuMemAllocHost) X(cuMemFreeHost) X(cuMemcpyHtoD) X(cuMemcpyHtoDAsync)     \
-              X(cuMemcpyDtoHAsync) X(cuMemcpyDtoD) X(cuModuleLoadData) X(cuModuleGetFunction)      \
-                  X(cuLaunchKernel)
+  X(cuInit) X(cuGetErrorString) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)          \
+  X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuCtxSynchronize) X(cuStreamCreate)             \
+  X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemAllocHost) X(cuMemFreeHost) X(cuMemcpyHtoD)    \
+  X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoD) X(cuModuleLoadData)                    \
+  X(cuModuleGetFunction) X(cuLaunchKernel)
+/* clang-format on */
 
 typedef struct {
   /* Loaded at run time, so that the CPU mode needs no driver. */
