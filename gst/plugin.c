@@ -9,9 +9,11 @@ GST_DEBUG_CATEGORY(gcv_debug);
   X(arith)                                                                                         \
   X(blur)                                                                                          \
   X(channels)                                                                                      \
+  X(cvtcolor)                                                                                      \
   X(filter2d)                                                                                      \
   X(flip)                                                                                          \
   X(laplacian)                                                                                     \
+  X(lut)                                                                                           \
   X(morphology)                                                                                    \
   X(sobel)                                                                                         \
   X(stats)                                                                                         \
