@@ -89,9 +89,15 @@ void test_abort(const char *format, ...) {
   abort();
 }
 
+/* A case that ends early leaves elements running, for which gst_deinit() would wait forever. */
+static G_NORETURN void exit_at_once(int status) {
+  fflush(NULL);
+  _Exit(status);
+}
+
 void test_skip(const char *reason) {
   g_print("SKIP: %s\n", reason);
-  exit(n_failures ? EXIT_FAILURE : EXIT_SKIPPED);
+  exit_at_once(n_failures ? EXIT_FAILURE : EXIT_SKIPPED);
 }
 
 gboolean test_has_gpu(void) {
@@ -151,5 +157,7 @@ int test_main(int argc, char **argv, const TestCase *cases, int n_cases) {
       _tcase_add_test(group, run_variant, name, 0, 0, index, index + 1);
     }
   }
-  return gst_check_run_suite(suite, program, argv[0]) ? EXIT_FAILURE : EXIT_SUCCESS;
+  if (gst_check_run_suite(suite, program, argv[0]) != 0)
+    exit_at_once(EXIT_FAILURE);
+  return EXIT_SUCCESS;
 }
