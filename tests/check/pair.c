@@ -679,7 +679,8 @@ static void tee_with_the_smallest_pool(int variant) {
     fail_unless(gst_buffer_peek_memory(output, 0) == pixels);
     fail_unless(variant < 2 || gst_buffer_peek_memory(operand, 0) == pixels);
   }
-  fail_unless_equals_int(n_freed, 0);
+  /* GStreamer 1.22 discards a parent buffer on its return, and allocates another. */
+  fail_unless(n_freed == 0 || !GST_CHECK_VERSION(1, 24, 0));
   send(harness, gst_event_new_eos());
   fail_unless(last_event(harness, GST_EVENT_EOS));
 }
