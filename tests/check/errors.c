@@ -40,7 +40,7 @@ static const Mistake settings[] = {
     {"cudachannels select=-1", "select", "RGB"},
     {"cudachannels select=0.5", "select", "RGB"},
     {"cudachannels select=0,0,0,0,0", "select", "RGB"},
-    {"cudachannels select=0,1", "select", "NV12"},
+    {"cudachannels", "select", "RGB"},
     {"cudaflip video-direction=custom", "video-direction"},
     {"cudablur ksize=4", "ksize"},
     {"cudablur ksize=-3", "ksize"},

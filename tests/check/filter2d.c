@@ -12,17 +12,42 @@ static Mat *shifted(const Mat *mat, double delta, Depth depth) {
   return opencv_arithmetic(mat, &(OpencvArithmetic){"convert", .scale = 1, .delta = delta}, depth);
 }
 
+/* How much of a tap lands on a chroma sample. A tap between two samples is shared by both. */
+static double share(int tap, int size, int sample, int chroma_size, int shift) {
+  const int reach = chroma_size / 2, centre = size / 2;
+  const double position = CLAMP(ldexp(tap - centre, -shift), -reach, reach);
+  return fmax(0, 1 - fabs(position + reach - sample));
+}
+
+/* For centred kernels of odd size. */
+static Mat *chroma_kernel(const Mat *kernel, const Window *window, const Channel *channel) {
+  const int x_shift = frame_x_shift(channel->frame, channel->index);
+  const int y_shift = frame_y_shift(channel->frame, channel->index);
+  Mat *shrunk = mat_new(F64, 1, window->width, window->height);
+  for (int to = 0; to < (int)mat_length(shrunk); to++) {
+    double sum = 0;
+    for (int from = 0; from < (int)mat_length(kernel); from++)
+      sum +=
+          mat_get(kernel, from) *
+          share(from % kernel->width, kernel->width, to % shrunk->width, shrunk->width, x_shift) *
+          share(from / kernel->width, kernel->height, to / shrunk->width, shrunk->height, y_shift);
+    mat_set(shrunk, to, sum);
+  }
+  return shrunk;
+}
+
 static Mat *reference(const void *parameters, const Channel *channel) {
   const Filter *filter = parameters;
-  Window window = window_of_channel(filter->window, channel->frame, channel->index);
+  Window window = filter->window;
   window.width = filter->kernel->width;
   window.height = filter->kernel->height;
+  window = window_of_channel(window, channel->frame, channel->index);
   if (!frame_is_yuv(channel->frame) || channel->index == 0)
     return opencv_filter2d(channel->samples, &window, filter->kernel, filter->delta,
                            channel->depth);
   const double neutral = neutral_chroma(channel->depth);
-  return opencv_filter2d(shifted(channel->samples, -neutral, F64), &window, filter->kernel, neutral,
-                         channel->depth);
+  return opencv_filter2d(shifted(channel->samples, -neutral, F64), &window,
+                         chroma_kernel(filter->kernel, &window, channel), neutral, channel->depth);
 }
 
 static Operation operation_of(const Filter *filter, int n_channels) {
@@ -106,8 +131,16 @@ static void normalize_divides_by_the_sum(int variant) {
   expect_on_type(&operation, "GRAY8");
 }
 
+static void chroma_kernels_shrink(int variant) {
+  const char *const formats[] = {"NV12", "Y42B", "Y444"};
+  FOR_EACH (format, formats) {
+    check((Filter){fractional_kernel(5, 7), .delta = 10}, *format);
+    check((Filter){fractional_kernel(17, 9)}, *format);
+  }
+}
+
 static void rules(int variant) {
-  const double taps[] = {0, -1, 0, -1, 3, 1, 0, -2, 0};
+  const double taps[] = {0, -1, 0, -1, 5, 1, 0, -2, 0};
   const Filter filter = {frame_of_values("f32c1", 3, 3, taps)->channels[0], .delta = 64};
   const Operation operation = operation_of(&filter, 1);
   expect_rules(&operation, variant);
@@ -119,6 +152,7 @@ static const TestCase cases[] = {
     {"large_kernels", large_kernels, 2},
     {"every_depth", every_depth, N_DEPTHS},
     {"normalize_divides_by_the_sum", normalize_divides_by_the_sum},
+    {"chroma_kernels_shrink", chroma_kernels_shrink},
     {"rules", rules, N_RULE_VARIANTS},
 };
 TEST_MAIN(cases)

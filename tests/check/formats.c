@@ -1,16 +1,21 @@
 /* What holds for every element in every format. */
 #include "support/support.h"
 
-static const char *const need_no_setting[] = {
-    "cudaarith", "cudalut",   "cudathreshold", "cudaflip",       "cudachannels",
-    "cudablur",  "cudasobel", "cudalaplacian", "cudamorphology", "cudastats"};
+static const char *const need_no_setting[] = {"cudaarith",     "cudalut",        "cudathreshold",
+                                              "cudaflip",      "cudablur",       "cudasobel",
+                                              "cudalaplacian", "cudamorphology", "cudastats"};
 
 static void test_source_to_converter(int variant) {
   for (int i = 0; i < N_VIDEO_FORMATS; i++) {
+    const gboolean is_refused = strcmp(need_no_setting[variant], "cudalut") == 0 &&
+                                frame_new(video_formats[i], 1, 1)->depth != U8;
     const GError *error = run_pipeline(test_format(
         "videotestsrc num-buffers=2 ! video/x-raw,format=%s ! %s ! videoconvert ! fakesink",
         video_formats[i], need_no_setting[variant]));
-    test_expect(!error, "%s", error->message);
+    if (is_refused)
+      test_expect(error && strstr(error->message, "depth=u8"), "no advice to convert to 8 bits");
+    else
+      test_expect(!error, "%s", error->message);
   }
 }
 
@@ -27,7 +32,7 @@ static void nothing_turns_green(int variant) {
   const char *const descriptions[] = {
       "cudaarith op=not",
       "cudaarith op=multiply scalar=0.5",
-      "cudaarith op=gt scalar=100",
+      "cudaarith op=absdiff scalar=100",
       "cudathreshold",
       "cudablur border=constant",
       "cudablur type=box ksize=7 border=constant border-value=16",

@@ -1,5 +1,7 @@
 #include "case.h"
 
+#include <stdio.h>
+
 #define DEFAULT_SEED 1
 #define MAX_FAILURES 12
 #define EXIT_SKIPPED 77
