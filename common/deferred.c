@@ -1,10 +1,8 @@
 #include "common/deferred.h"
 
+#include "common/debug.h"
 #include "common/memory.h"
 #include "common/pool.h"
-
-GST_DEBUG_CATEGORY_EXTERN(gcv_debug);
-#define GST_CAT_DEFAULT gcv_debug
 
 typedef struct {
   GstMemory memory;

@@ -3,13 +3,14 @@
 
 #include <glib.h>
 
-#define GCV_DEPTHS(X) X(U8, u8) X(S8, s8) X(U16, u16) X(S16, s16) X(S32, s32) X(F32, f32) X(F64, f64)
+#define GCV_DEPTHS(X)                                                                              \
+  X(U8, u8) X(S8, s8) X(U16, u16) X(S16, s16) X(S32, s32) X(F32, f32) X(F64, f64)
 
 typedef enum {
 #define GCV_ENUMERATE(ID, name) GCV_##ID,
   GCV_DEPTHS(GCV_ENUMERATE)
 #undef GCV_ENUMERATE
-  GCV_N_DEPTHS
+      GCV_N_DEPTHS
 } GcvDepth;
 
 typedef struct {

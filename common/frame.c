@@ -21,28 +21,28 @@ static void take_layout(GcvLayout *layout, const gsize *offsets, const int *stri
   }
 }
 
-GcvFormat gcv_frame_reach(const GcvFrame *frame) {
-  GcvFormat reach = *frame->format;
-  if (frame->x || frame->y)
-    gcv_format_resize(&reach, frame->x + reach.width, frame->y + reach.height);
-  return reach;
+GcvFormat gcv_frame_whole_format(const GcvFrame *frame) {
+  GcvFormat whole = *frame->format;
+  if (frame->whole_width != whole.width || frame->whole_height != whole.height)
+    gcv_format_resize(&whole, frame->whole_width, frame->whole_height);
+  return whole;
 }
 
-static gsize plane_size(const GcvFrame *frame, const GcvFormat *reach, int plane) {
-  return (gsize)frame->layout.stride[plane] * (reach->rows[plane] - 1) + reach->row_bytes[plane];
+static gsize plane_size(const GcvFrame *frame, const GcvFormat *whole, int plane) {
+  return (gsize)frame->layout.stride[plane] * (whole->rows[plane] - 1) + whole->row_bytes[plane];
 }
 
 static gboolean check_planes(const GcvFrame *frame, GError **error) {
-  const GcvFormat reach = gcv_frame_reach(frame);
+  const GcvFormat whole = gcv_frame_whole_format(frame);
   const GcvLayout *layout = &frame->layout;
-  for (int plane = 0; plane < reach.n_planes; plane++) {
-    if (layout->stride[plane] >= reach.row_bytes[plane] && layout->offset[plane] <= layout->size &&
-        plane_size(frame, &reach, plane) <= layout->size - layout->offset[plane])
+  for (int plane = 0; plane < whole.n_planes; plane++) {
+    if (layout->stride[plane] >= whole.row_bytes[plane] && layout->offset[plane] <= layout->size &&
+        plane_size(frame, &whole, plane) <= layout->size - layout->offset[plane])
       continue;
     g_set_error(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
                 "A buffer of %zu bytes cannot hold plane %d of its frame: %d rows of %d bytes, "
                 "at offset %zu and stride %d.",
-                layout->size, plane, reach.rows[plane], reach.row_bytes[plane],
+                layout->size, plane, whole.rows[plane], whole.row_bytes[plane],
                 layout->offset[plane], layout->stride[plane]);
     return FALSE;
   }
@@ -76,6 +76,9 @@ gboolean gcv_frame_init(GcvFrame *frame, GstBuffer *buffer, const GcvFormat *cap
                 crop.width, crop.height, crop.x, crop.y, width, height);
     return FALSE;
   }
+  const gboolean is_cropped = gst_buffer_get_video_crop_meta(buffer) != NULL;
+  frame->whole_width = is_cropped ? width : crop.width;
+  frame->whole_height = is_cropped ? height : crop.height;
   return check_planes(frame, error);
 }
 
@@ -98,13 +101,13 @@ GcvPlane gcv_frame_channel(const GcvFrame *frame, const GcvPlanes *planes, int c
 
 /* Each plane is mapped alone, so that planes in memories of their own are never merged. */
 gboolean gcv_frame_map(const GcvFrame *frame, GstMapFlags flags, GcvHostMap *map, GError **error) {
-  const GcvFormat reach = gcv_frame_reach(frame);
-  for (map->n_maps = 0; map->n_maps < reach.n_planes; map->n_maps++) {
+  const GcvFormat whole = gcv_frame_whole_format(frame);
+  for (map->n_maps = 0; map->n_maps < whole.n_planes; map->n_maps++) {
     const int plane = map->n_maps;
     guint first = 0, count = 0;
     gsize skip = 0;
     if (!gst_buffer_find_memory(frame->buffer, frame->layout.offset[plane],
-                                plane_size(frame, &reach, plane), &first, &count, &skip) ||
+                                plane_size(frame, &whole, plane), &first, &count, &skip) ||
         !gst_buffer_map_range(frame->buffer, first, (int)count, &map->maps[plane], flags)) {
       gcv_frame_unmap(frame, map);
       g_set_error(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_FAILED,

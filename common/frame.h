@@ -8,7 +8,8 @@ typedef struct {
   GstBuffer *buffer;
   const GcvFormat *format; /* of the part that counts */
   GcvLayout layout;
-  int x, y;       /* where that part starts */
+  int x, y; /* where that part starts */
+  int whole_width, whole_height;
   guint32 serial; /* 0, or the same for frames with the same pixels */
 } GcvFrame;
 
@@ -18,8 +19,8 @@ GcvRect gcv_frame_crop(GstBuffer *buffer, const GcvFormat *format);
  * buffer, and format its cropped part. */
 gboolean gcv_frame_init(GcvFrame *frame, GstBuffer *buffer, const GcvFormat *caps_format,
                         const GcvFormat *format, GError **error);
-/* From the buffer's corner to the far corner of the part that counts. */
-GcvFormat gcv_frame_reach(const GcvFrame *frame);
+/* The format before cropping. */
+GcvFormat gcv_frame_whole_format(const GcvFrame *frame);
 
 /* The buffer's corner in each plane, on the host or on the device. */
 typedef struct {

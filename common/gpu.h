@@ -7,7 +7,7 @@
 gboolean gcv_gpu_check(GError **error);
 /* The pipeline's device, or else the primary context, announced to the pipeline. -1 is any. */
 GstObject *gcv_gpu_find(GstElement *element, int device_id, GError **error);
-/* The device that a buffer's pixels are on, if it has that number. No reference. */
-GstObject *gcv_gpu_of_buffer(GstBuffer *buffer, int device_id);
+/* The device that a buffer's pixels are on, if it has that number, or else the current one. */
+GstObject *gcv_gpu_of_buffer(GstBuffer *buffer, GstObject *current, int device_id);
 gboolean gcv_gpu_answer_query(GstElement *element, GstQuery *query, GstObject *device);
 GcvRunner *gcv_gpu_runner_new(GstObject *device);

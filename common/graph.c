@@ -1,10 +1,9 @@
 #include "common/graph.h"
 
-GcvGraph *gcv_graph_new(int byte_window_limit) {
+GcvGraph *gcv_graph_new(void) {
   GcvGraph *graph = g_new0(GcvGraph, 1);
   graph->nodes = g_ptr_array_new_with_free_func(g_free);
   graph->allocations = g_ptr_array_new_with_free_func(g_free);
-  graph->byte_window_limit = byte_window_limit;
   return graph;
 }
 

@@ -12,7 +12,7 @@ typedef enum {
 #define GCV_ENUMERATE(ID, name, types) GCV_STEP_##ID,
   GCV_STEPS(GCV_ENUMERATE)
 #undef GCV_ENUMERATE
-  GCV_N_STEPS
+      GCV_N_STEPS
 } GcvStep;
 
 /* Where along one axis a node reads its input. */
@@ -66,11 +66,10 @@ struct GcvNode {
 struct GcvGraph {
   GPtrArray *nodes;
   GPtrArray *allocations;
-  int owner;             /* for the nodes added next */
-  int byte_window_limit; /* the widest separable 8-bit sum that the back end runs in one pass */
+  int owner; /* for the nodes added next */
 };
 
-GcvGraph *gcv_graph_new(int byte_window_limit);
+GcvGraph *gcv_graph_new(void);
 void gcv_graph_free(GcvGraph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GcvGraph, gcv_graph_free)
 /* Zeroed memory that lives as long as the graph. */

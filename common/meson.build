@@ -12,6 +12,7 @@ common_sources = files(
   'color/mix.c',
   'color/targets.c',
   'color/yuv-video.c',
+  'debug.c',
   'deferred.c',
   'depth.c',
   'derivative.c',
@@ -38,9 +39,8 @@ cpu_lib = static_library('gcvcpu',
   dependencies: gst_deps,
   gnu_symbol_visibility: 'hidden')
 
-have_cuda = false
-cuda_deps = []
-common_sources += files('no-gpu.c')
+subdir('cuda')
+common_sources += have_cuda ? cuda_sources : files('no-gpu.c')
 
 common_lib = static_library('gcvcommon', common_sources,
   include_directories: project_root,

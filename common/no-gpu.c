@@ -13,8 +13,8 @@ GstObject *gcv_gpu_find(GstElement *element, int device_id, GError **error) {
   return NULL;
 }
 
-GstObject *gcv_gpu_of_buffer(GstBuffer *buffer, int device_id) {
-  return NULL;
+GstObject *gcv_gpu_of_buffer(GstBuffer *buffer, GstObject *current, int device_id) {
+  return current;
 }
 
 gboolean gcv_gpu_answer_query(GstElement *element, GstQuery *query, GstObject *device) {

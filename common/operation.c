@@ -95,6 +95,7 @@ static gboolean confine(GcvBuild *build, const GcvNode *mask, int threshold) {
 static void round_to_ten_bits(GcvBuild *build) {
   for (int c = 0; c < 3; c++) {
     const GcvNode *node = build->out.channels[c];
+    g_assert(node);
     if (node == build->in.channels[c] && build->in.format->type == build->out.format->type)
       continue;
     node = gcv_node_step(GCV_STEP_ADD, GCV_S32, GCV_U16, NULL, node,
@@ -151,8 +152,9 @@ void gcv_operation_unref(GcvOperation *operation) {
 }
 
 GcvOperation *gcv_operation_new(const GcvOperation *description, GError **error) {
-  GcvOperation *operation = g_atomic_rc_box_dup(sizeof *operation, description);
-  g_autoptr(GcvGraph) graph = gcv_graph_new(0);
+  GcvOperation *operation = g_atomic_rc_box_new(GcvOperation);
+  *operation = *description;
+  g_autoptr(GcvGraph) graph = gcv_graph_new();
   const GcvImage in = gcv_image_of_frame(graph, 0, &operation->in);
   int next_frame = 1;
   const GcvBuild build = gcv_operation_build(operation, &in, &next_frame);

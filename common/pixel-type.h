@@ -29,7 +29,7 @@ typedef enum {
 #define GCV_ENUMERATE(ID, name, channels, description) GCV_SPACE_##ID,
   GCV_SPACES(GCV_ENUMERATE)
 #undef GCV_ENUMERATE
-  GCV_N_SPACES
+      GCV_N_SPACES
 } GcvSpace;
 
 /* Types are interned, so they compare by address. A matrix that equals a video format is the same
@@ -41,9 +41,9 @@ typedef struct {
   int channels; /* with alpha or padding; 1 for packed RGB */
   /* For a video format that no matrix equals, the space that its colours keep in a matrix. */
   GcvSpace space;
-  gboolean has_matrix;    /* video/x-matrix can carry it */
-  gboolean is_yuv;        /* a YUV video format */
-  gboolean is_packed_rgb; /* RGB16 and its kin: one u16 channel of bit fields */
+  gboolean has_matrix;             /* video/x-matrix can carry it */
+  gboolean is_yuv;                 /* a YUV video format */
+  gboolean is_packed_rgb;          /* RGB16 and its kin: one u16 channel of bit fields */
   gboolean has_alpha, has_padding; /* what channel 3 is, if it is not data */
   /* Channels are numbered R, G, B, A or Y, U, V whatever their order in memory. Users count in
    * memory order (Y, U, V for YUV): their nth channel is listed[n]. */

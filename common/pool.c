@@ -90,9 +90,11 @@ GstBufferPool *gcv_pool_new(GcvAllocateFunc allocate, gpointer data, GDestroyNot
   return GST_BUFFER_POOL(self);
 }
 
-GstBufferPool *gcv_pool_start(GstBufferPool *pool, const GcvFormat *format) {
+GstBufferPool *gcv_pool_start(GstBufferPool *pool, const GcvFormat *format, guint min_buffers) {
   g_object_set_data_full(G_OBJECT(pool), FORMAT_KEY, g_memdup2(format, sizeof *format), g_free);
-  gst_buffer_pool_set_config(pool, gst_buffer_pool_get_config(pool));
+  GstStructure *config = gst_buffer_pool_get_config(pool);
+  gst_buffer_pool_config_set_params(config, NULL, 0, min_buffers, 0);
+  gst_buffer_pool_set_config(pool, config);
   gst_buffer_pool_set_active(pool, TRUE);
   return pool;
 }

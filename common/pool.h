@@ -9,7 +9,7 @@ typedef GstMemory *(*GcvAllocateFunc)(const GcvFormat *format, gpointer data);
 /* The format comes from the caps in the pool's configuration, or from gcv_pool_start(). */
 GstBufferPool *gcv_pool_new(GcvAllocateFunc allocate, gpointer data, GDestroyNotify free_data);
 /* Activates a pool of ours, with no limit on its size, and returns it. */
-GstBufferPool *gcv_pool_start(GstBufferPool *pool, const GcvFormat *format);
+GstBufferPool *gcv_pool_start(GstBufferPool *pool, const GcvFormat *format, guint min_buffers);
 /* Whether gcv_pool_start() gave a pool this format. */
 gboolean gcv_pool_has_format(GstBufferPool *pool, const GcvFormat *format);
 /* Deactivates and drops a pool. */

@@ -1,9 +1,7 @@
 #include "common/runner.h"
 
+#include "common/debug.h"
 #include <string.h>
-
-GST_DEBUG_CATEGORY_EXTERN(gcv_debug);
-#define GST_CAT_DEFAULT gcv_debug
 
 static void forget_schedule(GcvRunner *runner) {
   runner->backend->forget(runner);
@@ -32,7 +30,7 @@ void gcv_runner_schedule(GcvRunner *runner, const GcvPlan *plan, GcvGoals goals)
         gcv_operation_ref(plan->operations[runner->n_operations]);
   runner->input = *plan->frames[0].format;
   runner->goals = goals;
-  runner->schedule = gcv_schedule_new(plan, goals, runner->byte_window_limit);
+  runner->schedule = gcv_schedule_new(plan, goals);
 
   const GPtrArray *stages = runner->schedule->stages;
   for (guint i = 0; i < stages->len; i++) {

@@ -34,7 +34,6 @@ typedef struct {
 struct GcvRunner {
   const GcvBackend *backend;
   GstObject *device; /* NULL for the CPU. Runners with the same one can run each other's plans. */
-  int byte_window_limit;
 
   GcvSchedule *schedule;
   GcvGoals goals;

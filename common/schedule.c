@@ -97,6 +97,11 @@ static gboolean add_window(GcvStage *stage, const GcvNode *node) {
       lead->inputs[0]->depth != node->inputs[0]->depth ||
       memcmp(&lead->window->shape, &node->window->shape, sizeof node->window->shape) != 0)
     return FALSE;
+  const GcvWindowShape *shape = &node->window->shape;
+  if (lead != node && !gcv_window_is_small(shape) &&
+      (gcv_window_is_huge(shape, node->inputs[0]->depth) ||
+       !gcv_window_has_same_taps(lead->window, node->window)))
+    return FALSE;
   int tile = 0;
   while (tile < stage->n_tiles &&
          (stage->tiles[tile]->inputs[0] != node->inputs[0] ||
@@ -280,6 +285,7 @@ static void store_output(const Planner *planner, const GcvImage *out, const GcvR
     for (; plane < out->format->n_planes; plane++) {
       const GcvStore store = store_of_plane(planner->schedule, out, plane);
       const GcvNode *lead = store.nodes[0];
+      g_assert(lead);
       if (draft.n_stores && (lead->width != draft.width || lead->height != draft.height))
         break;
       draft.width = lead->width;
@@ -367,9 +373,9 @@ static void free_stage(gpointer stage) {
   g_free(stage);
 }
 
-GcvSchedule *gcv_schedule_new(const GcvPlan *plan, GcvGoals goals, int byte_window_limit) {
+GcvSchedule *gcv_schedule_new(const GcvPlan *plan, GcvGoals goals) {
   GcvSchedule *schedule = g_new0(GcvSchedule, 1);
-  schedule->graph = gcv_graph_new(byte_window_limit);
+  schedule->graph = gcv_graph_new();
   schedule->slots = g_array_new(FALSE, FALSE, sizeof(GcvSlot));
   schedule->stages = g_ptr_array_new_with_free_func(free_stage);
 

@@ -64,7 +64,7 @@ typedef struct {
 /* What a run of a plan is for. */
 typedef enum { GCV_GOAL_STORE = 1 << 0, GCV_GOAL_MEASURE = 1 << 1 } GcvGoals;
 
-GcvSchedule *gcv_schedule_new(const GcvPlan *plan, GcvGoals goals, int byte_window_limit);
+GcvSchedule *gcv_schedule_new(const GcvPlan *plan, GcvGoals goals);
 void gcv_schedule_free(GcvSchedule *schedule);
 
 /* Where a stage loads a node from, or NULL if it computes it. */

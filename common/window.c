@@ -12,6 +12,18 @@ gboolean gcv_window_is_small(const GcvWindowShape *shape) {
   return MAX(shape->extent.width, shape->extent.height) <= GCV_SMALL_WINDOW;
 }
 
+gboolean gcv_window_is_huge(const GcvWindowShape *shape, GcvDepth input) {
+  const int limit = gcv_window_work_depth(shape, input) != GCV_F64 ? 65 : 15;
+  return MAX(shape->extent.width, shape->extent.height) > limit;
+}
+
+gboolean gcv_window_has_same_taps(const GcvWindow *a, const GcvWindow *b) {
+  for (int i = 0; i < gcv_window_tap_count(&a->shape); i++)
+    if (gcv_window_tap(a, i) != gcv_window_tap(b, i))
+      return FALSE;
+  return TRUE;
+}
+
 GcvDepth gcv_window_work_depth(const GcvWindowShape *shape, GcvDepth input) {
   if (shape->fold != GCV_FOLD_SUM)
     return gcv_depth_widened(input);
@@ -77,18 +89,14 @@ static const GcvNode *add_two_passes(const GcvNode *input, const GcvWindow *wind
   columns.taps = window->taps ? window->taps + window->shape.extent.width : NULL;
   columns.border_value = fold_border(&rows, input->depth);
 
-  const GcvNode *folded = add_window(input, &rows);
-  if (input->depth == GCV_U8 && window->shape.tap_range == GCV_TAPS_U8)
-    folded = gcv_node_cast(folded, GCV_U16);
-  return add_window(folded, &columns);
+  return add_window(add_window(input, &rows), &columns);
 }
 
 const GcvNode *gcv_node_window(const GcvNode *node, const GcvWindow *window) {
   const GcvWindowShape *shape = &window->shape;
+  /* Sums of bytes run in one pass at any size, on the GPU's matrix units. */
   const gboolean is_byte_sum = node->depth == GCV_U8 && shape->tap_range == GCV_TAPS_U8;
-  const int limit = is_byte_sum ? node->graph->byte_window_limit : 0;
-  if (shape->form == GCV_WINDOW_SEPARABLE && !gcv_window_is_small(shape) &&
-      MAX(shape->extent.width, shape->extent.height) > limit)
+  if (shape->form == GCV_WINDOW_SEPARABLE && !gcv_window_is_small(shape) && !is_byte_sum)
     return add_two_passes(node, window);
   return add_window(node, window);
 }

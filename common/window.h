@@ -56,6 +56,10 @@ struct GcvWindow {
 
 int gcv_window_tap_count(const GcvWindowShape *shape);
 gboolean gcv_window_is_small(const GcvWindowShape *shape);
+/* Whether several channels at once would overflow a GPU's registers or shared memory. */
+gboolean gcv_window_is_huge(const GcvWindowShape *shape, GcvDepth input);
+/* For windows of one shape. */
+gboolean gcv_window_has_same_taps(const GcvWindow *a, const GcvWindow *b);
 /* The type in which samples meet taps: s32, f32 or f64. */
 GcvDepth gcv_window_work_depth(const GcvWindowShape *shape, GcvDepth input);
 

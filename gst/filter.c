@@ -384,8 +384,9 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean i
     gst_buffer_unref(buffer);
     return GST_FLOW_ERROR;
   }
-  GstObject *device = self->device ? gcv_gpu_of_buffer(buffer, self->settings->device_id) : NULL;
-  if (device && device != self->device)
+  GstObject *device =
+      self->device ? gcv_gpu_of_buffer(buffer, self->device, self->settings->device_id) : NULL;
+  if (device != self->device)
     run_on(self, device);
   if (self->caps_format.type)
     follow_crop(self, buffer);

@@ -76,7 +76,7 @@ GstCaps *gcv_negotiation_any_type(const GcvNegotiation *self, const GstCaps *oth
 }
 
 GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *self, const GstCaps *outputs) {
-  g_autofree GcvTypeList *made = g_new(GcvTypeList, gcv_type_count());
+  g_autofree GcvTypeList *made = g_new0(GcvTypeList, gcv_type_count());
   for (int in = 0; in < gcv_type_count(); in++)
     list_outputs(self, gcv_type_nth(in), &made[in]);
 
@@ -148,7 +148,8 @@ static GstCaps *try_output(const GcvType *type, gboolean as_matrix, const GstStr
   for (guint i = 0; i < gst_caps_get_size(shared); i++) {
     GstCaps *caps = gst_caps_copy_nth(shared, i);
     GstStructure *structure = gst_caps_get_structure(caps, 0);
-    gst_structure_fixate_field_nearest_fraction(structure, "pixel-aspect-ratio", 1, 1);
+    if (gst_structure_has_field(structure, "pixel-aspect-ratio"))
+      gst_structure_fixate_field_nearest_fraction(structure, "pixel-aspect-ratio", 1, 1);
     caps = gst_caps_fixate(caps);
     /* Downstream may have put a space on plain data. */
     GcvFormat format;
@@ -202,7 +203,11 @@ GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, 
   GstCaps *caps = NULL;
   for (int i = 0; !caps && i < outputs.length; i++) {
     const GcvType *type = outputs.types[i];
-    const gboolean inherits = have_same_colors(format.type, type);
+    /* A conversion that can only end in grey expands its range. */
+    const gboolean expands = self->element->converts_color &&
+                             outputs.types[0]->space == GCV_SPACE_GRAY &&
+                             outputs.types[outputs.length - 1]->space == GCV_SPACE_GRAY;
+    const gboolean inherits = have_same_colors(format.type, type) && !expands;
     if (inherits)
       caps = try_forms(self, &format, type, inherited, prefers_cuda, allowed);
     if (!caps && (!inherits || self->element->converts_color))

@@ -8,7 +8,8 @@ typedef enum { GCV_SIDE_OPERAND, GCV_SIDE_MASK, GCV_N_SIDES } GcvSide;
 typedef struct {
   GstBuffer *buffer; /* a reference, or NULL if the pad is absent */
   GcvFormat format;  /* from the pad's caps */
-  /* From gst_util_seqnum_next(), once for each side frame, so that one upload serves its repeats. */
+  /* From gst_util_seqnum_next(), once for each side frame, so that one upload serves its repeats.
+   */
   guint32 serial;
 } GcvSideFrame;
 

@@ -1,8 +1,7 @@
+#include "common/debug.h"
 #include "gst/filter.h"
 #include "gst/metas.h"
 #include "gst/pair.h"
-
-GST_DEBUG_CATEGORY(gcv_debug);
 
 /* Each is gst/elements/NAME.c. */
 #define ELEMENTS(X)                                                                                \
@@ -23,7 +22,7 @@ GST_DEBUG_CATEGORY(gcv_debug);
 ELEMENTS(DECLARE)
 
 static gboolean init_plugin(GstPlugin *plugin) {
-  GST_DEBUG_CATEGORY_INIT(gcv_debug, "cudavision", 0, "cudavision's plans and kernels");
+  gcv_debug_init();
   gcv_metas_register();
   gboolean ok = gst_element_register(plugin, "cudapair", GST_RANK_NONE, gcv_pair_get_type());
 #define REGISTER(name) ok &= gcv_filter_register(plugin, &gcv_##name##_element);

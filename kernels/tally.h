@@ -33,7 +33,6 @@ typedef union {
 } GcvTally;
 
 #define GCV_NOWHERE 0x7fffffff
-#define GCV_INFINITY __builtin_huge_val()
 
 GCV_INLINE bool gcv_tally_uses_word(int wants, int word) {
   const int serves[GCV_TALLY_WORDS] = {GCV_TALLY_COUNT,    GCV_TALLY_NONZERO,  GCV_TALLY_SUM,

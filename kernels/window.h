@@ -43,9 +43,9 @@ GCV_INLINE gcv_f64 gcv_fold_sum_f64(gcv_f64 total, gcv_f64 sample, gcv_f64 tap) 
   return fma(sample, tap, total);
 }
 
-/* The top byte of a 32-bit product. */
-GCV_INLINE gcv_u8 gcv_round_to_u8(gcv_s32 total, gcv_u32 multiplier, gcv_u32 offset) {
-  return (gcv_u8)(((gcv_u32)total * multiplier + offset) >> 24);
+/* The result is the top byte. */
+GCV_INLINE gcv_u32 gcv_round_to_u8(gcv_s32 total, gcv_u32 multiplier, gcv_u32 offset) {
+  return (gcv_u32)total * multiplier + offset;
 }
 
 /* Drops 32 fractional bits. */

@@ -13,7 +13,6 @@ typedef struct {
 static GcvRunner *new_runner(GstObject *device, const GcvRunner *sibling) {
   CpuRunner *self = g_new0(CpuRunner, 1);
   self->runner.backend = &gcv_cpu_backend;
-  self->runner.byte_window_limit = GCV_MAX_WINDOW;
   self->stages = g_ptr_array_new_with_free_func((GDestroyNotify)gcv_cpu_stage_free);
   return &self->runner;
 }
@@ -54,7 +53,7 @@ static GstBufferPool *decide_pool(GcvRunner *runner, const GcvFormat *format, gb
     return offered == current ? current : g_steal_pointer(&offered);
   if (gcv_pool_has_format(current, format))
     return current;
-  return gcv_pool_start(gcv_pool_new(allocate_frame, NULL, NULL), format);
+  return gcv_pool_start(gcv_pool_new(allocate_frame, NULL, NULL), format, 0);
 }
 
 static void propose_pool(GcvRunner *runner, const GcvFormat *format, gboolean on_device,

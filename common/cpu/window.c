@@ -139,7 +139,7 @@ GCV_VECTORIZED static void round_totals(const GcvWindow *window, void *restrict 
   const gcv_u32 multiplier = window->multiplier, offset = window->offset;
   if (window->shape.rounding == GCV_ROUND_TO_U8)
     for (int x = 0; x < n; x++)
-      ((gcv_u8 *)out)[x] = gcv_round_to_u8(((const gcv_s32 *)totals)[x], multiplier, offset);
+      ((gcv_u8 *)out)[x] = gcv_round_to_u8(((const gcv_s32 *)totals)[x], multiplier, offset) >> 24;
   else
     for (int x = 0; x < n; x++)
       ((gcv_u16 *)out)[x] = gcv_round_to_u16(((const gcv_u64 *)totals)[x]);

@@ -12,6 +12,7 @@ static const GcvProperty properties[] = {
     {0}};
 
 static const GcvNode *listed_channel(const GcvImage *image, int position) {
+  g_assert(image->format);
   const int channel = image->format->type->listed[position];
   return gcv_node_upsample(image->channels[channel], image->format, channel);
 }

@@ -45,9 +45,12 @@ static const GcvNode *apply(const Settings *settings, const GcvNode *in) {
 }
 
 static gboolean build_threshold(GcvBuild *build) {
+  const Settings *settings = (const Settings *)build->settings;
+  if (settings->type > BINARY_INV && settings->max_value != FULL_SCALE)
+    return gcv_build_refuse(build, "max-value is only for type=binary and type=binary-inv.");
   const int channels = gcv_build_scope(build, GCV_SCOPE_MEASURE);
   for (int c = 0; c < channels; c++)
-    build->out.channels[c] = apply((const Settings *)build->settings, build->in.channels[c]);
+    build->out.channels[c] = apply(settings, build->in.channels[c]);
   return TRUE;
 }
 

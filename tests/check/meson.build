@@ -14,6 +14,7 @@ checks = {
   'filter2d': [],
   'flip': [],
   'formats': [],
+  'kernels': [common_dep],
   'lut': [],
   'morphology': [],
   'pair': [dependency('gstreamer-controller-1.0')],

@@ -1,0 +1,175 @@
+#include "common/cuda/device-pool.h"
+#include "common/cuda/program.h"
+#include "common/gpu.h"
+#include "common/pool.h"
+
+/* So that upstream fills one while another uploads. */
+#define PINNED_INPUTS 2
+
+typedef struct {
+  GcvRunner runner;
+  GcvQueue queue;
+  GcvProgram program;
+} CudaRunner;
+
+static const GcvBackend backend;
+
+static GcvRunner *new_runner(GstObject *device, const GcvRunner *sibling) {
+  CudaRunner *self = g_new0(CudaRunner, 1);
+  self->runner.backend = &backend;
+  self->runner.device = gst_object_ref(device);
+  self->queue.context = GST_CUDA_CONTEXT(device);
+  GstCudaStream *stream = sibling ? ((const CudaRunner *)sibling)->queue.stream : NULL;
+  self->queue.stream = stream ? gst_cuda_stream_ref(stream) : NULL;
+  gcv_program_init(&self->program, self->queue.context);
+  return &self->runner;
+}
+
+GcvRunner *gcv_gpu_runner_new(GstObject *device) {
+  return new_runner(device, NULL);
+}
+
+static void free_runner(GcvRunner *runner) {
+  CudaRunner *self = (CudaRunner *)runner;
+  gst_cuda_context_push(self->queue.context);
+  gcv_queue_clear(&self->queue);
+  gcv_program_clear(&self->program);
+  gst_cuda_context_pop(NULL);
+  gst_object_unref(runner->device);
+  g_free(self);
+}
+
+static gboolean drain(GcvRunner *runner, GError **error) {
+  CudaRunner *self = (CudaRunner *)runner;
+  GCV_MAKE_CURRENT(self->queue.context);
+  return gcv_queue_finish(&self->queue, error);
+}
+
+static GstCudaStream *stream_of_pool(GstBufferPool *pool, GstCudaContext *context) {
+  if (!GST_IS_CUDA_BUFFER_POOL(pool) || GST_CUDA_BUFFER_POOL_CAST(pool)->context != context)
+    return NULL;
+  g_autoptr(GstStructure) config = gst_buffer_pool_get_config(pool);
+  return gst_buffer_pool_config_get_cuda_stream(config);
+}
+
+/* On one stream with downstream, neither has to wait for the other. Returns whether it changed. */
+static gboolean choose_stream(CudaRunner *self, GstQuery *query) {
+  g_autoptr(GstBufferPool) offered = NULL;
+  if (query && gst_query_get_n_allocation_pools(query) > 0)
+    gst_query_parse_nth_allocation_pool(query, 0, &offered, NULL, NULL, NULL);
+  GstCudaStream *stream = stream_of_pool(offered, self->queue.context);
+  if (!stream && !self->queue.stream)
+    stream = gst_cuda_stream_new(self->queue.context);
+  const gboolean changes = stream && stream != self->queue.stream;
+  if (changes) {
+    drain(&self->runner, NULL);
+    gst_mini_object_replace((GstMiniObject **)&self->queue.stream, GST_MINI_OBJECT_CAST(stream));
+  }
+  gst_clear_cuda_stream(&stream);
+  return changes;
+}
+
+static GstBufferPool *new_pool(CudaRunner *self, gboolean on_device) {
+  return on_device ? gcv_device_pool_new(self->queue.context, self->queue.stream)
+                   : gcv_mirror_pool_new(self->queue.context);
+}
+
+/* Outputs are always ours, so kernels can count on their alignment, padding and stream. */
+static GstBufferPool *decide_pool(GcvRunner *runner, const GcvFormat *format, gboolean on_device,
+                                  GstQuery *query, GstBufferPool *current) {
+  CudaRunner *self = (CudaRunner *)runner;
+  if (!choose_stream(self, query) && gcv_pool_has_format(current, format) &&
+      !GST_IS_CUDA_BUFFER_POOL(current) == !on_device)
+    return current;
+  return gcv_pool_start(new_pool(self, on_device), format, 0);
+}
+
+static void propose_pool(GcvRunner *runner, const GcvFormat *format, gboolean on_device,
+                         GstQuery *query) {
+  CudaRunner *self = (CudaRunner *)runner;
+  GstCaps *caps = NULL;
+  gboolean is_wanted = FALSE;
+  gst_query_parse_allocation(query, &caps, &is_wanted);
+  const guint min = on_device ? 0 : PINNED_INPUTS;
+  guint size = format->layout.size;
+  g_autoptr(GstBufferPool) pool = is_wanted ? new_pool(self, on_device) : NULL;
+  if (pool) {
+    GstStructure *config = gst_buffer_pool_get_config(pool);
+    gst_buffer_pool_config_set_params(config, caps, size, min, 0);
+    if (on_device && self->queue.stream)
+      gst_buffer_pool_config_set_cuda_stream(config, self->queue.stream);
+    gst_buffer_pool_set_config(pool, config);
+    g_autoptr(GstStructure) taken = gst_buffer_pool_get_config(pool);
+    gst_buffer_pool_config_get_params(taken, NULL, &size, NULL, NULL);
+  }
+  gst_query_add_allocation_pool(query, pool, size, pool ? min : 0, 0);
+}
+
+static gboolean can_forward(GcvRunner *runner, GstBuffer *buffer, gboolean on_device) {
+  GstMemory *memory = gst_buffer_peek_memory(buffer, 0);
+  if (!gst_is_cuda_memory(memory))
+    return !on_device;
+  return on_device && GST_OBJECT_CAST(GST_CUDA_MEMORY_CAST(memory)->context) == runner->device;
+}
+
+static void forget(GcvRunner *runner) {
+  gcv_program_unload(&((CudaRunner *)runner)->program);
+}
+
+static gboolean prepare(GcvRunner *runner, GError **error) {
+  CudaRunner *self = (CudaRunner *)runner;
+  if (self->program.functions)
+    return TRUE;
+  GCV_MAKE_CURRENT(self->queue.context);
+  return gcv_program_load(&self->program, &self->queue, runner->schedule,
+                          self->program.unaligned_frames, error);
+}
+
+static gboolean is_unaligned(const GcvFrame *frame, const GcvPlanes *planes) {
+  gsize bits = 0;
+  for (int c = 0; c < frame->format->type->channels; c++) {
+    const GcvPlane plane = gcv_frame_channel(frame, planes, c);
+    bits |= GPOINTER_TO_SIZE(plane.data) | plane.pitch;
+  }
+  return bits % 16 != 0;
+}
+
+static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *output,
+                    GcvTally *tallies, GError **error) {
+  CudaRunner *self = (CudaRunner *)runner;
+  GcvQueue *queue = &self->queue;
+  if (!queue->stream)
+    return gcv_driver_fail(CUDA_ERROR_INVALID_HANDLE, "creating a stream", error);
+  GCV_MAKE_CURRENT(queue->context);
+
+  GcvBinding binding;
+  guint unaligned = 0;
+  gboolean ok = TRUE;
+  for (int i = 0; ok && i < plan->n_frames; i++) {
+    binding.frames[i] = &plan->frames[i];
+    ok = gcv_queue_use(queue, i, &plan->frames[i], &binding.planes[i], error);
+    unaligned |= (guint)(ok && is_unaligned(&plan->frames[i], &binding.planes[i])) << i;
+  }
+  binding.frames[GCV_OUTPUT_FRAME] = output;
+  ok = ok &&
+       (!output ||
+        gcv_queue_use(queue, GCV_OUTPUT_FRAME, output, &binding.planes[GCV_OUTPUT_FRAME], error)) &&
+       gcv_program_load(&self->program, queue, runner->schedule, unaligned, error) &&
+       gcv_program_launch(&self->program, queue, &binding, error);
+  /* Kernels that did start must not outlast the frames, nor write into the next tallies. */
+  queue->must_wait |= !ok;
+  ok &= gcv_queue_release(queue, error);
+  return ok && (!tallies || gcv_program_collect(&self->program, queue, tallies, error));
+}
+
+static const GcvBackend backend = {
+    .new_runner = new_runner,
+    .free = free_runner,
+    .decide_pool = decide_pool,
+    .propose_pool = propose_pool,
+    .can_forward = can_forward,
+    .forget = forget,
+    .prepare = prepare,
+    .run = run,
+    .drain = drain,
+};

@@ -1,0 +1,156 @@
+#include "common/cuda/device-pool.h"
+
+#include "common/pool.h"
+
+/* As cuMemAllocPitch() gives, so that each plane can be a texture. */
+#define PITCH_ALIGNMENT 512
+
+typedef GstCudaAllocator GcvDeviceAllocator;
+typedef GstCudaAllocatorClass GcvDeviceAllocatorClass;
+GType gcv_device_allocator_get_type(void);
+G_DEFINE_TYPE(GcvDeviceAllocator, gcv_device_allocator, GST_TYPE_CUDA_ALLOCATOR)
+
+typedef struct {
+  GstCudaBufferPool parent;
+  GstCudaStream *stream;
+  GcvFormat format;
+} GcvDevicePool;
+typedef GstCudaBufferPoolClass GcvDevicePoolClass;
+GType gcv_device_pool_get_type(void);
+G_DEFINE_TYPE(GcvDevicePool, gcv_device_pool, GST_TYPE_CUDA_BUFFER_POOL)
+
+static gpointer new_allocator(gpointer unused) {
+  GstObject *allocator = gst_object_ref_sink(g_object_new(gcv_device_allocator_get_type(), NULL));
+  GST_OBJECT_FLAG_SET(allocator, GST_OBJECT_FLAG_MAY_BE_LEAKED);
+  return allocator;
+}
+
+static GstCudaAllocator *get_allocator(void) {
+  static GOnce once = G_ONCE_INIT;
+  return g_once(&once, new_allocator, NULL);
+}
+
+/* libgstcuda has made the context current. */
+static void free_pixels(gpointer pixels) {
+  gcv_driver.cuMemFree((CUdeviceptr)pixels);
+}
+
+static GstMemory *allocate(GstCudaContext *context, GstCudaStream *stream,
+                           const GstVideoInfo *info) {
+  GCV_MAKE_CURRENT(context);
+  CUdeviceptr pixels = 0;
+  if (gcv_device_alloc(&pixels, info->size, gst_cuda_stream_get_handle(stream)) != CUDA_SUCCESS)
+    return NULL;
+  /* libgstcuda stages rows as long as component 0's, which loses chroma at odd widths. So it is
+   * shown rows of the whole pitch first. */
+  GstVideoInfo whole_rows = *info;
+  whole_rows.finfo = gst_video_format_get_info(GST_VIDEO_FORMAT_GRAY8);
+  whole_rows.width = info->stride[0];
+  GstMemory *memory =
+      gst_cuda_allocator_alloc_wrapped(get_allocator(), context, stream, &whole_rows, pixels,
+                                       gcv_device_pointer(pixels), free_pixels);
+  GST_CUDA_MEMORY_CAST(memory)->info = *info;
+  GST_MINI_OBJECT_FLAG_SET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
+  return memory;
+}
+
+static GstMemoryCopyFunction stock_copy;
+
+/* The stock copy allocates by format, and so refuses most of ours. */
+static GstMemory *copy_memory(GstMemory *memory, gssize offset, gssize size) {
+  if (offset != 0 || (size >= 0 && (gsize)size != memory->size))
+    return stock_copy(memory, offset, size);
+  GstCudaMemory *original = GST_CUDA_MEMORY_CAST(memory);
+  GstCudaStream *stream = gst_cuda_memory_get_stream(original);
+  g_autoptr(GstMemory) copy = allocate(original->context, stream, &original->info);
+  GstMapInfo from, to;
+  if (!copy || !gst_memory_map(memory, &from, GST_MAP_READ | GST_MAP_CUDA))
+    return NULL;
+  GCV_MAKE_CURRENT(original->context);
+  gst_memory_map(copy, &to, GST_MAP_WRITE | GST_MAP_CUDA);
+  const CUresult result = gcv_driver.cuMemcpyDtoDAsync((CUdeviceptr)to.data, (CUdeviceptr)from.data,
+                                                       to.size, gst_cuda_stream_get_handle(stream));
+  gst_memory_unmap(copy, &to);
+  gst_memory_unmap(memory, &from);
+  gst_cuda_memory_sync(GST_CUDA_MEMORY_CAST(copy));
+  return result == CUDA_SUCCESS ? g_steal_pointer(&copy) : NULL;
+}
+
+static void gcv_device_allocator_class_init(GcvDeviceAllocatorClass *klass) {}
+
+static void gcv_device_allocator_init(GcvDeviceAllocator *self) {
+  stock_copy = self->parent.mem_copy;
+  self->parent.mem_copy = copy_memory;
+}
+
+gboolean gcv_is_stream_ordered(GstMemory *memory) {
+  return (memory->allocator == GST_ALLOCATOR_CAST(get_allocator()) ||
+          GST_IS_CUDA_POOL_ALLOCATOR(memory->allocator)) &&
+         gst_cuda_memory_get_stream(GST_CUDA_MEMORY_CAST(memory));
+}
+
+/* The stock pool's own methods are for its own allocator. */
+static GstBufferPoolClass *plain_pool_class(void) {
+  return g_type_class_peek(GST_TYPE_BUFFER_POOL);
+}
+
+static gboolean set_config(GstBufferPool *pool, GstStructure *config) {
+  GcvDevicePool *self = (GcvDevicePool *)pool;
+  if (!gcv_pool_read_format(pool, config, &self->format))
+    return FALSE;
+  GstCudaStream *stream = gst_buffer_pool_config_get_cuda_stream(config);
+  if (stream) {
+    gst_clear_cuda_stream(&self->stream);
+    self->stream = stream;
+  }
+  const gsize size = gcv_format_pitched_layout(&self->format, PITCH_ALIGNMENT).size;
+  gst_structure_set(config, "size", G_TYPE_UINT, (guint)size, NULL);
+  return plain_pool_class()->set_config(pool, config);
+}
+
+static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
+                                  GstBufferPoolAcquireParams *params) {
+  GcvDevicePool *self = (GcvDevicePool *)pool;
+  const GcvFormat *format = &self->format;
+  const GcvLayout layout = gcv_format_pitched_layout(format, PITCH_ALIGNMENT);
+  GstVideoInfo info;
+  gst_video_info_set_format(&info,
+                            format->type->video ? format->type->video : GST_VIDEO_FORMAT_GRAY8,
+                            format->width, format->height);
+  info.size = layout.size;
+  for (int plane = 0; plane < format->n_planes; plane++) {
+    info.offset[plane] = layout.offset[plane];
+    info.stride[plane] = layout.stride[plane];
+  }
+
+  GstMemory *memory = allocate(self->parent.context, self->stream, &info);
+  if (!memory)
+    return GST_FLOW_ERROR;
+  *buffer = gst_buffer_new();
+  gst_buffer_append_memory(*buffer, memory);
+  gcv_buffer_add_video_meta(*buffer, format, &layout);
+  return GST_FLOW_OK;
+}
+
+static void finalize(GObject *object) {
+  gst_clear_cuda_stream(&((GcvDevicePool *)object)->stream);
+  G_OBJECT_CLASS(gcv_device_pool_parent_class)->finalize(object);
+}
+
+static void gcv_device_pool_class_init(GcvDevicePoolClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = finalize;
+  GstBufferPoolClass *pool_class = GST_BUFFER_POOL_CLASS(klass);
+  pool_class->set_config = set_config;
+  pool_class->alloc_buffer = alloc_buffer;
+  pool_class->start = plain_pool_class()->start;
+  pool_class->stop = plain_pool_class()->stop;
+}
+
+static void gcv_device_pool_init(GcvDevicePool *self) {}
+
+GstBufferPool *gcv_device_pool_new(GstCudaContext *context, GstCudaStream *stream) {
+  GcvDevicePool *self = gst_object_ref_sink(g_object_new(gcv_device_pool_get_type(), NULL));
+  self->parent.context = gst_object_ref(context);
+  self->stream = stream ? gst_cuda_stream_ref(stream) : NULL;
+  return GST_BUFFER_POOL(self);
+}

@@ -1,0 +1,124 @@
+#include "common/cuda/device.h"
+
+#include "common/cuda/compiler.h"
+#include "common/gpu.h"
+
+/* The first with integer matrix units. */
+#define OLDEST_ARCHITECTURE 75
+
+static int attribute_of(int device, CUdevice_attribute attribute) {
+  int value = 0;
+  gcv_driver.cuDeviceGetAttribute(&value, attribute, device);
+  return value;
+}
+
+static int architecture_of(int device) {
+  return 10 * attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+static int number_of(GstCudaContext *context) {
+  guint device = 0;
+  g_object_get(context, "cuda-device-id", &device, NULL);
+  return (int)device;
+}
+
+GcvDeviceInfo gcv_device_describe(GstCudaContext *context) {
+  const int device = number_of(context);
+  return (GcvDeviceInfo){architecture_of(device),
+                         attribute_of(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)};
+}
+
+/* The first that is new enough, or -1. */
+static int default_device(void) {
+  for (int device = 0; device < gcv_driver.n_devices; device++)
+    if (architecture_of(device) >= OLDEST_ARCHITECTURE)
+      return device;
+  return -1;
+}
+
+gboolean gcv_gpu_check(GError **error) {
+  if (!gcv_driver_load(error))
+    return FALSE;
+  if (default_device() >= 0)
+    return gcv_compiler_load(gcv_driver.version, error);
+  g_set_error(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+              "There is no GPU of compute capability 7.5 (Turing) or later.");
+  return FALSE;
+}
+
+/* The one that PyTorch and CuPy use. It stays for the life of the process, as it does for them:
+ * making it takes hundreds of milliseconds. */
+static GstCudaContext *ref_primary_context(int device, GError **error) {
+  static GMutex lock;
+  static GstCudaContext **contexts;
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  if (!contexts)
+    contexts = g_new0(GstCudaContext *, gcv_driver.n_devices);
+  if (!contexts[device]) {
+    CUcontext handle = NULL;
+    if (!gcv_driver_check(gcv_driver.cuDevicePrimaryCtxRetain(&handle, device), "opening the GPU",
+                          error))
+      return NULL;
+    contexts[device] = gst_cuda_context_new_wrapped(handle, device);
+    GST_OBJECT_FLAG_SET(contexts[device], GST_OBJECT_FLAG_MAY_BE_LEAKED);
+  }
+  return gst_object_ref(contexts[device]);
+}
+
+static GstCudaContext *ask_peer(GstElement *element, const char *pad_name, int device_id) {
+  g_autoptr(GstPad) pad = gst_element_get_static_pad(element, pad_name);
+  g_autoptr(GstQuery) query = gst_query_new_context(GST_CUDA_CONTEXT_TYPE);
+  GstContext *answer = NULL;
+  GstCudaContext *context = NULL;
+  if (gst_pad_peer_query(pad, query))
+    gst_query_parse_context(query, &answer);
+  gst_cuda_handle_set_context(element, answer, device_id, &context);
+  return context;
+}
+
+static GstCudaContext *ask_application(GstElement *element, int device_id) {
+  gst_element_post_message(
+      element, gst_message_new_need_context(GST_OBJECT(element), GST_CUDA_CONTEXT_TYPE));
+  g_autoptr(GstContext) answer = gst_element_get_context(element, GST_CUDA_CONTEXT_TYPE);
+  GstCudaContext *context = NULL;
+  gst_cuda_handle_set_context(element, answer, device_id, &context);
+  return context;
+}
+
+GstObject *gcv_gpu_find(GstElement *element, int device_id, GError **error) {
+  if (device_id < -1 || device_id >= gcv_driver.n_devices ||
+      (device_id >= 0 && architecture_of(device_id) < OLDEST_ARCHITECTURE)) {
+    g_set_error(
+        error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+        "cuda-device-id is %d, but takes -1, or a GPU from 0 to %d of compute capability 7.5 "
+        "or later.",
+        device_id, gcv_driver.n_devices - 1);
+    return NULL;
+  }
+  GstCudaContext *context = ask_peer(element, "sink", device_id);
+  context = context ? context : ask_peer(element, "src", device_id);
+  context = context ? context : ask_application(element, device_id);
+  if (context)
+    return GST_OBJECT(context);
+
+  context = ref_primary_context(device_id < 0 ? default_device() : device_id, error);
+  if (context)
+    gst_element_post_message(
+        element,
+        gst_message_new_have_context(GST_OBJECT(element), gst_context_new_cuda_context(context)));
+  return (GstObject *)context;
+}
+
+GstObject *gcv_gpu_of_buffer(GstBuffer *buffer, GstObject *current, int device_id) {
+  GstMemory *memory = gst_buffer_n_memory(buffer) ? gst_buffer_peek_memory(buffer, 0) : NULL;
+  GstCudaContext *context =
+      gst_is_cuda_memory(memory) ? GST_CUDA_MEMORY_CAST(memory)->context : NULL;
+  const gboolean follows = context && GST_OBJECT_CAST(context) != current &&
+                           (device_id < 0 || number_of(context) == device_id);
+  return follows ? GST_OBJECT_CAST(context) : current;
+}
+
+gboolean gcv_gpu_answer_query(GstElement *element, GstQuery *query, GstObject *device) {
+  return gst_cuda_handle_context_query(element, query, GST_CUDA_CONTEXT(device));
+}

@@ -1,0 +1,11 @@
+/* What the back end needs to know of a device. */
+#pragma once
+
+#include "common/cuda/driver.h"
+
+typedef struct {
+  int architecture; /* 90 for sm_90 */
+  int n_multiprocessors;
+} GcvDeviceInfo;
+
+GcvDeviceInfo gcv_device_describe(GstCudaContext *context);

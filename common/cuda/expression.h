@@ -1,0 +1,8 @@
+/* Writes the few lines that join a stage's loads, steps and stores. See kernels/cuda/prelude.cuh.
+ */
+#pragma once
+
+#include "common/cuda/kernel.h"
+
+/* Adds the arguments and definitions that the functions need to the kernel. */
+char *gcv_kernel_write_functions(GcvKernel *kernel);

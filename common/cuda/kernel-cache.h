@@ -1,0 +1,8 @@
+/* Loaded kernels, by their source. Each compiles once a process, and failures are kept too. */
+#pragma once
+
+#include "common/cuda/driver.h"
+
+/* Those that must be compiled are compiled side by side. */
+gboolean gcv_kernel_cache_get(const char *const *sources, int count, int architecture,
+                              CUkernel *kernels, GError **error);

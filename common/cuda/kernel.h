@@ -1,0 +1,42 @@
+/* A stage as CUDA source, arguments and a launch. Making one needs no GPU. */
+#pragma once
+
+#include "common/schedule.h"
+#include "kernels/cuda/launch.h"
+
+/* An argument that is known only once the frames, or the tables, have their addresses. */
+typedef struct {
+  gsize offset;
+  int slot;      /* for a GcvPlane */
+  GBytes *table; /* for a pointer to a copy of this, if it is not NULL */
+} GcvPatch;
+
+typedef struct {
+  const GcvSchedule *schedule;
+  const GcvStage *stage;
+  guint unaligned_frames; /* a bit for each frame whose rows do not all start on 16 bytes */
+
+  GString *source;
+  GString *fields; /* of GcvArguments */
+  GByteArray *arguments;
+  GArray *patches;
+
+  GcvLaunch launch;
+  unsigned grid[2], block[2], shared_bytes;
+  int run, tile_run; /* pixels in a thread's run, at the output and in the tile */
+  GcvDepth tile_depth;
+  const char *walk;
+} GcvKernel;
+
+GcvKernel *gcv_kernel_new(const GcvSchedule *schedule, const GcvStage *stage,
+                          guint unaligned_frames, int n_multiprocessors);
+void gcv_kernel_free(GcvKernel *kernel);
+
+/* For the parts of the generator. */
+
+void gcv_kernel_define(GcvKernel *kernel, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Adds a field to the arguments, and returns its offset. Sizes are multiples of 8. */
+gsize gcv_kernel_add_field(GcvKernel *kernel, gconstpointer value, gsize size,
+                           const char *declaration, ...) G_GNUC_PRINTF(4, 5);
+/* Takes the table. */
+void gcv_kernel_add_table(GcvKernel *kernel, gsize offset, GBytes *table);

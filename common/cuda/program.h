@@ -1,0 +1,34 @@
+/* A schedule's kernels, and the memory that they need besides frames. That memory only grows, so
+ * changing a value frees nothing, which could stall every stream. */
+#pragma once
+
+#include "common/cuda/device.h"
+#include "common/cuda/kernel.h"
+#include "common/cuda/queue.h"
+
+typedef struct {
+  CUdeviceptr pointer;
+  gsize size;
+} GcvArena;
+
+typedef struct {
+  GcvDeviceInfo device;
+  GPtrArray *kernels; /* GcvKernel; empty until it is loaded */
+  CUkernel *functions;
+  guint unaligned_frames;
+  GcvArena scratch, tables;
+  guint64 *tally_words; /* pinned */
+} GcvProgram;
+
+/* All but the first two need the context to be current. */
+
+void gcv_program_init(GcvProgram *program, GstCudaContext *context);
+void gcv_program_unload(GcvProgram *program);
+void gcv_program_clear(GcvProgram *program);
+gboolean gcv_program_load(GcvProgram *program, GcvQueue *queue, const GcvSchedule *schedule,
+                          guint unaligned_frames, GError **error);
+gboolean gcv_program_launch(GcvProgram *program, GcvQueue *queue, GcvBinding *binding,
+                            GError **error);
+/* Waits for the tallies of the latest launch. */
+gboolean gcv_program_collect(GcvProgram *program, GcvQueue *queue, GcvTally *tallies,
+                             GError **error);

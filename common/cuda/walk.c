@@ -1,0 +1,308 @@
+#include "common/cuda/walk.h"
+
+#include "common/cuda/taps.h"
+
+/* What a block gets without asking, less the tables of steps. */
+#define MAX_SHARED (44 * 1024)
+/* Walks read a little past their last row, and multiply it by 0 or drop it. */
+#define SHARED_SLACK 512
+
+#include <stdlib.h>
+static int knob(const char *name, int value) {
+  const char *text = getenv(name);
+  return text ? atoi(text) : value;
+}
+
+static int divide_up(int number, int divisor) {
+  return (number + divisor - 1) / divisor;
+}
+
+static int round_up(int number, int multiple) {
+  return divide_up(number, multiple) * multiple;
+}
+
+/* The widest pixel among the loads of some nodes. */
+static int widest_load(const GcvKernel *kernel, const GcvNode *const *nodes, int count) {
+  const GPtrArray *all = kernel->schedule->graph->nodes;
+  g_autofree guint8 *is_read = g_malloc0(all->len);
+  for (int i = 0; i < count; i++)
+    if (nodes[i])
+      is_read[nodes[i]->id] = TRUE;
+  int widest = 1;
+  for (int id = (int)all->len - 1; id >= 0; id--) {
+    const GcvNode *node = all->pdata[id];
+    const GcvPlace *place = gcv_schedule_find(kernel->schedule, kernel->stage->index, node);
+    if (is_read[id] && place)
+      widest = MAX(widest, place->step);
+    for (int i = 0; is_read[id] && !place && node->kind != GCV_NODE_WINDOW && i < node->n_inputs;
+         i++)
+      is_read[node->inputs[i]->id] = TRUE;
+  }
+  return widest;
+}
+
+static int widest_output_pixel(const GcvKernel *kernel) {
+  const GcvStage *stage = kernel->stage;
+  int widest = 1;
+  for (int s = 0; s < stage->n_stores; s++) {
+    const GcvStore *store = &stage->stores[s];
+    widest = MAX(MAX(widest, store->places[0].step),
+                 widest_load(kernel, store->nodes, store->n_channels));
+  }
+  for (int m = 0; m < stage->n_measures; m++) {
+    const GcvMeasure *measure = &stage->measures[m];
+    widest = MAX(
+        widest, widest_load(kernel, (const GcvNode *[]){measure->samples, measure->subtracted}, 2));
+  }
+  return widest;
+}
+
+/* 16 bytes, the widest access. Four pixels is the least that keeps subsampled runs whole. */
+static int run_for(int pixel_bytes) {
+  return pixel_bytes == 1 ? 16 : pixel_bytes == 2 ? 8 : 4;
+}
+
+static void set_blocks(GcvKernel *kernel, const char *walk, int run, int block_x, int block_y) {
+  kernel->walk = walk;
+  kernel->run = run;
+  kernel->block[0] = block_x;
+  kernel->block[1] = block_y;
+  gcv_kernel_define(kernel, "RUN %d", run);
+  gcv_kernel_define(kernel, "BLOCK_X %d", block_x);
+  gcv_kernel_define(kernel, "BLOCK_Y %d", block_y);
+}
+
+static void set_grid(GcvKernel *kernel, int columns, int rows) {
+  kernel->launch.rows = rows;
+  kernel->grid[0] = divide_up(kernel->stage->width, columns);
+  kernel->grid[1] = divide_up(kernel->stage->height, rows);
+}
+
+static int count_blocks(const GcvKernel *kernel, int columns, int rows) {
+  return divide_up(kernel->stage->width, columns) * divide_up(kernel->stage->height, rows);
+}
+
+static void choose_map(GcvKernel *kernel) {
+  const int pixel = widest_output_pixel(kernel), run = knob("K_MAP_RUN", run_for(pixel));
+  const int rows = knob("K_MAP_ROWS", pixel == 3 || pixel == 4 ? 4 : 2),
+            block_y = knob("K_MAP_BY", 8);
+  set_blocks(kernel, "map", run, 32, block_y);
+  gcv_kernel_define(kernel, "ROWS %d", rows);
+  set_grid(kernel, 32 * run, block_y * rows);
+}
+
+static void choose_measure(GcvKernel *kernel, int n_multiprocessors) {
+  const GcvStage *stage = kernel->stage;
+  const GcvDepth depth = stage->measures[0].samples->depth;
+  const gboolean is_real = gcv_depth_is_real(depth);
+  const int pixel = widest_output_pixel(kernel), threads = knob("K_MEAS_T", 512);
+  /* The order of a real sum must not depend on what is fused before it. */
+  const int run = is_real ? 4 : run_for(pixel);
+  set_blocks(kernel, "measure", run, threads, 1);
+  gcv_kernel_define(kernel, "ROWS %d", knob("K_MEAS_ROWS", pixel <= 4 ? 4 : 1));
+  gcv_kernel_define(kernel, "MEASURES %d", stage->n_measures);
+  gcv_kernel_define(kernel, "WANTS %d", kernel->schedule->tally_wants);
+  gcv_kernel_define(kernel, "MEASURES_REALS %d", is_real);
+  gcv_kernel_define(kernel, "MEASURED gcv_%s", is_real ? "f64" : depth == GCV_S32 ? "s64" : "s32");
+  if (is_real)
+    gcv_kernel_define(kernel, "TALLY_RUN gcv_tally_add_real");
+  else
+    gcv_kernel_define(kernel, "TALLY_RUN gcv_tally_add_%d", 8 * gcv_depths[depth].size);
+  kernel->grid[0] = MIN(divide_up(divide_up(stage->width, run) * stage->height, threads),
+                        n_multiprocessors * knob("K_MEAS_B", 1));
+  kernel->grid[1] = 1;
+}
+
+static const GcvWindowShape *shape_of(const GcvKernel *kernel) {
+  return &kernel->stage->windows[0]->window->shape;
+}
+
+static GcvDepth input_depth(const GcvKernel *kernel) {
+  return kernel->stage->windows[0]->inputs[0]->depth;
+}
+
+static gboolean has_pairs(const GcvKernel *kernel) {
+  return shape_of(kernel)->fold != GCV_FOLD_SUM && input_depth(kernel) == GCV_U8;
+}
+
+/* One channel of narrow pixels has registers to spare for a longer run. */
+static int window_run(const GcvKernel *kernel) {
+  const GcvStage *stage = kernel->stage;
+  const gboolean is_narrow = widest_output_pixel(kernel) <= 2 && stage->n_windows <= 2 &&
+                             gcv_depths[kernel->tile_depth].size <= 2;
+  return knob("K_WIN_RUN", is_narrow ? 8 : 4);
+}
+
+static void define_tiles(GcvKernel *kernel, GcvDepth depth) {
+  const GcvStage *stage = kernel->stage;
+  const GcvExtent *extent = &shape_of(kernel)->extent;
+  const GcvNode *inputs[GCV_MAX_CHANNELS];
+  for (int t = 0; t < stage->n_tiles; t++)
+    inputs[t] = stage->tiles[t]->inputs[0];
+  const int pixel = MAX(widest_load(kernel, inputs, stage->n_tiles), gcv_depths[depth].size);
+  kernel->tile_depth = depth;
+  kernel->tile_run = run_for(pixel);
+  kernel->launch.border = extent->border;
+  kernel->launch.window_width = extent->width;
+  kernel->launch.window_height = extent->height;
+  kernel->launch.anchor_x = extent->anchor_x;
+  kernel->launch.anchor_y = extent->anchor_y;
+
+  g_autoptr(GString) tiles = g_string_new(NULL);
+  for (int w = 0; w < stage->n_windows; w++)
+    g_string_append_printf(tiles, "%d,", stage->window_tiles[w]);
+  gcv_kernel_define(kernel, "WINDOWS %d", stage->n_windows);
+  gcv_kernel_define(kernel, "WINDOW_TILES {%s}", tiles->str);
+  gcv_kernel_define(kernel, "TILES %d", stage->n_tiles);
+  gcv_kernel_define(kernel, "TILE_RUN %d", kernel->tile_run);
+  gcv_kernel_define(
+      kernel, "TILE_LOADS %d",
+      knob("K_LOADS", pixel > 8 || (kernel->tile_run > 4 && stage->n_tiles > 2) ? 2 : 4));
+  gcv_kernel_define(kernel, "TILE_SAMPLE gcv_%s", gcv_depths[depth].name);
+  gcv_kernel_define(kernel, "TILE_GET gcv_get_%s", gcv_depths[depth].name);
+  gcv_kernel_define(kernel, "TILE_PUT gcv_put_%s", gcv_depths[gcv_depth_widened(depth)].name);
+  gcv_kernel_define(kernel, "RESULT gcv_%s",
+                    gcv_depths[gcv_depth_widened(stage->windows[0]->depth)].name);
+  gcv_kernel_define(kernel, "RESULT_BYTE(i) %s",
+                    has_pairs(kernel)                               ? "((i) % 4 / 2 * 2 + 1)"
+                    : shape_of(kernel)->rounding == GCV_ROUND_TO_U8 ? "3"
+                                                                    : "0");
+  gcv_kernel_add_borders(kernel);
+}
+
+static void define_fold(GcvKernel *kernel) {
+  const GcvWindowShape *shape = shape_of(kernel);
+  const GcvDepth work = gcv_window_work_depth(shape, input_depth(kernel));
+  gcv_kernel_define(kernel, "FOLD %d",
+                    shape->fold == GCV_FOLD_MIN ? -1 : shape->fold == GCV_FOLD_MAX);
+  gcv_kernel_define(kernel, "TOTAL %s",
+                    has_pairs(kernel)               ? "u32"
+                    : shape->total == GCV_TOTAL_U64 ? "u64"
+                                                    : gcv_depths[work].name);
+  gcv_kernel_define(kernel, "PAIRS %d", has_pairs(kernel));
+  gcv_kernel_define(kernel, "BYTES_TO_FLOAT %d", kernel->tile_depth == GCV_U8 && work == GCV_F32);
+  gcv_kernel_define(kernel, "ROUNDS_TO %d", 8 * shape->rounding);
+}
+
+/* The margin is the same on both sides, so that it holds what the border mirrors. */
+static int margin_for(const GcvKernel *kernel, int multiple) {
+  const GcvExtent *extent = &shape_of(kernel)->extent;
+  return round_up(MAX(extent->anchor_x, extent->width - 1 - extent->anchor_x),
+                  MAX(multiple, kernel->tile_run));
+}
+
+static int tile_row_bytes(const GcvKernel *kernel) {
+  return kernel->launch.pitch * gcv_depths[kernel->tile_depth].size * kernel->stage->n_tiles;
+}
+
+static void set_band(GcvKernel *kernel, int rows) {
+  kernel->launch.band_rows = rows;
+  kernel->shared_bytes = rows * tile_row_bytes(kernel) + SHARED_SLACK;
+}
+
+static void choose_slide(GcvKernel *kernel, int n_multiprocessors) {
+  const GcvExtent *extent = &shape_of(kernel)->extent;
+  define_tiles(kernel, input_depth(kernel));
+  define_fold(kernel);
+  const int run = window_run(kernel), block_y = knob("K_SLIDE_BY", 4), columns = 32 * run;
+  set_blocks(kernel, "slide", run, 32, block_y);
+  const int margin = margin_for(kernel, run);
+  kernel->launch.pitch = columns + 2 * margin;
+  gcv_kernel_define(kernel, "MARGIN %d", margin);
+  gcv_kernel_define(kernel, "WINDOW_WIDTH %d", extent->width);
+  gcv_kernel_define(kernel, "WINDOW_HEIGHT %d", extent->height);
+  gcv_kernel_define(kernel, "ANCHOR_X %d", extent->anchor_x);
+  gcv_kernel_define(kernel, "ANCHOR_Y %d", extent->anchor_y);
+  gcv_kernel_add_small_taps(kernel);
+
+  /* More rows a thread repeat less work, but small frames need many threads more than that. */
+  int rows = 16 * block_y;
+  while (rows > block_y &&
+         ((rows + extent->height - 1) * tile_row_bytes(kernel) > knob("K_SLIDE_KB", 24) * 1024 ||
+          (rows > 2 * block_y &&
+           count_blocks(kernel, columns, rows) < knob("K_SLIDE_WAVES", 4) * n_multiprocessors)))
+    rows /= 2;
+  set_grid(kernel, columns, rows);
+  set_band(kernel, rows + extent->height - 1);
+}
+
+static void choose_matrix(GcvKernel *kernel, int n_multiprocessors) {
+  define_tiles(kernel, GCV_U8);
+  define_fold(kernel);
+  const int run = window_run(kernel), warps = knob("K_MAT_WARPS", 8), columns = warps * 4 * run;
+  set_blocks(kernel, "matrix", run, 32, warps);
+  kernel->launch.margin = margin_for(kernel, 8);
+  /* An odd multiple of 32 bytes puts four rows in different banks. */
+  kernel->launch.pitch = round_up(columns + 2 * kernel->launch.margin, 32) | 32;
+  gcv_kernel_add_bands(kernel);
+
+  int rows = knob("K_MAT_ROWS", 256);
+  while (rows > 32 && rows > kernel->launch.window_height &&
+         count_blocks(kernel, columns, rows) < knob("K_MAT_WAVES", 3) * n_multiprocessors)
+    rows /= 2;
+  set_grid(kernel, columns, rows);
+  const int needed = round_up(rows + kernel->launch.window_height - 1, 16);
+  set_band(kernel,
+           CLAMP(knob("K_MAT_KB", 32) * 1024 / tile_row_bytes(kernel) / 16 * 16, 16, needed));
+}
+
+static void choose_large(GcvKernel *kernel) {
+  const GcvWindowShape *shape = shape_of(kernel);
+  const gboolean doubles = shape->is_flat || shape->fold != GCV_FOLD_SUM;
+  const gboolean is_column = shape->extent.width == 1, is_row = shape->extent.height == 1;
+  define_tiles(kernel, doubles && !has_pairs(kernel)
+                           ? gcv_window_work_depth(shape, input_depth(kernel))
+                           : input_depth(kernel));
+  define_fold(kernel);
+
+  const int pixel = kernel->stage->n_tiles * gcv_depths[kernel->tile_depth].size;
+  const int run = window_run(kernel), rows = pixel > 16 ? 2 : 4;
+  const int block_x = is_column              ? (pixel > 4 ? 8 : 16)
+                      : is_row && pixel <= 4 ? 64
+                      : pixel > 4            ? 16
+                                             : 32;
+  const int block_y = (is_row || pixel > 4 ? 128 : 256) / block_x;
+  set_blocks(kernel, doubles ? "doubling" : "area", run, block_x, block_y);
+  gcv_kernel_define(kernel, "ROWS %d", rows);
+  gcv_kernel_define(kernel, "IS_COLUMN %d", is_column);
+  set_grid(kernel, block_x * run, block_y * rows);
+  kernel->launch.margin = margin_for(kernel, 8);
+  kernel->launch.pitch = block_x * run + 2 * kernel->launch.margin;
+
+  const int all_rows = block_y * rows + shape->extent.height - 1;
+  set_band(kernel, MIN(all_rows, MAX_SHARED / tile_row_bytes(kernel)));
+  if (doubles)
+    gcv_kernel_add_commands(kernel);
+  else
+    gcv_kernel_add_area_taps(kernel);
+}
+
+static void choose_transpose(GcvKernel *kernel) {
+  define_tiles(kernel, input_depth(kernel));
+  const int pixel = kernel->stage->n_tiles * gcv_depths[kernel->tile_depth].size;
+  const int run = knob("K_TR_RUN", pixel == 1 ? run_for(widest_output_pixel(kernel)) : 4);
+  const int block_x = knob("K_TR_BX", run == 16 ? 4 : 8),
+            block_y = knob("K_TR_BY", pixel == 1  ? 32
+                                      : pixel > 8 ? 8
+                                                  : 16);
+  set_blocks(kernel, "transpose", run, block_x, block_y);
+  set_grid(kernel, block_x * run, block_y * 4);
+  kernel->launch.pitch = block_y * 4 + kernel->tile_run;
+  set_band(kernel, block_x * run);
+}
+
+void gcv_kernel_choose_walk(GcvKernel *kernel, int n_multiprocessors) {
+  if (kernel->stage->n_measures)
+    choose_measure(kernel, n_multiprocessors);
+  else if (kernel->stage->n_windows == 0)
+    choose_map(kernel);
+  else if (shape_of(kernel)->form == GCV_WINDOW_TRANSPOSE)
+    choose_transpose(kernel);
+  else if (gcv_window_is_small(shape_of(kernel)) &&
+           !(knob("K_MAT_SMALL", 0) && shape_of(kernel)->tap_range == GCV_TAPS_U8))
+    choose_slide(kernel, n_multiprocessors);
+  else if (shape_of(kernel)->form == GCV_WINDOW_SEPARABLE)
+    choose_matrix(kernel, n_multiprocessors);
+  else
+    choose_large(kernel);
+}

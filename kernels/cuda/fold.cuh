@@ -1,0 +1,61 @@
+/* A window's fold, in the types that the generator chose. */
+#pragma once
+
+typedef GCV_PASTE(gcv_, GCV_TOTAL) GcvTotal;
+
+/* With GCV_PAIRS, a lane is two 8-bit pixels, i and i + 2, in the high bytes of its halves, where
+ * one instruction compares both. Otherwise it is one pixel. */
+#define GCV_LANES (GCV_RUN / (1 + GCV_PAIRS))
+#define GCV_LANE_OF_PIXEL(i) (GCV_PAIRS ? (i) / 4 * 2 + (i) % 2 : (i))
+#define GCV_PIXEL_OF_LANE(lane) (GCV_PAIRS ? (lane) / 2 * 4 + (lane) % 2 : (lane))
+
+GCV_INLINE GcvTotal gcv_fold(GcvTotal total, GcvTotal sample, GcvTotal tap) {
+#if GCV_FOLD == 0
+  return GCV_PASTE(gcv_fold_sum_, GCV_TOTAL)(total, sample, tap);
+#elif GCV_PAIRS
+  return GCV_FOLD < 0 ? __vminu2(total, sample) : __vmaxu2(total, sample);
+#else
+  return GCV_FOLD < 0 ? GCV_MIN(total, sample) : GCV_MAX(total, sample);
+#endif
+}
+
+GCV_INLINE GcvTotal gcv_fold_start(void) {
+#if GCV_FOLD == 0
+  return 0;
+#elif GCV_PAIRS
+  return GCV_FOLD < 0 ? 0xffffffff : 0;
+#else
+  return (GcvTotal)0.5 == 0 ? (GcvTotal)(GCV_FOLD < 0 ? 0x7fffffff : -0x7fffffff - 1)
+                            : (GcvTotal)(GCV_FOLD < 0 ? GCV_INFINITY : -GCV_INFINITY);
+#endif
+}
+
+/* The lane that starts at a pixel of a run from the tile. */
+GCV_INLINE GcvTotal gcv_lane_at(const gcv_u32 *words, int pixel) {
+#if GCV_PAIRS
+  const int byte = pixel % 4;
+  const gcv_u32 word = words[pixel / 4];
+  return byte == 1 ? word : __byte_perm(word, words[(pixel + 2) / 4], 0x2200 + byte * 0x1111);
+#elif GCV_BYTES_TO_FLOAT
+  /* 2^23 + the byte, less 2^23: the conversion instruction is eight times as slow as this. */
+  return __uint_as_float(__byte_perm(words[pixel / 4], 0x4b000000, 0x7440 + pixel % 4)) - 8388608.F;
+#else
+  return (GcvTotal)GCV_TILE_GET(words, pixel * GCV_SAMPLE_SIZE);
+#endif
+}
+
+GCV_INLINE GCV_RESULT gcv_window_result(const GcvArguments *a, int window, GcvTotal total) {
+#if GCV_ROUNDS_TO == 8
+  return gcv_round_to_u8(total, a->rounding[window].multiplier, a->rounding[window].offset);
+#elif GCV_ROUNDS_TO == 16
+  return gcv_round_to_u16(total);
+#else
+  return (GCV_RESULT)total;
+#endif
+}
+
+GCV_INLINE void gcv_set_results(const GcvArguments *a, int window, const GcvTotal *lanes,
+                                GcvExchange *exchange) {
+  GCV_EACH (i, GCV_RUN)
+    exchange->results[window][i] = gcv_window_result(a, window, lanes[GCV_LANE_OF_PIXEL(i)]);
+}

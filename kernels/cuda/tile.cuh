@@ -1,0 +1,121 @@
+/* Takes a window's input into shared memory, a plane for each channel. The steps before the window
+ * run here, once a pixel, and so does the border, which no other code then needs to know of. */
+#pragma once
+
+#include "cursor.cuh"
+
+extern __shared__ uint4 gcv_shared[];
+
+#define GCV_SAMPLE_SIZE ((int)sizeof(GCV_TILE_SAMPLE))
+#define GCV_TILE_RUN_BYTES (GCV_TILE_RUN * GCV_SAMPLE_SIZE)
+
+typedef struct {
+  int x, y; /* where it starts in the input */
+  int columns, rows;
+  int pitch, plane; /* samples from a row to the next, and from a channel to the next */
+  int input_width, input_height;
+  int margin; /* on either side; at least the window's reach to the farther one */
+} GcvTile;
+
+GCV_INLINE GCV_TILE_SAMPLE *gcv_tile_at(const GcvTile *tile, int channel, int column, int row) {
+  return (GCV_TILE_SAMPLE *)gcv_shared + (channel * tile->plane + row * tile->pitch + column);
+}
+
+GCV_INLINE int gcv_tile_of_window(int window) {
+  const int tiles[] = GCV_WINDOW_TILES;
+  return tiles[window];
+}
+
+GCV_INLINE GCV_TILE_SAMPLE gcv_border_sample(const GcvArguments *a, int channel) {
+  return (GCV_TILE_SAMPLE)GCV_TILE_GET(a->borders[channel], 0);
+}
+
+/* The tile of the block's columns, with room for `capacity` rows. */
+GCV_INLINE GcvTile gcv_tile_of_block(const GcvArguments *a, int width, int margin, int pitch,
+                                     int capacity) {
+  const GcvTile tile = {(int)blockIdx.x * width - margin,
+                        0,
+                        width + 2 * margin,
+                        0,
+                        pitch,
+                        pitch * capacity,
+                        a->launch.width,
+                        a->launch.height,
+                        margin};
+  return tile;
+}
+
+/* The margin holds the mirror image of every column that a window reaches past the edge. */
+GCV_INLINE void gcv_fill_sides(const GcvArguments *a, const GcvTile *tile, int left, int right) {
+  for (GcvCursor cursor = gcv_cursor_start(GCV_THREAD, GCV_THREADS, left + right);
+       cursor.row < tile->rows; gcv_cursor_advance(&cursor)) {
+    const int x = cursor.column - left + (cursor.column < left ? 0 : tile->input_width);
+    const int from = gcv_border_index(a->launch.border, x, tile->input_width);
+    GCV_EACH (c, GCV_TILES)
+      *gcv_tile_at(tile, c, x - tile->x, cursor.row) =
+          from < 0 ? gcv_border_sample(a, c) : *gcv_tile_at(tile, c, from - tile->x, cursor.row);
+  }
+}
+
+/* Fills tile->rows rows, which must be at least one, and ends with a barrier. */
+GCV_INLINE void gcv_load_tile(const GcvArguments *a, const GcvTile *tile) {
+  const int height = tile->input_height;
+  const bool is_constant = a->launch.border == GCV_BORDER_CONSTANT;
+  const bool is_inside = tile->y >= 0 && tile->y + tile->rows <= height;
+
+  GcvCursor cursor = gcv_cursor_start(GCV_THREAD, GCV_THREADS, tile->columns / GCV_TILE_RUN);
+  while (cursor.row < tile->rows) {
+    GcvFetchedTile fetched[GCV_TILE_LOADS];
+    int columns[GCV_TILE_LOADS], rows[GCV_TILE_LOADS], ys[GCV_TILE_LOADS];
+    GCV_EACH (k, GCV_TILE_LOADS) {
+      columns[k] = cursor.column * GCV_TILE_RUN;
+      rows[k] = cursor.row;
+      ys[k] = tile->y + min(cursor.row, tile->rows - 1);
+      gcv_cursor_advance(&cursor);
+    }
+    if (!is_inside) {
+      GCV_EACH (k, GCV_TILE_LOADS)
+        ys[k] = max(gcv_border_index(a->launch.border, ys[k], height), 0);
+    }
+    GCV_EACH (k, GCV_TILE_LOADS)
+      gcv_fetch_tile(a, tile->x + columns[k], ys[k], &fetched[k]);
+    GCV_EACH (k, GCV_TILE_LOADS) {
+      gcv_u32 words[GCV_TILES][GCV_TILE_RUN_BYTES / 4];
+      gcv_finish_tile(a, tile->x + columns[k], ys[k], &fetched[k], words);
+      if (rows[k] < tile->rows) {
+        GCV_EACH (c, GCV_TILES)
+          gcv_write_run(gcv_tile_at(tile, c, columns[k], rows[k]), GCV_TILE_RUN_BYTES, words[c]);
+      }
+    }
+  }
+  __syncthreads();
+
+  const int left = max(-tile->x, 0);
+  const int right = min(max(tile->x + tile->columns - tile->input_width, 0), tile->margin);
+  const int reach = max(a->launch.anchor_x, a->launch.window_width - 1 - a->launch.anchor_x);
+  if (min(left, reach) + min(right, reach) > 0) {
+    gcv_fill_sides(a, tile, min(left, reach), min(right, reach));
+    __syncthreads();
+  }
+
+  if (is_constant && !is_inside) {
+    for (int row = GCV_THREAD / 32; row < tile->rows; row += GCV_THREADS / 32) {
+      if ((gcv_u32)(tile->y + row) < (gcv_u32)height)
+        continue;
+      for (int column = GCV_THREAD % 32; column < tile->columns; column += 32) {
+        GCV_EACH (c, GCV_TILES)
+          *gcv_tile_at(tile, c, column, row) = gcv_border_sample(a, c);
+      }
+    }
+    __syncthreads();
+  }
+}
+
+/* Hands a run of results to the steps after the window, if it lies in the frame. */
+GCV_INLINE void gcv_emit(const GcvArguments *a, int x, int y, GcvExchange *exchange) {
+  if (x < a->launch.width && y < a->launch.height) {
+    GcvFetched fetched;
+    gcv_fetch(a, x, y, &fetched);
+    gcv_finish(a, x, y, &fetched, exchange);
+  }
+}

@@ -1,0 +1,95 @@
+/* Steps and statistics. A few blocks stride over the frame, and each writes its tallies straight to
+ * the host, which adds them up in order. So real sums are the same on every run. */
+#include "cursor.cuh"
+
+#define GCV_WARPS (GCV_THREADS / 32)
+
+GCV_INLINE void gcv_measure_run(const GcvArguments *a, int x, int y, const GcvFetched *fetched,
+                                GcvTally *tallies) {
+  GcvExchange exchange;
+  gcv_finish(a, x, y, fetched, &exchange);
+  const int position = y * a->launch.width + x, left = a->launch.width - x;
+  GCV_EACH (m, GCV_MEASURES) {
+    gcv_s32 *counted = exchange.counted[m];
+    /* Two copies, so that whole runs pay nothing for the frame's edge. */
+    if (left >= GCV_RUN) {
+      GCV_TALLY_RUN(&tallies[m], GCV_WANTS, exchange.samples[m], counted, GCV_RUN, position);
+    } else {
+      GCV_EACH (i, GCV_RUN)
+        counted[i] = i < left ? counted[i] : 0;
+      GCV_TALLY_RUN(&tallies[m], GCV_WANTS, exchange.samples[m], counted, GCV_RUN, position);
+    }
+  }
+}
+
+/* Leaves the total of the first `lanes` lanes in lane 0. */
+GCV_INLINE void gcv_merge_lanes(GcvTally *tally, int lanes) {
+  GCV_UNROLL
+  for (int distance = lanes / 2; distance > 0; distance /= 2) {
+    GcvTally other;
+    gcv_tally_init(&other);
+    GCV_EACH (w, GCV_TALLY_WORDS)
+      if (gcv_tally_uses_word(GCV_WANTS, w))
+        other.words[w] = __shfl_down_sync(0xffffffff, tally->words[w], distance);
+    gcv_tally_merge(tally, &other, GCV_MEASURES_REALS);
+  }
+}
+
+GCV_INLINE void gcv_share_tally(const GcvTally *tally, GcvTally *shared) {
+  GCV_EACH (w, GCV_TALLY_WORDS)
+    if (gcv_tally_uses_word(GCV_WANTS, w))
+      shared->words[w] = tally->words[w];
+}
+
+GCV_KERNEL {
+  GCV_BEGIN(a);
+  const int height = a->launch.height;
+  GcvTally tallies[GCV_MEASURES];
+  GCV_EACH (m, GCV_MEASURES)
+    gcv_tally_init(&tallies[m]);
+
+  GcvCursor cursor =
+      gcv_cursor_start(blockIdx.x * GCV_THREADS + GCV_THREAD, gridDim.x * GCV_THREADS,
+                       (a->launch.width + GCV_RUN - 1) / GCV_RUN);
+  while (cursor.row < height) {
+    GcvFetched fetched[GCV_ROWS];
+    GcvCursor ahead = cursor;
+    GCV_EACH (k, GCV_ROWS) {
+      gcv_fetch(a, ahead.column * GCV_RUN, min(ahead.row, height - 1), &fetched[k]);
+      gcv_cursor_advance(&ahead);
+    }
+    GCV_EACH (k, GCV_ROWS) {
+      if (cursor.row < height)
+        gcv_measure_run(a, cursor.column * GCV_RUN, cursor.row, &fetched[k], tallies);
+      gcv_cursor_advance(&cursor);
+    }
+  }
+
+  __shared__ GcvTally of_warps[GCV_MEASURES][GCV_WARPS];
+  const int warp = GCV_THREAD / 32, lane = GCV_THREAD % 32;
+  GCV_EACH (m, GCV_MEASURES) {
+    gcv_merge_lanes(&tallies[m], 32);
+    if (lane == 0)
+      gcv_share_tally(&tallies[m], &of_warps[m][warp]);
+  }
+  __syncthreads();
+  if (warp >= GCV_MEASURES)
+    return;
+
+  GcvTally total;
+  gcv_tally_init(&total);
+  gcv_share_tally(&of_warps[warp][lane % GCV_WARPS], &total);
+  gcv_merge_lanes(&total, GCV_WARPS);
+
+  /* A word a lane, so that they cross the bus together. */
+  gcv_u64 word = 0;
+  int n_words = 0;
+  GCV_EACH (w, GCV_TALLY_WORDS) {
+    if (!gcv_tally_uses_word(GCV_WANTS, w))
+      continue;
+    const gcv_u64 first = __shfl_sync(0xffffffff, total.words[w], 0);
+    word = lane == n_words++ ? first : word;
+  }
+  if (lane < n_words)
+    ((gcv_u64 *)a->launch.table)[(blockIdx.x * GCV_MEASURES + warp) * n_words + lane] = word;
+}

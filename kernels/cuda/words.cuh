@@ -1,0 +1,172 @@
+/* Runs of samples as 32-bit words: wide loads and stores, unpacking and packing. Sizes, counts and
+ * positions within a run are constants once these are inlined, so the arrays live in registers. */
+#pragma once
+
+#include "plane.h"
+
+#define GCV_EACH(i, count) GCV_UNROLL for (int i = 0; i < (count); i++)
+#define GCV_WORDS(bytes) (((bytes) + 3) / 4)
+
+/* The widest access that suits every run of this many bytes. */
+GCV_INLINE int gcv_chunk_size(int bytes) {
+  return min(bytes & -bytes, 16);
+}
+
+GCV_INLINE void gcv_read_chunk(const void *from, int size, gcv_u32 *words) {
+  if (size == 16) {
+    const uint4 chunk = *(const uint4 *)from;
+    words[0] = chunk.x, words[1] = chunk.y, words[2] = chunk.z, words[3] = chunk.w;
+  } else if (size == 8) {
+    const uint2 chunk = *(const uint2 *)from;
+    words[0] = chunk.x, words[1] = chunk.y;
+  } else {
+    words[0] = size == 4 ? *(const gcv_u32 *)from : *(const gcv_u16 *)from;
+  }
+}
+
+GCV_INLINE void gcv_write_chunk(void *to, int size, const gcv_u32 *words) {
+  if (size == 16)
+    *(uint4 *)to = make_uint4(words[0], words[1], words[2], words[3]);
+  else if (size == 8)
+    *(uint2 *)to = make_uint2(words[0], words[1]);
+  else
+    *(gcv_u32 *)to = words[0];
+}
+
+GCV_INLINE void gcv_read_run(const void *from, int bytes, gcv_u32 *words) {
+  const int size = gcv_chunk_size(bytes);
+  GCV_EACH (k, bytes / size)
+    gcv_read_chunk((const gcv_u8 *)from + k * size, size, words + k * size / 4);
+}
+
+GCV_INLINE void gcv_write_run(void *to, int bytes, const gcv_u32 *words) {
+  const int size = gcv_chunk_size(bytes);
+  GCV_EACH (k, bytes / size)
+    gcv_write_chunk((gcv_u8 *)to + k * size, size, words + k * size / 4);
+}
+
+GCV_INLINE gcv_u8 *gcv_plane_at(const GcvPlane *plane, int offset, int y) {
+  return plane->data + ((gcv_s64)y * plane->pitch + offset);
+}
+
+/* For rows that start on 16 bytes. A chunk that holds any of the row is read whole, which cannot
+ * leave its page, and the others read as 0. */
+GCV_INLINE void gcv_load_aligned(const GcvPlane *plane, int offset, int y, int bytes,
+                                 gcv_u32 *words) {
+  const gcv_u8 *from = gcv_plane_at(plane, offset, y);
+  const int size = gcv_chunk_size(bytes);
+  GCV_EACH (w, GCV_WORDS(bytes))
+    words[w] = 0;
+  GCV_EACH (k, bytes / size)
+    if ((gcv_u32)(offset + k * size) < (gcv_u32)plane->row_bytes)
+      gcv_read_chunk(from + k * size, size, words + k * size / 4);
+}
+
+/* The same at any address, from aligned words. */
+GCV_INLINE void gcv_load_unaligned(const GcvPlane *plane, int offset, int y, int bytes,
+                                   gcv_u32 *words) {
+  const gcv_u8 *from = gcv_plane_at(plane, offset, y);
+  const int skew = (int)(gcv_u64)from & 3;
+  gcv_u32 before = 0;
+  GCV_EACH (w, GCV_WORDS(bytes) + 1) {
+    const int last_byte = offset - skew + 4 * w + 3;
+    gcv_u32 word = 0;
+    if ((gcv_u32)last_byte < (gcv_u32)plane->row_bytes + 3)
+      word = ((const gcv_u32 *)(from - skew))[w];
+    if (w > 0)
+      words[w - 1] = __funnelshift_r(before, word, 8 * skew);
+    before = word;
+  }
+}
+
+/* gcv_get_DEPTH(): the sample at a byte of a run. */
+GCV_INLINE gcv_s32 gcv_get_u8(const gcv_u32 *words, int at) {
+  return (gcv_u8)(words[at / 4] >> at % 4 * 8);
+}
+
+GCV_INLINE gcv_s32 gcv_get_s8(const gcv_u32 *words, int at) {
+  return (gcv_s8)gcv_get_u8(words, at);
+}
+
+GCV_INLINE gcv_s32 gcv_get_u16(const gcv_u32 *words, int at) {
+  return (gcv_u16)(words[at / 4] >> at % 4 * 8);
+}
+
+GCV_INLINE gcv_s32 gcv_get_s16(const gcv_u32 *words, int at) {
+  return (gcv_s16)gcv_get_u16(words, at);
+}
+
+GCV_INLINE gcv_s32 gcv_get_s32(const gcv_u32 *words, int at) {
+  return (gcv_s32)words[at / 4];
+}
+
+GCV_INLINE gcv_f32 gcv_get_f32(const gcv_u32 *words, int at) {
+  return __uint_as_float(words[at / 4]);
+}
+
+GCV_INLINE gcv_f64 gcv_get_f64(const gcv_u32 *words, int at) {
+  return __longlong_as_double((gcv_s64)((gcv_u64)words[at / 4 + 1] << 32 | words[at / 4]));
+}
+
+/* A sample on its way out, still wherever it lies in a word, so that it is moved only once. A
+ * double is two of them. */
+typedef struct {
+  gcv_u32 word;
+  int at;
+} GcvPiece;
+
+GCV_INLINE void gcv_put_piece(GcvPiece *pieces, int index, gcv_u32 word, int at) {
+  pieces[index].word = word;
+  pieces[index].at = at;
+}
+
+GCV_INLINE void gcv_put_loaded(GcvPiece *pieces, int index, const gcv_u32 *words, int at,
+                               int size) {
+  GCV_EACH (part, GCV_WORDS(size))
+    gcv_put_piece(pieces, index * GCV_WORDS(size) + part, words[at / 4 + part], at % 4);
+}
+
+GCV_INLINE void gcv_put_s32(GcvPiece *pieces, int index, gcv_s32 sample) {
+  gcv_put_piece(pieces, index, sample, 0);
+}
+
+GCV_INLINE void gcv_put_f32(GcvPiece *pieces, int index, gcv_f32 sample) {
+  gcv_put_piece(pieces, index, __float_as_uint(sample), 0);
+}
+
+GCV_INLINE void gcv_put_f64(GcvPiece *pieces, int index, gcv_f64 sample) {
+  const gcv_u64 bits = __double_as_longlong(sample);
+  gcv_put_piece(pieces, 2 * index, (gcv_u32)bits, 0);
+  gcv_put_piece(pieces, 2 * index + 1, (gcv_u32)(bits >> 32), 0);
+}
+
+GCV_INLINE gcv_u32 gcv_join_bytes(const GcvPiece *pair) {
+  return __byte_perm(pair[0].word, pair[1].word, pair[0].at | (4 + pair[1].at) << 4);
+}
+
+GCV_INLINE void gcv_pack(const GcvPiece *pieces, int sample_size, int bytes, gcv_u32 *words) {
+  GCV_EACH (w, bytes / 4) {
+    if (sample_size == 1)
+      words[w] =
+          __byte_perm(gcv_join_bytes(pieces + 4 * w), gcv_join_bytes(pieces + 4 * w + 2), 0x5410);
+    else if (sample_size == 2)
+      words[w] = __byte_perm(pieces[2 * w].word, pieces[2 * w + 1].word,
+                             0x5410 + pieces[2 * w].at * 0x11 + pieces[2 * w + 1].at * 0x1100);
+    else
+      words[w] = pieces[w].word;
+  }
+}
+
+#define GCV_MAX_RUN_BYTES 128
+
+/* Outputs are always our own memory, aligned and padded, so the last chunk is written whole. */
+GCV_INLINE void gcv_store(const GcvPlane *plane, int offset, int y, int bytes,
+                          const GcvPiece *pieces, int sample_size) {
+  gcv_u32 words[GCV_MAX_RUN_BYTES / 4];
+  gcv_pack(pieces, sample_size, bytes, words);
+  gcv_u8 *to = gcv_plane_at(plane, offset, y);
+  const int size = gcv_chunk_size(bytes);
+  GCV_EACH (k, bytes / size)
+    if (k == 0 || offset + k * size < plane->row_bytes)
+      gcv_write_chunk(to + k * size, size, words + k * size / 4);
+}

@@ -1,0 +1,78 @@
+/* Every walk and step compiles for every generation of GPU. This needs NVRTC, but no GPU. */
+#include "support/support.h"
+
+#ifdef GCV_HAVE_CUDA
+#include "common/cuda/compiler.h"
+#include "common/cuda/kernel.h"
+#include "gst/filter.h"
+
+#define NEWEST_DRIVER 99000
+#define MULTIPROCESSORS 132
+#define EVERY_FRAME 0xffff
+
+static const int architectures[] = {75, 80, 86, 90, 100, 120};
+
+static const struct {
+  const char *description, *type, *walk;
+} families[] = {
+    {"cudacvtcolor to=hsv", "NV12", "map"},
+    {"cudacvtcolor to=lab", "RGB", "map"},
+    {"cudaflip video-direction=180 roi=1,1,9,9", "YUY2", "map"},
+    {"cudaarith op=to-cartesian depth=f64", "f32c2", "map"},
+    {"cudalut gamma=2", "RGBA", "map"},
+    {"cudastats stats=norms+locations+stddev", "I420", "measure"},
+    {"cudastats stats=sqr-sum roi=1,1,9,9", "s32c2", "measure"},
+    {"cudastats", "f32c1", "measure"},
+    {"cudablur ksize=5", "RGBA", "slide"},
+    {"cudablur ksize=3", "GRAY16_LE", "slide"},
+    {"cudasobel", "RGB", "slide"},
+    {"cudamorphology shape=ellipse ksize=5", "GRAY8", "slide"},
+    {"cudafilter2d kernel=1,2,3;4,5,6", "f64c1", "slide"},
+    {"cudablur ksize=31", "RGBA", "matrix"},
+    {"cudablur type=box ksize=99", "GRAY8", "matrix"},
+    {"cudablur ksize=15", "f32c3", "area"},
+    {"cudamorphology ksize=15", "RGBA", "doubling"},
+    {"cudablur type=box ksize=15", "s16c1", "doubling"},
+    {"cudaflip video-direction=90r", "NV12", "transpose"},
+};
+
+static void expect_compiles(const GcvKernel *kernel, int architecture) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GBytes) binary = gcv_compiler_compile(kernel->source->str, architecture, &error);
+  test_expect(binary && g_bytes_get_size(binary) > 0, "%s", error ? error->message : "No binary");
+}
+
+static void every_family(int index) {
+  g_autoptr(GError) error = NULL;
+  if (!gcv_compiler_load(NEWEST_DRIVER, &error))
+    test_skip(error->message);
+
+  /* The schedule is the same on both back ends. */
+  Rig *rig = rig_new(test_format("%s backend=cpu name=it", families[index].description), NULL);
+  rig_process(rig, frame_random(families[index].type, 35, 21));
+  const GcvSchedule *schedule = ((GcvFilter *)rig_element(rig, "it"))->runner->schedule;
+
+  for (guint i = 0; i < schedule->stages->len; i++) {
+    GcvKernel *kernel = test_keep_as(
+        gcv_kernel_new(schedule, schedule->stages->pdata[i], i % 2 * EVERY_FRAME, MULTIPROCESSORS),
+        gcv_kernel_free);
+    ck_assert_str_eq(kernel->walk, families[index].walk);
+    /* NVRTC 12 does not know the newest two. */
+    const int known =
+        G_N_ELEMENTS(architectures) - 2 * (strstr(gcv_compiler_fingerprint(), " 12.") != NULL);
+    for (int a = 0; a < known; a++)
+      if (a == 0 || architectures[a] == 90 || a == index % known)
+        expect_compiles(kernel, architectures[a]);
+  }
+}
+
+static const TestCase cases[] = {{"every_family", every_family, G_N_ELEMENTS(families)}};
+#else
+static void every_family(int index) {
+  test_skip("This build has no CUDA back end.");
+}
+
+static const TestCase cases[] = {{"every_family", every_family}};
+#endif
+
+TEST_MAIN(cases)
