@@ -161,7 +161,9 @@ static void convert_every_type(int from) {
   for (Depth to = U8; to < N_DEPTHS; to++) {
     const char *type = matrix_type(from, 1 + (from + (int)to) % MAX_CHANNELS);
     check((Arith){&convert, .depth = depths[to].name}, type);
-    check((Arith){&convert, .scale = -2, .delta = 7, .depth = depths[to].name}, type);
+    /* From f64, OpenCV's vector path scales in single precision, and its scalar path in double. */
+    const Op scaling = {"convert", UNARY, from == F64 && to < S32, SCOPE_LUMA};
+    check((Arith){&scaling, .scale = -2, .delta = 7, .depth = depths[to].name}, type);
     check((Arith){&convert, .scale = 0.37, .delta = -1.25, .depth = depths[to].name}, type);
   }
 }
