@@ -192,7 +192,7 @@ static int margin_for(const GcvKernel *kernel, int multiple) {
 }
 
 static int tile_row_bytes(const GcvKernel *kernel) {
-  return kernel->launch.pitch * gcv_depths[kernel->tile_depth].size * kernel->stage->n_tiles;
+  return kernel->launch.pitch * gcv_depths[kernel->tile_depth].size;
 }
 
 static void set_band(GcvKernel *kernel, int rows) {
@@ -207,7 +207,7 @@ static void choose_slide(GcvKernel *kernel, int n_multiprocessors) {
   const int run = window_run(kernel), block_y = knob("K_SLIDE_BY", 4), columns = 32 * run;
   set_blocks(kernel, "slide", run, 32, block_y);
   const int margin = margin_for(kernel, run);
-  kernel->launch.pitch = columns + 2 * margin;
+  kernel->launch.pitch = kernel->stage->n_tiles * (columns + 2 * margin);
   gcv_kernel_define(kernel, "MARGIN %d", margin);
   gcv_kernel_define(kernel, "WINDOW_WIDTH %d", extent->width);
   gcv_kernel_define(kernel, "WINDOW_HEIGHT %d", extent->height);
@@ -233,7 +233,8 @@ static void choose_matrix(GcvKernel *kernel, int n_multiprocessors) {
   set_blocks(kernel, "matrix", run, 32, warps);
   kernel->launch.margin = margin_for(kernel, 8);
   /* An odd multiple of 32 bytes puts four rows in different banks. */
-  kernel->launch.pitch = round_up(columns + 2 * kernel->launch.margin, 32) | 32;
+  kernel->launch.pitch =
+      round_up(kernel->stage->n_tiles * (columns + 2 * kernel->launch.margin), 32) | 32;
   gcv_kernel_add_bands(kernel);
 
   int rows = knob("K_MAT_ROWS", 256);
@@ -267,7 +268,7 @@ static void choose_large(GcvKernel *kernel) {
   gcv_kernel_define(kernel, "IS_COLUMN %d", is_column);
   set_grid(kernel, block_x * run, block_y * rows);
   kernel->launch.margin = margin_for(kernel, 8);
-  kernel->launch.pitch = block_x * run + 2 * kernel->launch.margin;
+  kernel->launch.pitch = kernel->stage->n_tiles * (block_x * run + 2 * kernel->launch.margin);
 
   const int all_rows = block_y * rows + shape->extent.height - 1;
   set_band(kernel, MIN(all_rows, MAX_SHARED / tile_row_bytes(kernel)));
@@ -287,7 +288,7 @@ static void choose_transpose(GcvKernel *kernel) {
                                                   : 16);
   set_blocks(kernel, "transpose", run, block_x, block_y);
   set_grid(kernel, block_x * run, block_y * 4);
-  kernel->launch.pitch = block_y * 4 + kernel->tile_run;
+  kernel->launch.pitch = kernel->stage->n_tiles * block_y * 4 + kernel->tile_run;
   set_band(kernel, block_x * run);
 }
 

@@ -12,13 +12,13 @@ extern __shared__ uint4 gcv_shared[];
 typedef struct {
   int x, y; /* where it starts in the input */
   int columns, rows;
-  int pitch, plane; /* samples from a row to the next, and from a channel to the next */
+  int pitch; /* in samples */
   int input_width, input_height;
   int margin; /* on either side; at least the window's reach to the farther one */
 } GcvTile;
 
 GCV_INLINE GCV_TILE_SAMPLE *gcv_tile_at(const GcvTile *tile, int channel, int column, int row) {
-  return (GCV_TILE_SAMPLE *)gcv_shared + (channel * tile->plane + row * tile->pitch + column);
+  return (GCV_TILE_SAMPLE *)gcv_shared + (row * tile->pitch + channel * tile->columns + column);
 }
 
 GCV_INLINE int gcv_tile_of_window(int window) {
@@ -30,15 +30,13 @@ GCV_INLINE GCV_TILE_SAMPLE gcv_border_sample(const GcvArguments *a, int channel)
   return (GCV_TILE_SAMPLE)GCV_TILE_GET(a->borders[channel], 0);
 }
 
-/* The tile of the block's columns, with room for `capacity` rows. */
-GCV_INLINE GcvTile gcv_tile_of_block(const GcvArguments *a, int width, int margin, int pitch,
-                                     int capacity) {
+/* The tile of the block's columns. Each row holds one channel after another. */
+GCV_INLINE GcvTile gcv_tile_of_block(const GcvArguments *a, int width, int margin, int pitch) {
   const GcvTile tile = {(int)blockIdx.x * width - margin,
                         0,
                         width + 2 * margin,
                         0,
                         pitch,
-                        pitch * capacity,
                         a->launch.width,
                         a->launch.height,
                         margin};
@@ -57,37 +55,41 @@ GCV_INLINE void gcv_fill_sides(const GcvArguments *a, const GcvTile *tile, int l
   }
 }
 
+/* A thread keeps to one column of runs, so that little but the row changes from load to load. */
+GCV_INLINE void gcv_load_column(const GcvArguments *a, const GcvTile *tile, int column, int row,
+                                int row_step, bool is_inside) {
+  for (; row < tile->rows; row += GCV_TILE_LOADS * row_step) {
+    GcvFetchedTile fetched[GCV_TILE_LOADS];
+    int ys[GCV_TILE_LOADS];
+    GCV_EACH (k, GCV_TILE_LOADS)
+      ys[k] = tile->y + min(row + k * row_step, tile->rows - 1);
+    if (!is_inside) {
+      GCV_EACH (k, GCV_TILE_LOADS)
+        ys[k] = max(gcv_border_index(a->launch.border, ys[k], tile->input_height), 0);
+    }
+    GCV_EACH (k, GCV_TILE_LOADS)
+      gcv_fetch_tile(a, tile->x + column, ys[k], &fetched[k]);
+    GCV_EACH (k, GCV_TILE_LOADS) {
+      gcv_u32 words[GCV_TILES][GCV_TILE_RUN_BYTES / 4];
+      gcv_finish_tile(a, tile->x + column, ys[k], &fetched[k], words);
+      GCV_EACH (c, GCV_TILES)
+        if (k == 0 || row + k * row_step < tile->rows)
+          gcv_write_run(gcv_tile_at(tile, c, column, row + k * row_step), GCV_TILE_RUN_BYTES,
+                        words[c]);
+    }
+  }
+}
+
 /* Fills tile->rows rows, which must be at least one, and ends with a barrier. */
 GCV_INLINE void gcv_load_tile(const GcvArguments *a, const GcvTile *tile) {
   const int height = tile->input_height;
   const bool is_constant = a->launch.border == GCV_BORDER_CONSTANT;
   const bool is_inside = tile->y >= 0 && tile->y + tile->rows <= height;
 
-  GcvCursor cursor = gcv_cursor_start(GCV_THREAD, GCV_THREADS, tile->columns / GCV_TILE_RUN);
-  while (cursor.row < tile->rows) {
-    GcvFetchedTile fetched[GCV_TILE_LOADS];
-    int columns[GCV_TILE_LOADS], rows[GCV_TILE_LOADS], ys[GCV_TILE_LOADS];
-    GCV_EACH (k, GCV_TILE_LOADS) {
-      columns[k] = cursor.column * GCV_TILE_RUN;
-      rows[k] = cursor.row;
-      ys[k] = tile->y + min(cursor.row, tile->rows - 1);
-      gcv_cursor_advance(&cursor);
-    }
-    if (!is_inside) {
-      GCV_EACH (k, GCV_TILE_LOADS)
-        ys[k] = max(gcv_border_index(a->launch.border, ys[k], height), 0);
-    }
-    GCV_EACH (k, GCV_TILE_LOADS)
-      gcv_fetch_tile(a, tile->x + columns[k], ys[k], &fetched[k]);
-    GCV_EACH (k, GCV_TILE_LOADS) {
-      gcv_u32 words[GCV_TILES][GCV_TILE_RUN_BYTES / 4];
-      gcv_finish_tile(a, tile->x + columns[k], ys[k], &fetched[k], words);
-      if (rows[k] < tile->rows) {
-        GCV_EACH (c, GCV_TILES)
-          gcv_write_run(gcv_tile_at(tile, c, columns[k], rows[k]), GCV_TILE_RUN_BYTES, words[c]);
-      }
-    }
-  }
+  const gcv_u32 runs = tile->columns / GCV_TILE_RUN, across = min(runs, (gcv_u32)GCV_THREADS);
+  const int row = GCV_THREAD / across, row_step = GCV_THREADS / across;
+  for (gcv_u32 run = GCV_THREAD % across; run < runs && row < row_step; run += across)
+    gcv_load_column(a, tile, run * GCV_TILE_RUN, row, row_step, is_inside);
   __syncthreads();
 
   const int left = max(-tile->x, 0);

@@ -41,8 +41,7 @@ GCV_INLINE void gcv_take_chunk(const GcvArguments *a, const GcvTile *tile, int c
 GCV_KERNEL {
   GCV_BEGIN(a);
   const GcvLaunch *launch = &a->launch;
-  GcvTile tile =
-      gcv_tile_of_block(a, GCV_BLOCK_X * GCV_RUN, launch->margin, launch->pitch, launch->band_rows);
+  GcvTile tile = gcv_tile_of_block(a, GCV_BLOCK_X * GCV_RUN, launch->margin, launch->pitch);
   const int column = launch->margin + threadIdx.x * GCV_RUN - (launch->anchor_x + 3) / 4 * 4;
   const int first_row = threadIdx.y * GCV_ROWS;
   const int all_rows = GCV_BLOCK_ROWS + launch->window_height - 1;

@@ -47,7 +47,7 @@ GCV_INLINE void gcv_double_by(int n_vectors, int near, int far_vectors) {
 }
 
 GCV_INLINE void gcv_double(const GcvTile *tile, int distance) {
-  const int n_vectors = GCV_TILES * tile->plane * GCV_SAMPLE_SIZE / 16;
+  const int n_vectors = tile->rows * tile->pitch * GCV_SAMPLE_SIZE / 16;
   const int bytes = distance * GCV_SAMPLE_SIZE * (GCV_IS_COLUMN ? tile->pitch : 1);
   if (GCV_IS_COLUMN || bytes >= 16)
     gcv_double_by(n_vectors, 0, bytes / 16);
@@ -81,8 +81,7 @@ GCV_INLINE void gcv_pick_up(const GcvTile *tile, int offset, GcvTotals *totals) 
 GCV_KERNEL {
   GCV_BEGIN(a);
   const GcvLaunch *launch = &a->launch;
-  GcvTile tile =
-      gcv_tile_of_block(a, GCV_BLOCK_X * GCV_RUN, launch->margin, launch->pitch, launch->band_rows);
+  GcvTile tile = gcv_tile_of_block(a, GCV_BLOCK_X * GCV_RUN, launch->margin, launch->pitch);
   const int band_height = launch->band_rows - (GCV_BLOCK_ROWS - 1);
   const int *commands = (const int *)launch->table;
   GcvTotals totals;

@@ -66,8 +66,7 @@ GCV_KERNEL {
   GCV_EACH (k, (int)sizeof bands / 8)
     gcv_read_run((const uint2 *)launch->table + k * 32 + lane, 8, (gcv_u32 *)&bands + 2 * k);
 
-  GcvTile tile = gcv_tile_of_block(a, GCV_BLOCK_Y * GCV_STRIP, launch->margin, launch->pitch,
-                                   launch->band_rows);
+  GcvTile tile = gcv_tile_of_block(a, GCV_BLOCK_Y * GCV_STRIP, launch->margin, launch->pitch);
   const int top = blockIdx.y * launch->rows, lag = 16 * (GCV_STEPS_DOWN - 1);
   const int output_rows = min(launch->rows, launch->height - top);
   const int column = launch->margin + strip - (launch->anchor_x + 7) / 8 * 8 + lane % 4 * 8;

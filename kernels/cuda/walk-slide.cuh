@@ -55,7 +55,7 @@ GCV_KERNEL {
   GCV_BEGIN(a);
   const int rows = a->launch.rows / GCV_BLOCK_Y, top = blockIdx.y * a->launch.rows;
   GcvTile tile = gcv_tile_of_block(a, GCV_BLOCK_X * GCV_RUN, GCV_MARGIN,
-                                   GCV_BLOCK_X * GCV_RUN + 2 * GCV_MARGIN, a->launch.band_rows);
+                                   GCV_TILES * (GCV_BLOCK_X * GCV_RUN + 2 * GCV_MARGIN));
   tile.y = top - GCV_ANCHOR_Y;
   tile.rows = min(a->launch.rows, a->launch.height - top) + GCV_WINDOW_HEIGHT - 1;
   gcv_load_tile(a, &tile);

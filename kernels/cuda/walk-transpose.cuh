@@ -9,7 +9,6 @@ GCV_KERNEL {
                         GCV_BLOCK_Y * 4,
                         min(GCV_BLOCK_X * GCV_RUN, a->launch.width - left),
                         a->launch.pitch,
-                        a->launch.pitch * GCV_BLOCK_X * GCV_RUN,
                         a->launch.height,
                         a->launch.width,
                         0};

@@ -140,15 +140,22 @@ GCV_INLINE void gcv_put_f64(GcvPiece *pieces, int index, gcv_f64 sample) {
   gcv_put_piece(pieces, 2 * index + 1, (gcv_u32)(bits >> 32), 0);
 }
 
-GCV_INLINE gcv_u32 gcv_join_bytes(const GcvPiece *pair) {
-  return __byte_perm(pair[0].word, pair[1].word, pair[0].at | (4 + pair[1].at) << 4);
+/* Takes the neighbouring bytes along, into the other half, so that two channels share the work. */
+GCV_INLINE gcv_u32 gcv_join_pair(const GcvPiece *pair) {
+  const int first = pair[0].at, second = 4 + pair[1].at;
+  const int own = first | second << 4, other = own ^ 0x11;
+  return __byte_perm(pair[0].word, pair[1].word, first % 2 ? other | own << 8 : own | other << 8);
+}
+
+GCV_INLINE gcv_u32 gcv_join_bytes(const GcvPiece *four) {
+  return __byte_perm(gcv_join_pair(four), gcv_join_pair(four + 2),
+                     0x5410 + four[0].at % 2 * 0x22 + four[2].at % 2 * 0x2200);
 }
 
 GCV_INLINE void gcv_pack(const GcvPiece *pieces, int sample_size, int bytes, gcv_u32 *words) {
   GCV_EACH (w, bytes / 4) {
     if (sample_size == 1)
-      words[w] =
-          __byte_perm(gcv_join_bytes(pieces + 4 * w), gcv_join_bytes(pieces + 4 * w + 2), 0x5410);
+      words[w] = gcv_join_bytes(pieces + 4 * w);
     else if (sample_size == 2)
       words[w] = __byte_perm(pieces[2 * w].word, pieces[2 * w + 1].word,
                              0x5410 + pieces[2 * w].at * 0x11 + pieces[2 * w + 1].at * 0x1100);
