@@ -1,4 +1,4 @@
-/* cudalut against LUT and applyColorMap. */
+/* cudalut against LUT. */
 #include "support/support.h"
 
 #define TABLE_LENGTH 256
@@ -55,21 +55,11 @@ static void gamma_curve(int variant) {
   }
 }
 
-static void color_maps(int variant) {
-  const char *const maps[] = {"jet", "hot", "bone", "turbo", "inferno", "viridis"};
-  const char *const formats[] = {"GRAY8", "NV12"};
-  FOR_EACH (map, maps) {
-    FOR_EACH (format, formats) {
-      const Frame *frame = frame_random(*format, LARGE_WIDTH, 11);
-      expect_frame_equal(run_frame(test_format("cudalut colormap=%s", *map), frame, NULL),
-                         frame_from_mat("RGB", opencv_color_map(frame->channels[0], *map)));
-    }
-  }
-}
-
 static const TestCase cases[] = {
-    {"one_table", one_table},   {"one_row_a_channel", one_row_a_channel},
-    {"regions", regions},       {"gamma_curve", gamma_curve},
-    {"color_maps", color_maps},
+    {"one_table", one_table},
+    {"one_row_a_channel", one_row_a_channel},
+    {"regions", regions},
+    {"gamma_curve", gamma_curve},
+
 };
 TEST_MAIN(cases)

@@ -142,17 +142,6 @@ Mat *opencv_lut(const Mat *source, const Mat *table) {
   return from_opencv(result);
 }
 
-Mat *opencv_color_map(const Mat *source, const char *name) {
-  static const std::map<std::string, int> maps = {
-      {"jet", cv::COLORMAP_JET},         {"hot", cv::COLORMAP_HOT},
-      {"bone", cv::COLORMAP_BONE},       {"turbo", cv::COLORMAP_TURBO},
-      {"inferno", cv::COLORMAP_INFERNO}, {"viridis", cv::COLORMAP_VIRIDIS}};
-  cv::Mat result;
-  cv::applyColorMap(to_opencv(source), result, maps.at(name));
-  cv::cvtColor(result, result, cv::COLOR_BGR2RGB);
-  return from_opencv(result);
-}
-
 Mat *opencv_flip(const Mat *source, const char *direction) {
   static const std::map<std::string, int> rotations = {{"90r", cv::ROTATE_90_CLOCKWISE},
                                                        {"180", cv::ROTATE_180},

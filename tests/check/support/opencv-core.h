@@ -16,8 +16,6 @@ typedef struct {
 Mat *opencv_arithmetic(const Mat *source, const OpencvArithmetic *arithmetic, Depth depth);
 Mat *opencv_threshold(const Mat *source, const char *type, double threshold, double max_value);
 Mat *opencv_lut(const Mat *source, const Mat *table);
-/* In RGB order. */
-Mat *opencv_color_map(const Mat *source, const char *name);
 Mat *opencv_flip(const Mat *source, const char *direction);
 
 typedef struct {
