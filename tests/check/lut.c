@@ -60,6 +60,5 @@ static const TestCase cases[] = {
     {"one_row_a_channel", one_row_a_channel},
     {"regions", regions},
     {"gamma_curve", gamma_curve},
-
 };
 TEST_MAIN(cases)
