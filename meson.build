@@ -19,7 +19,7 @@ gst_deps = [
   dependency('gstreamer-video-1.0'),
   cc.find_library('m'),
 ]
-project_root = include_directories('.')
+project_root = include_directories('.', 'kernels')
 
 subdir('kernels')
 subdir('common')

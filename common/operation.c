@@ -84,6 +84,7 @@ static gboolean confine(GcvBuild *build, const GcvNode *mask, int threshold) {
       inside = find_inside(build, c, has_roi ? &roi : NULL, mask, threshold);
     build->reduction.where[c] = inside;
     const GcvNode *before = build->in.channels[c], *after = build->out.channels[c];
+    g_assert(after);
     if (after != before)
       build->out.channels[c] = gcv_node_step(GCV_STEP_CHOOSE, gcv_depth_widened(after->depth),
                                              after->depth, NULL, after, before, inside);
@@ -95,7 +96,6 @@ static gboolean confine(GcvBuild *build, const GcvNode *mask, int threshold) {
 static void round_to_ten_bits(GcvBuild *build) {
   for (int c = 0; c < 3; c++) {
     const GcvNode *node = build->out.channels[c];
-    g_assert(node);
     if (node == build->in.channels[c] && build->in.format->type == build->out.format->type)
       continue;
     node = gcv_node_step(GCV_STEP_ADD, GCV_S32, GCV_U16, NULL, node,

@@ -8,8 +8,11 @@ GCV_INLINE gcv_s32 gcv_s32_from_f32(gcv_f32 v) {
   return __float2int_rn(v);
 }
 
+/* Adding 1.5 * 2^52 leaves the rounded number in the low word. The conversion instruction is
+ * slower, and CUDA 13.0 merges two of them wrongly where their inputs are picked from constants. */
 GCV_INLINE gcv_s32 gcv_s32_from_f64(gcv_f64 v) {
-  return v == v ? __double2int_rn(v) : 0;
+  const gcv_f64 clamped = fmin(fmax(v, -2147483648.), 2147483647.);
+  return v == v ? __double2loint(clamped + 6755399441055744.) : 0;
 }
 #else
 GCV_INLINE gcv_s32 gcv_s32_from_f32(gcv_f32 v) {
@@ -29,11 +32,21 @@ GCV_INLINE gcv_s32 gcv_s32_from_s32(gcv_s32 v) {
   return v;
 }
 
+GCV_INLINE gcv_s32 gcv_clamp(gcv_s32 v, gcv_s32 low, gcv_s32 high) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  if (low == 0) {
+    asm("min.relu.s32 %0, %0, %1;" : "+r"(v) : "r"(high));
+    __builtin_assume((gcv_u32)v <= (gcv_u32)high);
+    return v;
+  }
+#endif
+  const gcv_s32 raised = GCV_MAX(v, low);
+  return GCV_MIN(raised, high);
+}
+
 #define GCV_NARROW(to, from, low, high)                                                            \
   GCV_INLINE gcv_##to gcv_##to##_from_##from(gcv_##from v) {                                       \
-    const gcv_s32 whole = gcv_s32_from_##from(v);                                                  \
-    const gcv_s32 raised = GCV_MAX(whole, low);                                                    \
-    return (gcv_##to)GCV_MIN(raised, high);                                                        \
+    return (gcv_##to)gcv_clamp(gcv_s32_from_##from(v), low, high);                                 \
   }
 
 #define GCV_CAST(to, from)                                                                         \

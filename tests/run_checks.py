@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run each case of GstCheck programs in a process of its own, on all cores."""
+"""Run the cases of GstCheck programs on all cores, a few to a process."""
 
 from __future__ import annotations
 
@@ -7,18 +7,21 @@ import argparse
 import enum
 import fnmatch
 import os
+import re
 import shlex
 import subprocess
 import sys
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 EXIT_SKIPPED = 77
+EXIT_NEEDS_NEW_PROCESS = 78
 LISTING_PREFIX = "Test: "
 SLOWEST_SHOWN = 5
+STARTED = re.compile(r"^(?=\S+: CUDAVISION_TEST_SEED=)", re.MULTILINE)
+PASSED = re.compile(r"^PASSED in ([0-9]+) ms$", re.MULTILINE)
 
 
 class Verdict(enum.Enum):
@@ -79,15 +82,46 @@ def list_cases(program: Path, timeout: float) -> tuple[list[Case], str]:
     return [Case(program, line.removeprefix(LISTING_PREFIX)) for line in lines], output
 
 
-def run_case(case: Case, wrapper: list[str], timeout: float) -> Result:
+def run_process(cases: list[Case], wrapper: list[str], timeout: float) -> list[Result]:
+    """Return the results of at least the first case. A process ends when one does not pass."""
     # Listing has brought the registry up to date. Without a fork, a skip's status gets out.
-    variables = {"GST_CHECKS": case.name, "CK_FORK": "no", "GST_REGISTRY_UPDATE": "no"}
-    start = time.monotonic()
-    status, output = execute([*wrapper, str(case.program)], variables, timeout)
-    verdict = {0: Verdict.PASSED, EXIT_SKIPPED: Verdict.SKIPPED}.get(status, Verdict.FAILED)
+    names = ",".join(case.name for case in cases)
+    variables = {"GST_CHECKS": names, "CK_FORK": "no", "GST_REGISTRY_UPDATE": "no"}
+    status, output = execute([*wrapper, str(cases[0].program)], variables, timeout)
     if status < 0:
         output += f"killed by signal {-status}\n"
-    return Result(case, verdict, time.monotonic() - start, output)
+
+    results = []
+    for case, text in zip(cases, STARTED.split(output)[1:] or [output], strict=False):
+        passed = PASSED.search(text)
+        verdict = Verdict.PASSED if passed else Verdict.FAILED
+        results.append(Result(case, verdict, int(passed[1]) / 1000 if passed else 0, text))
+
+    # A sanitizer may fail the process after its last case has passed.
+    last = results[-1]
+    if status == EXIT_NEEDS_NEW_PROCESS and last.verdict is Verdict.FAILED and len(results) > 1:
+        results.pop()
+    elif status not in (0, EXIT_NEEDS_NEW_PROCESS):
+        verdict = Verdict.SKIPPED if status == EXIT_SKIPPED else Verdict.FAILED
+        results[-1] = Result(last.case, verdict, last.seconds, last.output)
+    return results
+
+
+def run_batch(cases: list[Case], wrapper: list[str], timeout: float) -> list[Result]:
+    results: list[Result] = []
+    while len(results) < len(cases):
+        results += map(report, run_process(cases[len(results) :], wrapper, timeout))
+    return results
+
+
+def split(cases: list[Case], size: int) -> list[list[Case]]:
+    """Deal each program's cases out, since its neighbouring ones tend to be equally slow."""
+    batches = []
+    for program in dict.fromkeys(case.program for case in cases):
+        own = [case for case in cases if case.program == program]
+        count = -(-len(own) // size)
+        batches += [own[first::count] for first in range(count)]
+    return batches
 
 
 def report(result: Result) -> Result:
@@ -106,7 +140,10 @@ def parse_arguments() -> argparse.Namespace:
         "-k", "--match", action="append", help="run only cases like this, such as 'blur/box*'"
     )
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--timeout", type=float, default=180, help="seconds for one case")
+    parser.add_argument(
+        "--batch", type=int, default=6, help="cases to a process, which must start CUDA anew"
+    )
+    parser.add_argument("--timeout", type=float, default=300, help="seconds for one process")
     parser.add_argument("--wrapper", default="", help="a command to run cases under")
     parser.add_argument("--list", action="store_true", help="only name the cases")
     return parser.parse_args()
@@ -128,7 +165,11 @@ def main() -> int:
 
     wrapper = shlex.split(arguments.wrapper)
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        results += pool.map(lambda case: report(run_case(case, wrapper, arguments.timeout)), cases)
+        for batch in pool.map(
+            lambda batch: run_batch(batch, wrapper, arguments.timeout),
+            split(cases, arguments.batch),
+        ):
+            results += batch
 
     print("Slowest:")
     for result in sorted(results, key=lambda result: -result.seconds)[:SLOWEST_SHOWN]:

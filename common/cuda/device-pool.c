@@ -39,8 +39,10 @@ static GstMemory *allocate(GstCudaContext *context, GstCudaStream *stream,
                            const GstVideoInfo *info) {
   GCV_MAKE_CURRENT(context);
   CUdeviceptr pixels = 0;
-  if (gcv_device_alloc(&pixels, info->size, gst_cuda_stream_get_handle(stream)) != CUDA_SUCCESS)
+  if (gcv_driver.cuMemAlloc(&pixels, info->size) != CUDA_SUCCESS)
     return NULL;
+  /* So that no padding carries another frame's pixels. */
+  gcv_driver.cuMemsetD8Async(pixels, 0, info->size, gst_cuda_stream_get_handle(stream));
   /* libgstcuda stages rows as long as component 0's, which loses chroma at odd widths. So it is
    * shown rows of the whole pitch first. */
   GstVideoInfo whole_rows = *info;

@@ -5,6 +5,7 @@
 
 /* The first with integer matrix units. */
 #define OLDEST_ARCHITECTURE 75
+#define PERMANENT_KEY "gcv-permanent"
 
 static int attribute_of(int device, CUdevice_attribute attribute) {
   int value = 0;
@@ -61,9 +62,14 @@ static GstCudaContext *ref_primary_context(int device, GError **error) {
                           error))
       return NULL;
     contexts[device] = gst_cuda_context_new_wrapped(handle, device);
+    g_object_set_data(G_OBJECT(contexts[device]), PERMANENT_KEY, contexts[device]);
     GST_OBJECT_FLAG_SET(contexts[device], GST_OBJECT_FLAG_MAY_BE_LEAKED);
   }
   return gst_object_ref(contexts[device]);
+}
+
+gboolean gcv_device_is_permanent(GstCudaContext *context) {
+  return g_object_get_data(G_OBJECT(context), PERMANENT_KEY) != NULL;
 }
 
 static GstCudaContext *ask_peer(GstElement *element, const char *pad_name, int device_id) {
@@ -113,7 +119,7 @@ GstObject *gcv_gpu_find(GstElement *element, int device_id, GError **error) {
 GstObject *gcv_gpu_of_buffer(GstBuffer *buffer, GstObject *current, int device_id) {
   GstMemory *memory = gst_buffer_n_memory(buffer) ? gst_buffer_peek_memory(buffer, 0) : NULL;
   GstCudaContext *context =
-      gst_is_cuda_memory(memory) ? GST_CUDA_MEMORY_CAST(memory)->context : NULL;
+      memory && gst_is_cuda_memory(memory) ? GST_CUDA_MEMORY_CAST(memory)->context : NULL;
   const gboolean follows = context && GST_OBJECT_CAST(context) != current &&
                            (device_id < 0 || number_of(context) == device_id);
   return follows ? GST_OBJECT_CAST(context) : current;

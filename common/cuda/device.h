@@ -9,3 +9,5 @@ typedef struct {
 } GcvDeviceInfo;
 
 GcvDeviceInfo gcv_device_describe(GstCudaContext *context);
+/* Whether it is one of the primary contexts, which stay for the life of the process. */
+gboolean gcv_device_is_permanent(GstCudaContext *context);

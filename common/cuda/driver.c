@@ -56,15 +56,6 @@ gboolean gcv_driver_fail(CUresult result, const char *doing, GError **error) {
   return FALSE;
 }
 
-CUresult gcv_device_alloc(CUdeviceptr *pointer, gsize size, CUstream stream) {
-  const CUresult result = gcv_driver.cuMemAlloc(pointer, size);
-  if (result != CUDA_SUCCESS) {
-    *pointer = 0;
-    return result;
-  }
-  return gcv_driver.cuMemsetD8Async(*pointer, 0, size, stream);
-}
-
 CUresult gcv_event_record(CUevent *event, CUstream stream) {
   const CUresult result =
       *event ? CUDA_SUCCESS

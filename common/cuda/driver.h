@@ -28,6 +28,7 @@
   X(cuStreamWaitEvent)                                                                             \
   X(cuLibraryLoadData)                                                                             \
   X(cuLibraryGetKernel)                                                                            \
+  X(cuKernelGetFunction)                                                                           \
   X(cuLaunchKernelEx)
 
 typedef struct {
@@ -62,8 +63,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GcvCurrent, gcv_current_end)
 
 /* These need a current context. */
 
-/* Zeroed in the order of the stream, so that no padding carries old pixels. */
-CUresult gcv_device_alloc(CUdeviceptr *pointer, gsize size, CUstream stream);
 /* Records an event, which it creates if it is NULL. */
 CUresult gcv_event_record(CUevent *event, CUstream stream);
 /* Spins at first, since waking up costs more than most kernels, and then sleeps. */

@@ -142,9 +142,8 @@ static const GcvNode *follow_remaps(Function *function, const GcvNode *node, con
   return node;
 }
 
-/* The words that hold a place's pixels, and the byte in them of one sample. */
-static const char *write_load(Function *function, const GcvPlace *place, const Position *at,
-                              const char *index) {
+/* The words that hold a place's pixels. */
+static const char *write_load(Function *function, const GcvPlace *place, const Position *at) {
   Writer *writer = function->writer;
   const char *name = NULL;
   if (name_once(writer, function->names, text(writer, "load %d %d", place->slot, at->id), "words",
@@ -153,13 +152,25 @@ static const char *write_load(Function *function, const GcvPlace *place, const P
     const gboolean is_aligned =
         at->is_aligned && !(frame >= 0 && writer->kernel->unaligned_frames >> frame & 1);
     const int bytes = at->count * place->step;
-    g_string_append_printf(function->members, "  gcv_u32 %s[GCV_WORDS(%d)];\n", name, bytes);
+    const int words = (bytes + 3) / 4;
+    g_string_append_printf(function->members, "  gcv_u32 %s[%d];\n", name, words + 2 * !is_aligned);
     g_string_append_printf(function->fetch, "  gcv_load_%s(&a->%s, %s * %d, %s, %d, f->%s);\n",
                            is_aligned ? "aligned" : "unaligned",
                            plane_argument(writer, place->slot), at->x, place->step, at->y, bytes,
                            name);
+    g_string_append_printf(function->body, "  gcv_u32 %s[%d];\n  GCV_EACH (i, %d) %s[i] = %s;\n",
+                           name, words, words, name,
+                           is_aligned ? text(writer, "f->%s[i]", name)
+                                      : text(writer, "gcv_unskew(f->%s, %d, i)", name, bytes));
   }
-  return text(writer, "f->%s, %s * %d + %d", name, index, place->step, place->offset);
+  return name;
+}
+
+/* Those words, and the byte in them of one sample. */
+static const char *locate_sample(Function *function, const GcvPlace *place, const Position *at,
+                                 const char *index) {
+  return text(function->writer, "%s, %s * %d + %d", write_load(function, place, at), index,
+              place->step, place->offset);
 }
 
 static const char *window_result(Writer *writer, const GcvNode *node, const char *index) {
@@ -263,7 +274,7 @@ static const char *write_sample(Function *function, const GcvNode *node, const P
   if (node == function->table_index)
     return "value";
   if (place)
-    return text(writer, "gcv_get_%s(%s)", depth, write_load(function, place, at, index));
+    return text(writer, "gcv_get_%s(%s)", depth, locate_sample(function, place, at, index));
 
   switch (node->kind) {
   case GCV_NODE_CONSTANT:
@@ -292,7 +303,7 @@ static void write_pieces(Function *function, const GcvNode *node, GcvDepth depth
   const char *call = NULL;
   if (place && node->depth == depth)
     call = text(writer, "gcv_put_loaded(%s, %s, %d)", target,
-                write_load(function, place, at, index), gcv_depths[depth].size);
+                locate_sample(function, place, at, index), gcv_depths[depth].size);
   else if (!place && node->kind == GCV_NODE_WINDOW && depth == GCV_U8)
     call = text(writer, "gcv_put_piece(%s, %s, GCV_RESULT_BYTE(%s))", target,
                 window_result(writer, node, index), index);
@@ -373,9 +384,16 @@ static void write_tile_pair(Writer *writer, GString *out) {
   const Position *root = NULL;
   g_auto(Function) function = start_function(writer, kernel->tile_run, &root);
   for (int t = 0; t < kernel->stage->n_tiles; t++) {
+    const GcvNode *input = kernel->stage->tiles[t]->inputs[0];
+    const GcvPlace *place = place_of(writer, input);
+    if (place && place->step == size && input->depth == kernel->tile_depth) {
+      const char *loaded = write_load(&function, place, root);
+      g_string_append_printf(function.body, "  GCV_EACH (i, %d) words[%d][i] = %s[i];\n", bytes / 4,
+                             t, loaded);
+      continue;
+    }
     const char *pieces = declare_pieces(&function, bytes, size);
-    write_pieces(&function, kernel->stage->tiles[t]->inputs[0], kernel->tile_depth, root, pieces, 0,
-                 1);
+    write_pieces(&function, input, kernel->tile_depth, root, pieces, 0, 1);
     g_string_append_printf(function.body, "  gcv_pack(%s, %d, %d, words[%d]);\n", pieces, size,
                            bytes, t);
   }

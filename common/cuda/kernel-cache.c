@@ -67,7 +67,7 @@ static CUkernel load(Entry *entry, GError **error) {
 }
 
 gboolean gcv_kernel_cache_get(const char *const *sources, int count, int architecture,
-                              CUkernel *kernels, GError **error) {
+                              CUfunction *functions, GError **error) {
   g_autofree Entry **entries = g_new(Entry *, count);
   GThreadPool *helpers = NULL;
   for (int i = 0; i < count; i++) {
@@ -80,8 +80,11 @@ gboolean gcv_kernel_cache_get(const char *const *sources, int count, int archite
   }
 
   gboolean ok = TRUE;
-  for (int i = 0; ok && i < count; i++)
-    ok = (kernels[i] = load(entries[i], error)) != NULL;
+  for (int i = 0; ok && i < count; i++) {
+    CUkernel kernel = load(entries[i], error);
+    ok = kernel && gcv_driver_check(gcv_driver.cuKernelGetFunction(&functions[i], kernel),
+                                    "loading a kernel", error);
+  }
   if (helpers)
     g_thread_pool_free(helpers, FALSE, TRUE);
   return ok;

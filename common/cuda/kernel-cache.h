@@ -3,6 +3,7 @@
 
 #include "common/cuda/driver.h"
 
-/* Those that must be compiled are compiled side by side. */
+/* Those that must be compiled are compiled side by side. The functions are the current
+ * context's. */
 gboolean gcv_kernel_cache_get(const char *const *sources, int count, int architecture,
-                              CUkernel *kernels, GError **error);
+                              CUfunction *functions, GError **error);

@@ -37,6 +37,7 @@ if have_cuda
 
   cuda_sources = [embedded_kernels] + files(
     'backend.c',
+    'block.c',
     'compiler.c',
     'device-pool.c',
     'device.c',

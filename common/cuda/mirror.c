@@ -1,7 +1,6 @@
 #include "common/cuda/mirror.h"
 
-#include <string.h>
-
+#include "common/cuda/block.h"
 #include "common/debug.h"
 #include "common/memory.h"
 #include "common/pool.h"
@@ -17,8 +16,7 @@ struct GcvMirror {
   GcvLayout device_layout;
 
   GMutex lock;
-  guint8 *host; /* each side is allocated on first use */
-  CUdeviceptr device;
+  GcvBlock host, device; /* each is allocated on first use */
   gboolean host_is_stale, device_is_stale;
   CUevent last_use;           /* after all work on the device so far */
   GstCudaStream *last_stream; /* one that is known to come after it */
@@ -46,8 +44,9 @@ static CUresult transfer(GcvMirror *self, gboolean uploads) {
   const GcvFormat *format = &self->format;
   CUresult result = follow_last_use(self, self->transfers);
   for (int plane = 0; result == CUDA_SUCCESS && plane < format->n_planes; plane++) {
-    guint8 *host = self->host + format->layout.offset[plane];
-    const CUdeviceptr device = self->device + self->device_layout.offset[plane];
+    guint8 *host = self->host.pointer + format->layout.offset[plane];
+    const CUdeviceptr device =
+        (CUdeviceptr)self->device.pointer + self->device_layout.offset[plane];
     const gsize host_pitch = format->layout.stride[plane];
     const gsize device_pitch = self->device_layout.stride[plane];
     const CUDA_MEMCPY2D copy = {
@@ -69,14 +68,10 @@ static CUresult transfer(GcvMirror *self, gboolean uploads) {
 
 static CUresult prepare_host(GcvMirror *self, gboolean writes) {
   CUresult result = CUDA_SUCCESS;
-  if (!self->host) {
-    void *host = NULL;
-    result = gcv_driver.cuMemHostAlloc(&host, self->memory.maxsize, 0);
-    if (result != CUDA_SUCCESS)
-      return result;
-    self->host = memset(host, 0, self->memory.maxsize);
-  }
-  if (self->host_is_stale)
+  if (!self->host.pointer)
+    result =
+        gcv_block_alloc(&self->host, self->context, GCV_BLOCK_PINNED, self->memory.maxsize, NULL);
+  if (result == CUDA_SUCCESS && self->host_is_stale)
     result = transfer(self, FALSE);
   /* A writer waits too: an upload may still be reading. */
   if (result == CUDA_SUCCESS && (self->host_is_stale || writes))
@@ -96,16 +91,16 @@ static gpointer map_mirror(GstMemory *memory, GstMapFlags flags) {
   g_mutex_unlock(&self->lock);
   g_autoptr(GError) error = NULL;
   if (gcv_driver_check(result, "bringing a frame to the host", &error))
-    return self->host;
+    return self->host.pointer;
   GST_ERROR("%s", error->message);
   return NULL;
 }
 
 static CUresult prepare_device(GcvMirror *self, GstCudaStream *stream, gboolean writes) {
   CUresult result = CUDA_SUCCESS;
-  if (!self->device) {
-    result = gcv_device_alloc(&self->device, self->device_layout.size,
-                              gst_cuda_stream_get_handle(self->transfers));
+  if (!self->device.pointer) {
+    result = gcv_block_alloc(&self->device, self->context, GCV_BLOCK_DEVICE,
+                             self->device_layout.size, self->transfers);
     if (result == CUDA_SUCCESS)
       result = record_use(self, self->transfers);
   }
@@ -123,8 +118,7 @@ CUresult gcv_mirror_begin(GcvMirror *mirror, GstCudaStream *stream, gboolean wri
   g_mutex_lock(&mirror->lock);
   const CUresult result = prepare_device(mirror, stream, writes);
   g_mutex_unlock(&mirror->lock);
-  *planes = gcv_planes_at(gcv_device_pointer(mirror->device), &mirror->device_layout,
-                          mirror->format.n_planes);
+  *planes = gcv_planes_at(mirror->device.pointer, &mirror->device_layout, mirror->format.n_planes);
   return result;
 }
 
@@ -143,10 +137,8 @@ static void free_mirror(GstMemory *memory) {
   gst_cuda_context_push(self->context);
   gcv_event_wait(self->last_use);
   gcv_event_clear(&self->last_use);
-  if (self->device)
-    gcv_driver.cuMemFree(self->device);
-  if (self->host)
-    gcv_driver.cuMemFreeHost(self->host);
+  gcv_block_clear(&self->device);
+  gcv_block_clear(&self->host);
   gst_cuda_context_pop(NULL);
   gst_clear_cuda_stream(&self->last_stream);
   gst_clear_cuda_stream(&self->transfers);

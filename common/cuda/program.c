@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/cuda/kernel-cache.h"
-#include "common/cuda/walk.h"
 
 #define MAX_ARGUMENT_BYTES 4096
 #define TABLE_ALIGNMENT 16
@@ -22,33 +21,24 @@ void gcv_program_unload(GcvProgram *program) {
   g_clear_pointer(&program->functions, g_free);
 }
 
-static void clear_arena(GcvArena *arena) {
-  if (arena->pointer)
-    gcv_driver.cuMemFree(arena->pointer);
-  *arena = (GcvArena){0};
-}
-
 void gcv_program_clear(GcvProgram *program) {
   gcv_program_unload(program);
   g_ptr_array_unref(program->kernels);
-  clear_arena(&program->scratch);
-  clear_arena(&program->tables);
-  if (program->tally_words)
-    gcv_driver.cuMemFreeHost(program->tally_words);
+  gcv_block_clear(&program->scratch);
+  gcv_block_clear(&program->tables);
+  gcv_block_clear(&program->block_tallies);
+  gcv_block_clear(&program->tallies);
 }
 
-static gboolean reserve(GcvArena *arena, gsize size, GcvQueue *queue, GError **error) {
-  if (size <= arena->size)
+static gboolean reserve(GcvBlock *block, gsize size, GcvQueue *queue, GError **error) {
+  if (size <= block->size)
     return TRUE;
-  if (arena->pointer && !gcv_queue_finish(queue, error))
+  if (block->pointer && !gcv_queue_finish(queue, error))
     return FALSE;
-  clear_arena(arena);
-  if (!gcv_driver_check(
-          gcv_device_alloc(&arena->pointer, size, gst_cuda_stream_get_handle(queue->stream)),
-          "making room for intermediate results", error))
-    return FALSE;
-  arena->size = size;
-  return TRUE;
+  gcv_block_clear(block);
+  return gcv_driver_check(
+      gcv_block_alloc(block, queue->context, GCV_BLOCK_DEVICE, size, queue->stream),
+      "making room for intermediate results", error);
 }
 
 static void set_pointer(GcvKernel *kernel, gsize offset, gconstpointer pointer) {
@@ -56,7 +46,7 @@ static void set_pointer(GcvKernel *kernel, gsize offset, gconstpointer pointer) 
 }
 
 /* Lays the tables out one after another, each once, as if they started at `base`. */
-static GByteArray *gather_tables(GcvProgram *program, CUdeviceptr base) {
+static GByteArray *gather_tables(GcvProgram *program, const guint8 *base) {
   GByteArray *all = g_byte_array_new();
   g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
   for (guint k = 0; k < program->kernels->len; k++) {
@@ -72,8 +62,9 @@ static GByteArray *gather_tables(GcvProgram *program, CUdeviceptr base) {
         g_byte_array_append(all, data, size);
         g_byte_array_append(all, (guint8[TABLE_ALIGNMENT]){0}, -all->len % TABLE_ALIGNMENT);
       }
-      set_pointer(kernel, patch->offset,
-                  gcv_device_pointer(base + GPOINTER_TO_UINT(g_hash_table_lookup(offsets, data))));
+      set_pointer(
+          kernel, patch->offset,
+          GSIZE_TO_POINTER((gsize)base + GPOINTER_TO_UINT(g_hash_table_lookup(offsets, data))));
     }
   }
   return all;
@@ -87,38 +78,33 @@ static gboolean upload_tables(GcvProgram *program, GcvQueue *queue, GError **err
     return reserve(&program->tables, MAX(2 * tables->len, MIN_TABLES_SIZE), queue, error) &&
            upload_tables(program, queue, error);
   /* The driver has copied pageable memory by the time this returns. */
-  return gcv_driver_check(gcv_driver.cuMemcpyHtoDAsync(program->tables.pointer, tables->data,
-                                                       tables->len,
+  return gcv_driver_check(gcv_driver.cuMemcpyHtoDAsync((CUdeviceptr)program->tables.pointer,
+                                                       tables->data, tables->len,
                                                        gst_cuda_stream_get_handle(queue->stream)),
                           "uploading tables", error);
 }
 
-static int count_tally_words(const GcvKernel *kernel) {
-  int words = 0;
-  for (int w = 0; w < GCV_TALLY_WORDS; w++)
-    words += gcv_tally_uses_word(kernel->schedule->tally_wants, w);
-  return words * kernel->stage->n_measures * (int)kernel->grid[0];
+static GcvTally *tallies_of(const GcvKernel *kernel) {
+  return ((const GcvLaunch *)kernel->arguments->data)->tallies;
 }
 
-static guint64 *tally_words_of(const GcvKernel *kernel) {
-  return ((const GcvLaunch *)kernel->arguments->data)->table;
-}
-
-static gboolean place_tallies(GcvProgram *program, GError **error) {
-  const gsize size = sizeof(GcvTally) * GCV_MAX_CHANNELS * GCV_MEASURING_BLOCKS *
-                     program->device.n_multiprocessors;
+static gboolean place_tallies(GcvProgram *program, GcvQueue *queue, GError **error) {
   int used = 0;
   for (guint k = 0; k < program->kernels->len; k++) {
     GcvKernel *kernel = program->kernels->pdata[k];
     if (!kernel->stage->n_measures)
       continue;
-    if (!program->tally_words &&
-        !gcv_driver_check(gcv_driver.cuMemHostAlloc((void **)&program->tally_words, size,
-                                                    CU_MEMHOSTALLOC_DEVICEMAP),
-                          "pinning host memory for statistics", error))
+    if (!reserve(&program->block_tallies, GCV_MAX_CHANNELS * sizeof(GcvBlockTallies), queue,
+                 error) ||
+        (!program->tallies.pointer &&
+         !gcv_driver_check(gcv_block_alloc(&program->tallies, queue->context, GCV_BLOCK_PINNED,
+                                           GCV_MAX_CHANNELS * sizeof(GcvTally), NULL),
+                           "pinning host memory for statistics", error)))
       return FALSE;
-    set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, table), program->tally_words + used);
-    used += count_tally_words(kernel);
+    set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, table), program->block_tallies.pointer);
+    set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, tallies),
+                (GcvTally *)program->tallies.pointer + used);
+    used += kernel->stage->n_measures;
   }
   return TRUE;
 }
@@ -138,7 +124,7 @@ static gboolean load_kernels(GcvProgram *program, const GcvSchedule *schedule, G
       return FALSE;
     }
   }
-  program->functions = g_new(CUkernel, count);
+  program->functions = g_new(CUfunction, count);
   return gcv_kernel_cache_get(sources, count, program->device.architecture, program->functions,
                               error);
 }
@@ -151,7 +137,7 @@ gboolean gcv_program_load(GcvProgram *program, GcvQueue *queue, const GcvSchedul
   program->unaligned_frames = unaligned_frames;
   if (load_kernels(program, schedule, error) &&
       reserve(&program->scratch, schedule->scratch_size, queue, error) &&
-      upload_tables(program, queue, error) && place_tallies(program, error))
+      upload_tables(program, queue, error) && place_tallies(program, queue, error))
     return TRUE;
   gcv_program_unload(program);
   return FALSE;
@@ -168,14 +154,14 @@ static void bind_planes(GcvKernel *kernel, const GcvBinding *binding) {
 
 gboolean gcv_program_launch(GcvProgram *program, GcvQueue *queue, GcvBinding *binding,
                             GError **error) {
-  binding->scratch = gcv_device_pointer(program->scratch.pointer);
+  binding->scratch = program->scratch.pointer;
   CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                .value.programmaticStreamSerializationAllowed = 1};
   for (guint k = 0; k < program->kernels->len; k++) {
     GcvKernel *kernel = program->kernels->pdata[k];
     bind_planes(kernel, binding);
-    for (int w = kernel->stage->n_measures ? count_tally_words(kernel) : 0; w > 0; w--)
-      tally_words_of(kernel)[w - 1] = GCV_PENDING;
+    for (int w = 0; w < kernel->stage->n_measures * GCV_TALLY_WORDS; w++)
+      ((guint64 *)tallies_of(kernel))[w] = GCV_PENDING;
 
     const CUlaunchConfig config = {kernel->grid[0],
                                    kernel->grid[1],
@@ -188,7 +174,7 @@ gboolean gcv_program_launch(GcvProgram *program, GcvQueue *queue, GcvBinding *bi
                                    &overlap,
                                    program->device.architecture >= OVERLAPPING_ARCHITECTURE};
     nvtxRangePushA(kernel->stage->covers);
-    const CUresult result = gcv_driver.cuLaunchKernelEx(&config, (CUfunction)program->functions[k],
+    const CUresult result = gcv_driver.cuLaunchKernelEx(&config, program->functions[k],
                                                         (void **)&kernel->arguments->data, NULL);
     nvtxRangePop();
     if (!gcv_driver_check(result, "launching a kernel", error))
@@ -206,37 +192,18 @@ static gboolean watch_arrive(const guint64 *words, int count, gint64 deadline) {
   return TRUE;
 }
 
-static void merge_blocks(const GcvKernel *kernel, GcvTally *tallies) {
-  const GcvStage *stage = kernel->stage;
-  const gboolean is_real = gcv_depth_is_real(stage->measures[0].samples->depth);
-  int used[GCV_TALLY_WORDS], n_used = 0;
-  for (int w = 0; w < GCV_TALLY_WORDS; w++)
-    if (gcv_tally_uses_word(kernel->schedule->tally_wants, w))
-      used[n_used++] = w;
-
-  const guint64 *word = tally_words_of(kernel);
-  GcvTally part;
-  gcv_tally_init(&part);
-  for (guint block = 0; block < kernel->grid[0]; block++) {
-    for (int m = 0; m < stage->n_measures; m++) {
-      for (int i = 0; i < n_used; i++)
-        part.words[used[i]] = *word++;
-      gcv_tally_merge(&tallies[stage->measures[m].channel], &part, is_real);
-    }
-  }
-}
-
 gboolean gcv_program_collect(GcvProgram *program, GcvQueue *queue, GcvTally *tallies,
                              GError **error) {
   const gint64 deadline = g_get_monotonic_time() + GCV_SPIN_MICROSECONDS;
   for (guint k = 0; k < program->kernels->len; k++) {
     const GcvKernel *kernel = program->kernels->pdata[k];
-    if (!kernel->stage->n_measures)
-      continue;
-    if (!watch_arrive(tally_words_of(kernel), count_tally_words(kernel), deadline) &&
+    const GcvStage *stage = kernel->stage;
+    if (!watch_arrive((const guint64 *)tallies_of(kernel), stage->n_measures * GCV_TALLY_WORDS,
+                      deadline) &&
         !gcv_queue_finish(queue, error))
       return FALSE;
-    merge_blocks(kernel, tallies);
+    for (int m = 0; m < stage->n_measures; m++)
+      tallies[stage->measures[m].channel] = tallies_of(kernel)[m];
   }
   return TRUE;
 }

@@ -2,22 +2,18 @@
  * changing a value frees nothing, which could stall every stream. */
 #pragma once
 
+#include "common/cuda/block.h"
 #include "common/cuda/device.h"
 #include "common/cuda/kernel.h"
 #include "common/cuda/queue.h"
 
 typedef struct {
-  CUdeviceptr pointer;
-  gsize size;
-} GcvArena;
-
-typedef struct {
   GcvDeviceInfo device;
   GPtrArray *kernels; /* GcvKernel; empty until it is loaded */
-  CUkernel *functions;
+  CUfunction *functions;
   guint unaligned_frames;
-  GcvArena scratch, tables;
-  guint64 *tally_words; /* pinned */
+  GcvBlock scratch, tables, block_tallies;
+  GcvBlock tallies; /* pinned */
 } GcvProgram;
 
 /* All but the first two need the context to be current. */

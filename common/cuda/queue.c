@@ -14,7 +14,7 @@ static CUresult make_wait(GcvQueue *queue, GstCudaStream *waiter, GstCudaStream 
 
 static GstMemory *device_memory_of(const GcvQueue *queue, GstBuffer *buffer) {
   GstMemory *memory = gst_buffer_n_memory(buffer) == 1 ? gst_buffer_peek_memory(buffer, 0) : NULL;
-  if (!gst_is_cuda_memory(memory))
+  if (!memory || !gst_is_cuda_memory(memory))
     return NULL;
   GstCudaContext *context = GST_CUDA_MEMORY_CAST(memory)->context;
   const gboolean is_here =

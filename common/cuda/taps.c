@@ -36,7 +36,10 @@ void gcv_kernel_add_borders(GcvKernel *kernel) {
   for (int t = 0; t < stage->n_tiles; t++) {
     double sample = 0;
     gcv_depth_store(input_depth(kernel), stage->tiles[t]->window->border_value, &sample);
-    gcv_samples_convert(&borders[t], kernel->tile_depth, &sample, input_depth(kernel), 1);
+    double converted = 0;
+    gcv_samples_convert(&converted, kernel->tile_depth, &sample, input_depth(kernel), 1);
+    const int size = gcv_depths[kernel->tile_depth].size;
+    gcv_samples_fill(&borders[t], &converted, size, (int)sizeof borders[t] / size);
   }
   gcv_kernel_add_field(kernel, borders, stage->n_tiles * sizeof borders[0],
                        "gcv_u32 borders[%d][2]", stage->n_tiles);
@@ -51,52 +54,76 @@ void gcv_kernel_add_borders(GcvKernel *kernel) {
                          "struct { gcv_u32 multiplier, offset; } rounding[%d]", stage->n_windows);
 }
 
-static void add_packed_rows(GcvKernel *kernel) {
-  const GcvStage *stage = kernel->stage;
+/* A stage's windows, without repeating taps. */
+typedef struct {
+  int count;
+  const GcvWindow *windows[GCV_MAX_STAGE_WINDOWS];
+} TapSets;
+
+static TapSets define_tap_sets(GcvKernel *kernel) {
+  TapSets sets = {0};
+  g_autoptr(GString) indices = g_string_new(NULL);
+  for (int w = 0; w < kernel->stage->n_windows; w++) {
+    const GcvWindow *window = kernel->stage->windows[w]->window;
+    int set = 0;
+    while (set < sets.count && !gcv_window_has_same_taps(sets.windows[set], window))
+      set++;
+    if (set == sets.count)
+      sets.windows[sets.count++] = window;
+    g_string_append_printf(indices, "%d,", set);
+  }
+  gcv_kernel_define(kernel, "WINDOW_TAPS {%s}", indices->str);
+  return sets;
+}
+
+static void add_packed_rows(GcvKernel *kernel, const TapSets *sets) {
   const GcvWindowShape *shape = &lead_window(kernel)->shape;
   const int width = shape->extent.width;
   const int rows = shape->form == GCV_WINDOW_AREA ? shape->extent.height : 1;
   guint8 packed[GCV_MAX_STAGE_WINDOWS * GCV_SMALL_WINDOW][4][4 * PACKED_WORDS] = {0};
-  for (int row = 0; row < stage->n_windows * rows; row++)
+  for (int row = 0; row < sets->count * rows; row++)
     for (int shift = 0; shift < 4; shift++)
       for (int x = 0; x < width; x++)
         packed[row][shift][shift + x] =
-            (guint8)(int)gcv_window_tap(stage->windows[row / rows]->window, row % rows * width + x);
-  gcv_kernel_add_field(kernel, packed, sizeof packed[0] * stage->n_windows * rows,
-                       "gcv_u32 packed[%d][%d][4][%d]", stage->n_windows, rows, PACKED_WORDS);
+            (guint8)(int)gcv_window_tap(sets->windows[row / rows], row % rows * width + x);
+  gcv_kernel_add_field(kernel, packed, sizeof packed[0] * sets->count * rows,
+                       "gcv_u32 packed[%d][%d][4][%d]", sets->count, rows, PACKED_WORDS);
   gcv_kernel_define(kernel, "DOT %s",
                     shape->tap_range == GCV_TAPS_U8 ? "__dp4a" : "gcv_dot_signed_taps");
 }
 
 void gcv_kernel_add_small_taps(GcvKernel *kernel) {
-  const GcvStage *stage = kernel->stage;
   const GcvWindowShape *shape = &lead_window(kernel)->shape;
+  const TapSets sets = define_tap_sets(kernel);
   const int count = gcv_window_tap_count(shape);
   const gboolean is_sum = shape->fold == GCV_FOLD_SUM;
+  const gboolean packs = input_depth(kernel) == GCV_U8 && is_sum && shape->total == GCV_TOTAL_S32 &&
+                         shape->tap_range != GCV_TAPS_ANY;
+  const gboolean sums_as_floats = packs && shape->tap_range == GCV_TAPS_U8;
+  const GcvDepth depth = sums_as_floats ? GCV_F32 : tap_depth(kernel);
   gcv_kernel_define(kernel, "SEPARABLE %d", shape->form == GCV_WINDOW_SEPARABLE);
+  gcv_kernel_define(kernel, "SUMS_AS_FLOATS %d", sums_as_floats);
+  if (packs)
+    add_packed_rows(kernel, &sets);
 
   g_autoptr(GString) masks = g_string_new(NULL);
   g_autoptr(GByteArray) taps = g_byte_array_new();
-  for (int w = 0; w < stage->n_windows; w++) {
+  for (int set = 0; set < sets.count; set++) {
     guint64 mask = 0;
     for (int i = 0; i < GST_ROUND_UP_2(count); i++) {
-      const double tap = i < count ? gcv_window_tap(stage->windows[w]->window, i) : 0;
+      const double tap = i < count ? gcv_window_tap(sets.windows[set], i) : 0;
       mask |= (guint64)(is_sum || tap != 0) << i;
-      append_sample(taps, tap_depth(kernel), tap);
+      append_sample(taps, depth, tap);
     }
     g_string_append_printf(masks, "0x%" G_GINT64_MODIFIER "xULL,", mask);
   }
   gcv_kernel_define(kernel, "MASKS {%s}", masks->str);
 
   const gboolean has_taps = is_sum && !shape->is_flat;
-  gcv_kernel_define(kernel, "TAP(window, index) %s", has_taps ? "a->taps[window][index]" : "1");
+  gcv_kernel_define(kernel, "TAP(set, index) %s", has_taps ? "a->taps[set][index]" : "1");
   if (has_taps)
     gcv_kernel_add_field(kernel, taps->data, taps->len, "gcv_%s taps[%d][%d]",
-                         gcv_depths[tap_depth(kernel)].name, stage->n_windows,
-                         GST_ROUND_UP_2(count));
-  if (input_depth(kernel) == GCV_U8 && is_sum && shape->total == GCV_TOTAL_S32 &&
-      shape->tap_range != GCV_TAPS_ANY)
-    add_packed_rows(kernel);
+                         gcv_depths[depth].name, sets.count, GST_ROUND_UP_2(count));
 }
 
 void gcv_kernel_add_area_taps(GcvKernel *kernel) {

@@ -63,6 +63,8 @@ static int run_for(int pixel_bytes) {
 }
 
 static void set_blocks(GcvKernel *kernel, const char *walk, int run, int block_x, int block_y) {
+  if (knob("K_MINB", 0))
+    gcv_kernel_define(kernel, "MIN_BLOCKS %d", knob("K_MINB", 0));
   kernel->walk = walk;
   kernel->run = run;
   kernel->block[0] = block_x;
@@ -95,7 +97,11 @@ static void choose_measure(GcvKernel *kernel, int n_multiprocessors) {
   const GcvStage *stage = kernel->stage;
   const GcvDepth depth = stage->measures[0].samples->depth;
   const gboolean is_real = gcv_depth_is_real(depth);
-  const int pixel = widest_output_pixel(kernel), threads = knob("K_MEAS_T", 512);
+  const int pixel = widest_output_pixel(kernel),
+            threads = knob("K_MEAS_T", stage->n_measures == 1 ||
+                                               kernel->schedule->tally_wants < GCV_TALLY_SQR_SUM
+                                           ? 1024
+                                           : 512);
   /* The order of a real sum must not depend on what is fused before it. */
   const int run = is_real ? 4 : run_for(pixel);
   set_blocks(kernel, "measure", run, threads, 1);
@@ -109,7 +115,7 @@ static void choose_measure(GcvKernel *kernel, int n_multiprocessors) {
   else
     gcv_kernel_define(kernel, "TALLY_RUN gcv_tally_add_%d", 8 * gcv_depths[depth].size);
   kernel->grid[0] = MIN(divide_up(divide_up(stage->width, run) * stage->height, threads),
-                        n_multiprocessors * knob("K_MEAS_B", 1));
+                        MIN(n_multiprocessors, GCV_MAX_MEASURING_BLOCKS));
   kernel->grid[1] = 1;
 }
 
@@ -129,19 +135,24 @@ static gboolean has_pairs(const GcvKernel *kernel) {
 static int window_run(const GcvKernel *kernel) {
   const GcvStage *stage = kernel->stage;
   const gboolean is_narrow = widest_output_pixel(kernel) <= 2 && stage->n_windows <= 2 &&
-                             gcv_depths[kernel->tile_depth].size <= 2;
+                             gcv_depths[input_depth(kernel)].size <= 2;
   return knob("K_WIN_RUN", is_narrow ? 8 : 4);
 }
 
-static void define_tiles(GcvKernel *kernel, GcvDepth depth) {
+static int widest_input_pixel(const GcvKernel *kernel) {
+  const GcvNode *inputs[GCV_MAX_CHANNELS];
+  for (int t = 0; t < kernel->stage->n_tiles; t++)
+    inputs[t] = kernel->stage->tiles[t]->inputs[0];
+  return widest_load(kernel, inputs, kernel->stage->n_tiles);
+}
+
+/* A run of 0 takes the one that suits the input. */
+static void define_tiles(GcvKernel *kernel, GcvDepth depth, int run) {
   const GcvStage *stage = kernel->stage;
   const GcvExtent *extent = &shape_of(kernel)->extent;
-  const GcvNode *inputs[GCV_MAX_CHANNELS];
-  for (int t = 0; t < stage->n_tiles; t++)
-    inputs[t] = stage->tiles[t]->inputs[0];
-  const int pixel = MAX(widest_load(kernel, inputs, stage->n_tiles), gcv_depths[depth].size);
+  const int pixel = MAX(widest_input_pixel(kernel), gcv_depths[depth].size);
   kernel->tile_depth = depth;
-  kernel->tile_run = run_for(pixel);
+  kernel->tile_run = run ? run : run_for(pixel);
   kernel->launch.border = extent->border;
   kernel->launch.window_width = extent->width;
   kernel->launch.window_height = extent->height;
@@ -184,11 +195,14 @@ static void define_fold(GcvKernel *kernel) {
   gcv_kernel_define(kernel, "ROUNDS_TO %d", 8 * shape->rounding);
 }
 
-/* The margin is the same on both sides, so that it holds what the border mirrors. */
-static int margin_for(const GcvKernel *kernel, int multiple) {
+static int reach_of(const GcvKernel *kernel) {
   const GcvExtent *extent = &shape_of(kernel)->extent;
-  return round_up(MAX(extent->anchor_x, extent->width - 1 - extent->anchor_x),
-                  MAX(multiple, kernel->tile_run));
+  return MAX(extent->anchor_x, extent->width - 1 - extent->anchor_x);
+}
+
+/* The margin is the same on both sides, so that it holds what the border mirrors. */
+static int margin_of(const GcvKernel *kernel) {
+  return round_up(reach_of(kernel), MAX(8, kernel->tile_run));
 }
 
 static int tile_row_bytes(const GcvKernel *kernel) {
@@ -202,36 +216,32 @@ static void set_band(GcvKernel *kernel, int rows) {
 
 static void choose_slide(GcvKernel *kernel, int n_multiprocessors) {
   const GcvExtent *extent = &shape_of(kernel)->extent;
-  define_tiles(kernel, input_depth(kernel));
+  const int run = window_run(kernel), warps = knob("K_SLIDE_BY", 4);
+  const int halo = divide_up(reach_of(kernel), run), columns = (32 - 2 * halo) * run;
+  define_tiles(kernel, input_depth(kernel), run);
   define_fold(kernel);
-  const int run = window_run(kernel), block_y = knob("K_SLIDE_BY", 4), columns = 32 * run;
-  set_blocks(kernel, "slide", run, 32, block_y);
-  const int margin = margin_for(kernel, run);
-  kernel->launch.pitch = kernel->stage->n_tiles * (columns + 2 * margin);
-  gcv_kernel_define(kernel, "MARGIN %d", margin);
+  set_blocks(kernel, "slide", run, 32, warps);
+  gcv_kernel_define(kernel, "HALO_LANES %d", halo);
   gcv_kernel_define(kernel, "WINDOW_WIDTH %d", extent->width);
   gcv_kernel_define(kernel, "WINDOW_HEIGHT %d", extent->height);
   gcv_kernel_define(kernel, "ANCHOR_X %d", extent->anchor_x);
   gcv_kernel_define(kernel, "ANCHOR_Y %d", extent->anchor_y);
   gcv_kernel_add_small_taps(kernel);
 
-  /* More rows a thread repeat less work, but small frames need many threads more than that. */
-  int rows = 16 * block_y;
-  while (rows > block_y &&
-         ((rows + extent->height - 1) * tile_row_bytes(kernel) > knob("K_SLIDE_KB", 24) * 1024 ||
-          (rows > 2 * block_y &&
-           count_blocks(kernel, columns, rows) < knob("K_SLIDE_WAVES", 4) * n_multiprocessors)))
-    rows /= 2;
-  set_grid(kernel, columns, rows);
-  set_band(kernel, rows + extent->height - 1);
+  /* Longer strips repeat less work, but the GPU needs its warps. A lane maps each input row. */
+  const int wanted =
+      divide_up(count_blocks(kernel, columns, 1), knob("K_SLIDE_WARPS", 16) * n_multiprocessors);
+  const int rows = CLAMP(wanted, 2, MIN(knob("K_SLIDE_MAX", 32), 33 - extent->height));
+  set_grid(kernel, columns, warps * rows);
+  kernel->launch.rows = rows;
 }
 
 static void choose_matrix(GcvKernel *kernel, int n_multiprocessors) {
-  define_tiles(kernel, GCV_U8);
+  define_tiles(kernel, GCV_U8, 0);
   define_fold(kernel);
   const int run = window_run(kernel), warps = knob("K_MAT_WARPS", 8), columns = warps * 4 * run;
   set_blocks(kernel, "matrix", run, 32, warps);
-  kernel->launch.margin = margin_for(kernel, 8);
+  kernel->launch.margin = margin_of(kernel);
   /* An odd multiple of 32 bytes puts four rows in different banks. */
   kernel->launch.pitch =
       round_up(kernel->stage->n_tiles * (columns + 2 * kernel->launch.margin), 32) | 32;
@@ -251,27 +261,27 @@ static void choose_large(GcvKernel *kernel) {
   const GcvWindowShape *shape = shape_of(kernel);
   const gboolean doubles = shape->is_flat || shape->fold != GCV_FOLD_SUM;
   const gboolean is_column = shape->extent.width == 1, is_row = shape->extent.height == 1;
-  define_tiles(kernel, doubles && !has_pairs(kernel)
-                           ? gcv_window_work_depth(shape, input_depth(kernel))
-                           : input_depth(kernel));
+  const GcvDepth input = input_depth(kernel);
+  define_tiles(kernel, doubles && !has_pairs(kernel) ? gcv_window_work_depth(shape, input) : input,
+               0);
   define_fold(kernel);
 
   const int pixel = kernel->stage->n_tiles * gcv_depths[kernel->tile_depth].size;
-  const int run = window_run(kernel), rows = pixel > 16 ? 2 : 4;
-  const int block_x = is_column              ? (pixel > 4 ? 8 : 16)
-                      : is_row && pixel <= 4 ? 64
-                      : pixel > 4            ? 16
-                                             : 32;
-  const int block_y = (is_row || pixel > 4 ? 128 : 256) / block_x;
+  const int run = window_run(kernel);
+  const int block_x = (is_column ? 16 : 32) / (pixel > 4 && !is_row ? 2 : 1);
+  const int block_y = knob("K_LARGE_T", is_column && pixel <= 4 ? 256 : 128) / block_x;
+  kernel->launch.margin = margin_of(kernel);
+  kernel->launch.pitch = kernel->stage->n_tiles * (block_x * run + 2 * kernel->launch.margin);
+  const int capacity = MAX_SHARED / tile_row_bytes(kernel);
+  int rows = knob("K_LARGE_ROWS", pixel > 16 ? 2 : 4);
+  while (rows > 1 && block_y * rows > capacity / (is_row ? 1 : 2))
+    rows /= 2;
+
   set_blocks(kernel, doubles ? "doubling" : "area", run, block_x, block_y);
   gcv_kernel_define(kernel, "ROWS %d", rows);
   gcv_kernel_define(kernel, "IS_COLUMN %d", is_column);
   set_grid(kernel, block_x * run, block_y * rows);
-  kernel->launch.margin = margin_for(kernel, 8);
-  kernel->launch.pitch = kernel->stage->n_tiles * (block_x * run + 2 * kernel->launch.margin);
-
-  const int all_rows = block_y * rows + shape->extent.height - 1;
-  set_band(kernel, MIN(all_rows, MAX_SHARED / tile_row_bytes(kernel)));
+  set_band(kernel, MIN(block_y * rows + shape->extent.height - 1, capacity));
   if (doubles)
     gcv_kernel_add_commands(kernel);
   else
@@ -279,7 +289,7 @@ static void choose_large(GcvKernel *kernel) {
 }
 
 static void choose_transpose(GcvKernel *kernel) {
-  define_tiles(kernel, input_depth(kernel));
+  define_tiles(kernel, input_depth(kernel), 0);
   const int pixel = kernel->stage->n_tiles * gcv_depths[kernel->tile_depth].size;
   const int run = knob("K_TR_RUN", pixel == 1 ? run_for(widest_output_pixel(kernel)) : 4);
   const int block_x = knob("K_TR_BX", run == 16 ? 4 : 8),

@@ -3,7 +3,4 @@
 
 #include "common/cuda/kernel.h"
 
-/* The most blocks that a measuring kernel has on each multiprocessor. */
-#define GCV_MEASURING_BLOCKS 2
-
 void gcv_kernel_choose_walk(GcvKernel *kernel, int n_multiprocessors);

@@ -149,9 +149,8 @@ static GcvDepth choose_work(Op op, GcvDepth in, GcvDepth out, gboolean has_scala
   case NOT:
     return own;
   default:
-    /* Whole numbers compare exactly with a fraction in a real type that holds them. */
     if (is_comparison(op))
-      return has_scalar ? (in == GCV_F32 ? GCV_F32 : GCV_F64) : own;
+      return has_scalar ? gcv_depth_real_between(in, in) : own;
     return gcv_depth_real_between(in, out == GCV_S32 && op != CONVERT ? GCV_F64 : out);
   }
 }
@@ -159,6 +158,9 @@ static GcvDepth choose_work(Op op, GcvDepth in, GcvDepth out, gboolean has_scala
 static const GcvNode *scalar_node(Op op, const GcvNode *a, GcvDepth work, double number) {
   if (op == MINIMUM || op == MAXIMUM || (op >= AND && op <= XOR))
     return gcv_node_constant(a, a->depth, number);
+  /* Any fraction falls between two whole numbers, where rounding it to f32 might not. */
+  if (is_comparison(op) && !gcv_depth_is_real(a->depth) && number != floor(number))
+    number = floor(number) + 0.5;
   /* Far enough to saturate any narrow type, and not so far as to wrap. */
   const double limit =
       a->depth < GCV_S32 && work == GCV_S32 ? G_MAXINT32 - G_MAXUINT16 - 1 : INFINITY;

@@ -12,7 +12,6 @@ static const GcvProperty properties[] = {
     {0}};
 
 static const GcvNode *listed_channel(const GcvImage *image, int position) {
-  g_assert(image->format);
   const int channel = image->format->type->listed[position];
   return gcv_node_upsample(image->channels[channel], image->format, channel);
 }
@@ -40,7 +39,7 @@ static gboolean build_channels(GcvBuild *build) {
     if (number < 0 || number >= available || number != floor(number))
       return gcv_build_refuse(build, "select takes whole numbers from 0 to %d here.",
                               available - 1);
-    const gboolean is_own = number < in->channels;
+    const gboolean is_own = !operand || number < in->channels;
     build->used_operand |= !is_own;
     build->out.channels[out->listed[position]] =
         is_own ? listed_channel(&build->in, (int)number)

@@ -1,6 +1,8 @@
 /* The arguments of every kernel, which the host fills in. */
 #pragma once
 
+#include "tally.h"
+
 /* Commands of the doubling walk. Other numbers are offsets into the tile. */
 #define GCV_COMMAND_DOUBLE (-1)
 #define GCV_COMMAND_END (-2)
@@ -9,14 +11,23 @@
  * then costs only a longer wait. */
 #define GCV_PENDING 0xfff7a5c3e1d2b496ULL
 
+#define GCV_MAX_MEASURING_BLOCKS 160
+
+/* Of one channel. */
+typedef struct {
+  gcv_u64 words[GCV_TALLY_WORDS][GCV_MAX_MEASURING_BLOCKS];
+  gcv_u32 n_finished;
+} GcvBlockTallies;
+
 typedef struct {
   int width, height; /* of the output */
-  int rows;          /* that a block covers */
+  int rows;          /* that a block covers, or a warp of the slide walk */
   int border;
   int window_width, window_height, anchor_x, anchor_y;
-  int margin;     /* the columns that a tile has on either side of the block's own */
-  int pitch;      /* of a tile, in samples */
-  int band_rows;  /* how many rows to take into shared memory at once */
-  int tap_chunks; /* of four, in a row of the area walk's table */
-  void *table;    /* a large window's taps or commands, or where the tallies go */
+  int margin;        /* the columns that a tile has on either side of the block's own */
+  int pitch;         /* of a tile, in samples */
+  int band_rows;     /* how many rows to take into shared memory at once */
+  int tap_chunks;    /* of four, in a row of the area walk's table */
+  void *table;       /* a large window's taps or commands, or GcvBlockTallies */
+  GcvTally *tallies; /* on the host, one for each channel measured */
 } GcvLaunch;

@@ -37,8 +37,13 @@ GCV_INLINE gcv_s32 gcv_region(const GcvValues *edges, int x, int y) {
                                                                                             : 0;
 }
 
+/* How many blocks must fit a multiprocessor, which caps the registers. 0 leaves it open. */
+#ifndef GCV_MIN_BLOCKS
+#define GCV_MIN_BLOCKS 0
+#endif
+
 #define GCV_KERNEL                                                                                 \
-  extern "C" __global__ void __launch_bounds__(GCV_THREADS)                                        \
+  extern "C" __global__ void __launch_bounds__(GCV_THREADS, GCV_MIN_BLOCKS)                        \
       gcv_kernel(const __grid_constant__ GcvArguments arguments)
 
 /* How every kernel starts. */

@@ -3,11 +3,9 @@
 #pragma once
 
 #include "cursor.cuh"
+#include "input.cuh"
 
 extern __shared__ uint4 gcv_shared[];
-
-#define GCV_SAMPLE_SIZE ((int)sizeof(GCV_TILE_SAMPLE))
-#define GCV_TILE_RUN_BYTES (GCV_TILE_RUN * GCV_SAMPLE_SIZE)
 
 typedef struct {
   int x, y; /* where it starts in the input */
@@ -19,15 +17,6 @@ typedef struct {
 
 GCV_INLINE GCV_TILE_SAMPLE *gcv_tile_at(const GcvTile *tile, int channel, int column, int row) {
   return (GCV_TILE_SAMPLE *)gcv_shared + (row * tile->pitch + channel * tile->columns + column);
-}
-
-GCV_INLINE int gcv_tile_of_window(int window) {
-  const int tiles[] = GCV_WINDOW_TILES;
-  return tiles[window];
-}
-
-GCV_INLINE GCV_TILE_SAMPLE gcv_border_sample(const GcvArguments *a, int channel) {
-  return (GCV_TILE_SAMPLE)GCV_TILE_GET(a->borders[channel], 0);
 }
 
 /* The tile of the block's columns. Each row holds one channel after another. */

@@ -9,6 +9,14 @@
 /* `row` counts from the top of the window of the thread's first output. */
 GCV_INLINE void gcv_take_chunk(const GcvArguments *a, const GcvTile *tile, int column, int tile_row,
                                int row, int chunk, GcvTotals *totals) {
+  gcv_u32 taps[GCV_ROWS][GCV_CHUNK * GCV_TAP_SIZE / 4];
+  GCV_EACH (r, GCV_ROWS) {
+    const int tap_row = min((gcv_u32)(row - r), (gcv_u32)a->launch.window_height - 1);
+    gcv_read_run((const GCV_TAP_TYPE *)a->launch.table +
+                     (tap_row * a->launch.tap_chunks + chunk) * GCV_CHUNK,
+                 GCV_CHUNK * GCV_TAP_SIZE, taps[r]);
+  }
+
   GcvTotal samples[GCV_WINDOWS][GCV_SPAN];
   GCV_EACH (w, GCV_WINDOWS) {
     gcv_u32 words[GCV_SPAN * GCV_SAMPLE_SIZE / 4];
@@ -22,12 +30,8 @@ GCV_INLINE void gcv_take_chunk(const GcvArguments *a, const GcvTile *tile, int c
   GCV_EACH (r, GCV_ROWS) {
     if ((gcv_u32)(row - r) >= (gcv_u32)a->launch.window_height)
       continue;
-    gcv_u32 words[GCV_CHUNK * GCV_TAP_SIZE / 4];
-    gcv_read_run((const GCV_TAP_TYPE *)a->launch.table +
-                     ((row - r) * a->launch.tap_chunks + chunk) * GCV_CHUNK,
-                 GCV_CHUNK * GCV_TAP_SIZE, words);
     GCV_EACH (k, GCV_CHUNK) {
-      const GcvTotal tap = (GcvTotal)GCV_TAP_GET(words, k * GCV_TAP_SIZE);
+      const GcvTotal tap = (GcvTotal)GCV_TAP_GET(taps[r], k * GCV_TAP_SIZE);
       /* Padding must not reach an infinity or a NaN beyond the window. */
       if ((GCV_TILE_SAMPLE)0.5 != 0 && tap == 0)
         continue;

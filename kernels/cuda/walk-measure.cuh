@@ -1,5 +1,5 @@
-/* Steps and statistics. A few blocks stride over the frame, and each writes its tallies straight to
- * the host, which adds them up in order. So real sums are the same on every run. */
+/* Steps and statistics. A few blocks stride over the frame. The last to finish adds up their
+ * tallies, in an order that never varies, and writes the total straight to the host. */
 #include "cursor.cuh"
 
 #define GCV_WARPS (GCV_THREADS / 32)
@@ -39,6 +39,46 @@ GCV_INLINE void gcv_share_tally(const GcvTally *tally, GcvTally *shared) {
   GCV_EACH (w, GCV_TALLY_WORDS)
     if (gcv_tally_uses_word(GCV_WANTS, w))
       shared->words[w] = tally->words[w];
+}
+
+/* By one warp, whose first lane has the block's tally of one channel. */
+GCV_INLINE void gcv_publish(const GcvArguments *a, int channel, GcvTally *tally) {
+  GcvBlockTallies *blocks = (GcvBlockTallies *)a->launch.table + channel;
+  const int lane = GCV_THREAD % 32;
+  gcv_u32 n_before = 0;
+  if (lane == 0) {
+    GCV_EACH (w, GCV_TALLY_WORDS)
+      if (gcv_tally_uses_word(GCV_WANTS, w))
+        blocks->words[w][blockIdx.x] = tally->words[w];
+    __threadfence();
+    /* It wraps to 0, ready for the next frame. */
+    n_before = atomicInc(&blocks->n_finished, gridDim.x - 1);
+    __threadfence();
+  }
+  if (__shfl_sync(0xffffffff, n_before, 0) != gridDim.x - 1)
+    return;
+
+  GcvTally parts[GCV_MAX_MEASURING_BLOCKS / 32];
+  GCV_EACH (k, GCV_MAX_MEASURING_BLOCKS / 32) {
+    gcv_tally_init(&parts[k]);
+    GCV_EACH (w, GCV_TALLY_WORDS)
+      if (gcv_tally_uses_word(GCV_WANTS, w) && 32 * k + lane < gridDim.x)
+        parts[k].words[w] = *(volatile gcv_u64 *)&blocks->words[w][32 * k + lane];
+  }
+  GCV_EACH (k, GCV_MAX_MEASURING_BLOCKS / 32 - 1)
+    gcv_tally_merge(&parts[0], &parts[k + 1], GCV_MEASURES_REALS);
+  gcv_merge_lanes(&parts[0], 32);
+
+  /* A word a lane, so that they cross the bus together. */
+  gcv_u64 word = 0;
+  GCV_EACH (w, GCV_TALLY_WORDS) {
+    if (!gcv_tally_uses_word(GCV_WANTS, w))
+      continue;
+    const gcv_u64 first = __shfl_sync(0xffffffff, parts[0].words[w], 0);
+    word = lane == w ? first : word;
+  }
+  if (lane < GCV_TALLY_WORDS)
+    a->launch.tallies[channel].words[lane] = word;
 }
 
 GCV_KERNEL {
@@ -81,15 +121,5 @@ GCV_KERNEL {
   gcv_share_tally(&of_warps[warp][lane % GCV_WARPS], &total);
   gcv_merge_lanes(&total, GCV_WARPS);
 
-  /* A word a lane, so that they cross the bus together. */
-  gcv_u64 word = 0;
-  int n_words = 0;
-  GCV_EACH (w, GCV_TALLY_WORDS) {
-    if (!gcv_tally_uses_word(GCV_WANTS, w))
-      continue;
-    const gcv_u64 first = __shfl_sync(0xffffffff, total.words[w], 0);
-    word = lane == n_words++ ? first : word;
-  }
-  if (lane < n_words)
-    ((gcv_u64 *)a->launch.table)[(blockIdx.x * GCV_MEASURES + warp) * n_words + lane] = word;
+  gcv_publish(a, warp, &total);
 }

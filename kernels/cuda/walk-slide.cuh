@@ -1,81 +1,183 @@
-/* Small windows, whose size is a constant. A thread slides down its columns of the tile. Each row
- * joins the running totals of all the output rows that it touches, and the oldest is then done. */
-#include "tile.cuh"
+/* Small windows, whose size is a constant. A warp slides down a strip of the frame, with its loads
+ * a few rows ahead, and needs no barrier. Lanes pass their pixels to their neighbours; the
+ * outermost lanes do nothing else. Each row joins the running totals of all the output rows that it
+ * touches, and the oldest is then done. */
+#include "input.cuh"
 
 #include "fold.cuh"
 
-/* The pixels that a thread reads on either side of its run. */
-#define GCV_BEFORE ((GCV_ANCHOR_X + GCV_RUN - 1) / GCV_RUN * GCV_RUN)
-#define GCV_AFTER ((GCV_WINDOW_WIDTH - GCV_ANCHOR_X + GCV_RUN - 2) / GCV_RUN * GCV_RUN)
-#define GCV_RUN_BYTES (GCV_RUN * GCV_SAMPLE_SIZE)
-#define GCV_RUNS_READ ((GCV_BEFORE + GCV_AFTER) / GCV_RUN + 1)
+#define GCV_RIGHT (GCV_WINDOW_WIDTH - 1 - GCV_ANCHOR_X)
+#define GCV_REACH GCV_MAX(GCV_ANCHOR_X, GCV_RIGHT)
+#define GCV_RUN_WORDS (GCV_TILE_RUN_BYTES / 4)
+#define GCV_WORDS_BEFORE GCV_WORDS(GCV_ANCHOR_X *GCV_SAMPLE_SIZE)
+#define GCV_SPAN_WORDS (GCV_WORDS_BEFORE + GCV_RUN_WORDS + GCV_WORDS(GCV_RIGHT * GCV_SAMPLE_SIZE))
+#define GCV_ALL_LANES 0xffffffff
+
+typedef struct {
+  int x, top, rows;
+  int input_y; /* of the strip's row whose number is the lane's; -1 for the constant border */
+  bool is_at_edge;
+  int border_column,
+      mirrored_column; /* in the strip: the one that this lane fills, and from where */
+  GcvFetchedTile ahead[GCV_TILE_LOADS];
+  int ahead_y[GCV_TILE_LOADS];
+  GcvTotal totals[GCV_WINDOWS][GCV_WINDOW_HEIGHT][GCV_LANES];
+} GcvStrip;
+
+GCV_INLINE int gcv_taps_of_window(int window) {
+  const int taps[] = GCV_WINDOW_TAPS;
+  return taps[window];
+}
 
 /* Folds one row of a window's taps over the samples from `first` on. */
 GCV_INLINE GcvTotal gcv_fold_row(const GcvArguments *a, int window, int row, GcvTotal total,
                                  const gcv_u32 *words, int first) {
 #ifdef GCV_DOT
   /* The host has shifted the taps to each of the four bytes, so the samples stay where they are. */
-  const gcv_u32 *taps = a->packed[window][row][first % 4];
+  const gcv_u32 *taps = a->packed[gcv_taps_of_window(window)][row][first % 4];
   GCV_EACH (k, (first % 4 + GCV_WINDOW_WIDTH + 3) / 4)
     total = GCV_DOT(words[first / 4 + k], taps[k], (gcv_u32)total);
 #else
   const gcv_u64 masks[] = GCV_MASKS;
   GCV_EACH (k, GCV_WINDOW_WIDTH)
-    if (masks[window] >> (row * GCV_WINDOW_WIDTH + k) & 1)
+    if (masks[gcv_taps_of_window(window)] >> (row * GCV_WINDOW_WIDTH + k) & 1)
       total = gcv_fold(total, gcv_lane_at(words, first + k),
-                       GCV_TAP(window, row * GCV_WINDOW_WIDTH + k));
+                       GCV_TAP(gcv_taps_of_window(window), row * GCV_WINDOW_WIDTH + k));
 #endif
   return total;
 }
 
-GCV_INLINE void gcv_take_row(const GcvArguments *a, const GcvTile *tile, int column, int row,
-                             GcvTotal totals[GCV_WINDOWS][GCV_WINDOW_HEIGHT][GCV_LANES]) {
-  GCV_EACH (w, GCV_WINDOWS) {
-    gcv_u32 words[GCV_RUNS_READ * GCV_RUN_BYTES / 4];
-    const GCV_TILE_SAMPLE *from =
-        gcv_tile_at(tile, gcv_tile_of_window(w), column - GCV_BEFORE, row);
-    GCV_EACH (k, GCV_RUNS_READ)
-      gcv_read_run(from + k * GCV_RUN, GCV_RUN_BYTES, words + k * GCV_RUN_BYTES / 4);
+GCV_INLINE GcvTotal gcv_fold_down(const GcvArguments *a, int window, int row, GcvTotal total,
+                                  GcvTotal across) {
+#if GCV_SUMS_AS_FLOATS
+  /* Whole numbers below 2^24, read as floats, are evenly spaced. So this is exact integer
+   * arithmetic, on the units of which there are twice as many. */
+  return __float_as_int(fmaf(__int_as_float(across),
+                             GCV_TAP(gcv_taps_of_window(window), GCV_WINDOW_WIDTH + row),
+                             __int_as_float(total)));
+#else
+  return gcv_fold(total, across, GCV_TAP(gcv_taps_of_window(window), GCV_WINDOW_WIDTH + row));
+#endif
+}
 
+GCV_INLINE void gcv_fetch_row(const GcvArguments *a, GcvStrip *strip, int row, int slot) {
+  strip->ahead_y[slot] = __shfl_sync(GCV_ALL_LANES, strip->input_y, min(row, 31));
+  gcv_fetch_tile(a, strip->x, max(strip->ahead_y[slot], 0), &strip->ahead[slot]);
+}
+
+GCV_INLINE void gcv_apply_border(const GcvArguments *a, const GcvStrip *strip, int y,
+                                 gcv_u32 words[GCV_TILES][GCV_RUN_WORDS]) {
+  __shared__ uint4 rows[GCV_BLOCK_Y][GCV_TILES][2 * GCV_TILE_RUN_BYTES];
+  GCV_EACH (c, GCV_TILES)
+    gcv_write_run((gcv_u32 *)rows[threadIdx.y][c] + threadIdx.x * GCV_RUN_WORDS, GCV_TILE_RUN_BYTES,
+                  words[c]);
+  __syncwarp();
+  if (strip->border_column >= 0) {
+    GCV_EACH (c, GCV_TILES) {
+      GCV_TILE_SAMPLE *row = (GCV_TILE_SAMPLE *)rows[threadIdx.y][c];
+      row[strip->border_column] =
+          strip->mirrored_column < 0 ? gcv_border_sample(a, c) : row[strip->mirrored_column];
+    }
+  }
+  __syncwarp();
+  GCV_EACH (c, GCV_TILES) {
+    gcv_read_run((gcv_u32 *)rows[threadIdx.y][c] + threadIdx.x * GCV_RUN_WORDS, GCV_TILE_RUN_BYTES,
+                 words[c]);
+    GCV_EACH (k, GCV_RUN_WORDS)
+      words[c][k] = y < 0 ? a->borders[c][k % 2] : words[c][k];
+  }
+}
+
+GCV_INLINE void gcv_take_row(const GcvArguments *a, GcvStrip *strip, int row, int slot) {
+  gcv_u32 own[GCV_TILES][GCV_RUN_WORDS], spans[GCV_TILES][GCV_SPAN_WORDS];
+  const int y = strip->ahead_y[slot];
+  gcv_finish_tile(a, strip->x, y, &strip->ahead[slot], own);
+  gcv_fetch_row(a, strip, row + GCV_TILE_LOADS, slot);
+  if (strip->is_at_edge || y < 0)
+    gcv_apply_border(a, strip, y, own);
+
+  GCV_EACH (c, GCV_TILES) {
+    GCV_EACH (k, GCV_SPAN_WORDS) {
+      const int word = k - GCV_WORDS_BEFORE + GCV_HALO_LANES * GCV_RUN_WORDS;
+      const int away = word / GCV_RUN_WORDS - GCV_HALO_LANES;
+      const gcv_u32 mine = own[c][word % GCV_RUN_WORDS];
+      spans[c][k] = away < 0   ? __shfl_up_sync(GCV_ALL_LANES, mine, -away)
+                    : away > 0 ? __shfl_down_sync(GCV_ALL_LANES, mine, away)
+                               : mine;
+    }
+  }
+
+  GCV_EACH (w, GCV_WINDOWS) {
+    const gcv_u32 *span = spans[gcv_tile_of_window(w)];
     GCV_EACH (lane, GCV_LANES) {
-      const int first = GCV_BEFORE - GCV_ANCHOR_X + GCV_PIXEL_OF_LANE(lane);
-      const GcvTotal across = gcv_fold_row(a, w, 0, gcv_fold_start(), words, first);
+      const int first =
+          GCV_WORDS_BEFORE * 4 / GCV_SAMPLE_SIZE - GCV_ANCHOR_X + GCV_PIXEL_OF_LANE(lane);
+      const GcvTotal across = gcv_fold_row(a, w, 0, gcv_fold_start(), span, first);
       GCV_EACH (age, GCV_WINDOW_HEIGHT) {
         const int k = GCV_WINDOW_HEIGHT - 1 - age;
-        const GcvTotal total = k > 0 ? totals[w][k - 1][lane] : gcv_fold_start();
-        totals[w][k][lane] = GCV_SEPARABLE
-                                 ? gcv_fold(total, across, GCV_TAP(w, GCV_WINDOW_WIDTH + k))
-                                 : gcv_fold_row(a, w, k, total, words, first);
+        const GcvTotal total = k > 0 ? strip->totals[w][k - 1][lane] : gcv_fold_start();
+        strip->totals[w][k][lane] = GCV_SEPARABLE ? gcv_fold_down(a, w, k, total, across)
+                                                  : gcv_fold_row(a, w, k, total, span, first);
       }
     }
   }
 }
 
+GCV_INLINE int gcv_strip_left(void) {
+  return ((int)blockIdx.x * (32 - 2 * GCV_HALO_LANES) - GCV_HALO_LANES) * GCV_RUN;
+}
+
+/* The halo holds the mirror image of every column that the window reaches past the edge. */
+GCV_INLINE void gcv_find_borders(const GcvLaunch *launch, GcvStrip *strip) {
+  const int lane = threadIdx.x, left = gcv_strip_left();
+  const int last_row = strip->rows + GCV_WINDOW_HEIGHT - 2;
+  strip->input_y = gcv_border_index(launch->border, strip->top - GCV_ANCHOR_Y + min(lane, last_row),
+                                    launch->height);
+  strip->is_at_edge = left < 0 || left + 32 * GCV_RUN > launch->width;
+  strip->border_column = -1;
+  strip->mirrored_column = -1;
+  const int x = lane - GCV_REACH + (lane < GCV_REACH ? 0 : launch->width);
+  if (lane < 2 * GCV_REACH && x >= left && x < left + 32 * GCV_RUN) {
+    const int from = gcv_border_index(launch->border, x, launch->width);
+    strip->border_column = x - left;
+    strip->mirrored_column = from < 0 ? -1 : from - left;
+  }
+}
+
 GCV_KERNEL {
   GCV_BEGIN(a);
-  const int rows = a->launch.rows / GCV_BLOCK_Y, top = blockIdx.y * a->launch.rows;
-  GcvTile tile = gcv_tile_of_block(a, GCV_BLOCK_X * GCV_RUN, GCV_MARGIN,
-                                   GCV_TILES * (GCV_BLOCK_X * GCV_RUN + 2 * GCV_MARGIN));
-  tile.y = top - GCV_ANCHOR_Y;
-  tile.rows = min(a->launch.rows, a->launch.height - top) + GCV_WINDOW_HEIGHT - 1;
-  gcv_load_tile(a, &tile);
-
-  const int column = GCV_MARGIN + threadIdx.x * GCV_RUN, first_row = threadIdx.y * rows;
-  const int end_row = min(first_row + rows, a->launch.height - top);
-  if (first_row >= end_row || tile.x + column >= a->launch.width)
+  const int lane = threadIdx.x;
+  GcvStrip strip = {0};
+  /* The shuffle shows the compiler that the warp takes every branch together. */
+  const int warp = __shfl_sync(GCV_ALL_LANES, threadIdx.y, 0);
+  strip.x = gcv_strip_left() + lane * GCV_RUN;
+  strip.top = (blockIdx.y * GCV_BLOCK_Y + warp) * a->launch.rows;
+  strip.rows = min(a->launch.rows, a->launch.height - strip.top);
+  if (strip.rows <= 0)
     return;
+  gcv_find_borders(&a->launch, &strip);
+  const bool has_output =
+      lane >= GCV_HALO_LANES && lane < 32 - GCV_HALO_LANES && strip.x < a->launch.width;
 
-  GcvTotal totals[GCV_WINDOWS][GCV_WINDOW_HEIGHT][GCV_LANES] = {{{0}}};
-  GCV_EACH (k, GCV_WINDOW_HEIGHT - 1)
-    gcv_take_row(a, &tile, column, first_row + k, totals);
+  GCV_EACH (row, GCV_TILE_LOADS)
+    gcv_fetch_row(a, &strip, row, row);
+  GCV_EACH (row, GCV_WINDOW_HEIGHT - 1)
+    gcv_take_row(a, &strip, row, row % GCV_TILE_LOADS);
 #pragma unroll 1
-  for (int row = first_row; row < end_row; row++) {
-    GcvFetched fetched;
-    gcv_fetch(a, tile.x + column, top + row, &fetched);
-    gcv_take_row(a, &tile, column, row + GCV_WINDOW_HEIGHT - 1, totals);
-    GcvExchange exchange;
-    GCV_EACH (w, GCV_WINDOWS)
-      gcv_set_results(a, w, totals[w][GCV_WINDOW_HEIGHT - 1], &exchange);
-    gcv_finish(a, tile.x + column, top + row, &fetched, &exchange);
+  for (int first = 0;; first += GCV_TILE_LOADS) {
+    GCV_EACH (k, GCV_TILE_LOADS) {
+      const int row = first + k;
+      GcvFetched fetched;
+      gcv_fetch(a, strip.x, strip.top + row, &fetched);
+      gcv_take_row(a, &strip, row + GCV_WINDOW_HEIGHT - 1,
+                   (k + GCV_WINDOW_HEIGHT - 1) % GCV_TILE_LOADS);
+      GcvExchange exchange;
+      GCV_EACH (w, GCV_WINDOWS)
+        gcv_set_results(a, w, strip.totals[w][GCV_WINDOW_HEIGHT - 1], &exchange);
+      if (has_output)
+        gcv_finish(a, strip.x, strip.top + row, &fetched, &exchange);
+      if (row + 1 == strip.rows)
+        return;
+    }
   }
 }

@@ -46,7 +46,7 @@ GCV_INLINE void gcv_write_run(void *to, int bytes, const gcv_u32 *words) {
 }
 
 GCV_INLINE gcv_u8 *gcv_plane_at(const GcvPlane *plane, int offset, int y) {
-  return plane->data + ((gcv_s64)y * plane->pitch + offset);
+  return plane->data + offset + (gcv_u64)(gcv_u32)y * (gcv_u32)plane->pitch;
 }
 
 /* For rows that start on 16 bytes. A chunk that holds any of the row is read whole, which cannot
@@ -62,21 +62,23 @@ GCV_INLINE void gcv_load_aligned(const GcvPlane *plane, int offset, int y, int b
       gcv_read_chunk(from + k * size, size, words + k * size / 4);
 }
 
-/* The same at any address, from aligned words. */
+/* The same at any address: one more aligned word, and then the skew. gcv_unskew() comes later, so
+ * that nothing waits for the loads here. */
 GCV_INLINE void gcv_load_unaligned(const GcvPlane *plane, int offset, int y, int bytes,
                                    gcv_u32 *words) {
   const gcv_u8 *from = gcv_plane_at(plane, offset, y);
   const int skew = (int)(gcv_u64)from & 3;
-  gcv_u32 before = 0;
   GCV_EACH (w, GCV_WORDS(bytes) + 1) {
     const int last_byte = offset - skew + 4 * w + 3;
-    gcv_u32 word = 0;
+    words[w] = 0;
     if ((gcv_u32)last_byte < (gcv_u32)plane->row_bytes + 3)
-      word = ((const gcv_u32 *)(from - skew))[w];
-    if (w > 0)
-      words[w - 1] = __funnelshift_r(before, word, 8 * skew);
-    before = word;
+      words[w] = ((const gcv_u32 *)(from - skew))[w];
   }
+  words[GCV_WORDS(bytes) + 1] = 8 * skew;
+}
+
+GCV_INLINE gcv_u32 gcv_unskew(const gcv_u32 *loaded, int bytes, int word) {
+  return __funnelshift_r(loaded[word], loaded[word + 1], loaded[GCV_WORDS(bytes) + 1]);
 }
 
 /* gcv_get_DEPTH(): the sample at a byte of a run. */

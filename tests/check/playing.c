@@ -120,6 +120,7 @@ static void use_decimal_commas(void) {
 }
 
 static void lists_ignore_the_locale(int variant) {
+  test_take_process();
   const Frame *frame = frame_random("f32c1", 37, 19);
   const Mat *kernel = frame_of_values("f32c1", 3, 1, (double[]){0.25, 0.5, 0.25})->channels[0];
   const Mat *expected = opencv_filter2d(frame->channels[0], &(Window){3, 1}, kernel, 0, F32);
@@ -182,6 +183,7 @@ static void region_leaves_other_branches_alone(int variant) {
 }
 
 static void fallback_warns_once(int variant) {
+  test_take_process();
   const Frame *frame = frame_random("GRAY8", 37, 19);
   /* With this set, the rig keeps the warning. */
   g_setenv("GST_CUDAVISION_BACKEND", "cpu", TRUE);

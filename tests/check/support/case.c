@@ -5,6 +5,7 @@
 #define DEFAULT_SEED 1
 #define MAX_FAILURES 12
 #define EXIT_SKIPPED 77
+#define EXIT_NEEDS_NEW_PROCESS 78
 
 typedef struct {
   gpointer object;
@@ -20,7 +21,8 @@ typedef struct {
 static GArray *variants;
 static GRand *generator;
 static char *parameters;
-static int n_failures;
+static int n_failures, n_started, n_passed;
+static gboolean is_last_in_process;
 
 GRand *test_random(void) {
   return generator;
@@ -126,17 +128,34 @@ void test_skip_without_gpu(void) {
     test_skip("needs the CUDA back end and a GPU");
 }
 
+void test_take_process(void) {
+  if (n_passed > 0)
+    exit_at_once(EXIT_NEEDS_NEW_PROCESS);
+  is_last_in_process = TRUE;
+}
+
+static void run_in_scope(const Variant *variant, guint32 seed) {
+  TEST_SCOPE;
+  generator = test_keep_as(g_rand_new_with_seed(seed ^ g_str_hash(variant->name)), g_rand_free);
+  variant->test->run(variant->variant);
+}
+
 GST_START_TEST(run_variant) {
+  /* What a failed case left running could fail the next one too. */
+  if (n_started++ > n_passed)
+    return;
+  if (is_last_in_process)
+    exit_at_once(EXIT_NEEDS_NEW_PROCESS);
+
   const Variant *variant = &g_array_index(variants, Variant, __i__);
   const char *seed_text = g_getenv("CUDAVISION_TEST_SEED");
   const guint32 seed = seed_text ? g_ascii_strtoull(seed_text, NULL, 0) : DEFAULT_SEED;
   g_print("%s: CUDAVISION_TEST_SEED=%u\n", variant->name, seed);
-
-  TEST_SCOPE;
-  generator = test_keep_as(g_rand_new_with_seed(seed ^ g_str_hash(variant->name)), g_rand_free);
-  n_failures = 0;
-  variant->test->run(variant->variant);
+  const gint64 start = g_get_monotonic_time();
+  run_in_scope(variant, seed);
   fail_unless(n_failures == 0, "%d comparisons failed", n_failures);
+  g_print("PASSED in %d ms\n", (int)((g_get_monotonic_time() - start) / 1000));
+  n_passed++;
 }
 GST_END_TEST
 

@@ -42,6 +42,8 @@ G_NORETURN void test_abort(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Ends the process with the status that the runner counts as skipped. */
 G_NORETURN void test_skip(const char *reason);
+/* For a case that changes the environment or needs CUDA not to have started. Call it first. */
+void test_take_process(void);
 /* Whether the elements run on a GPU, as GST_CUDAVISION_BACKEND and this machine decide. */
 gboolean test_has_gpu(void);
 void test_skip_without_gpu(void);
