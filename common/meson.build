@@ -28,6 +28,7 @@ common_sources = files(
   'runner.c',
   'schedule.c',
   'smoothing.c',
+  'spares.c',
   'window.c',
 )
 

@@ -1,5 +1,7 @@
 #include "common/pool.h"
 
+#include "common/spares.h"
+
 #define FORMAT_KEY "gcv-format"
 
 G_DECLARE_FINAL_TYPE(GcvPool, gcv_pool, GCV, POOL, GstBufferPool)
@@ -11,9 +13,11 @@ struct _GcvPool {
   GDestroyNotify free_data;
   GcvFormat format;
   gboolean adds_video_meta;
+  GcvSpares spares;
 };
 
 G_DEFINE_TYPE(GcvPool, gcv_pool, GST_TYPE_BUFFER_POOL)
+GCV_DEFINE_SPARES_METHODS(GcvPool)
 
 gboolean gcv_pool_read_format(GstBufferPool *pool, GstStructure *config, GcvFormat *format) {
   const GcvFormat *given = g_object_get_data(G_OBJECT(pool), FORMAT_KEY);
@@ -48,8 +52,7 @@ static gboolean set_config(GstBufferPool *pool, GstStructure *config) {
     return FALSE;
   self->adds_video_meta =
       gst_buffer_pool_config_has_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  gst_structure_set(config, "size", G_TYPE_UINT, (guint)self->format.layout.size, NULL);
-  return GST_BUFFER_POOL_CLASS(gcv_pool_parent_class)->set_config(pool, config);
+  return gcv_spares_set_config(&self->spares, pool, config, self->format.layout.size);
 }
 
 static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
@@ -67,6 +70,7 @@ static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
 
 static void finalize(GObject *object) {
   GcvPool *self = GCV_POOL(object);
+  g_mutex_clear(&self->spares.lock);
   if (self->free_data)
     self->free_data(self->data);
   G_OBJECT_CLASS(gcv_pool_parent_class)->finalize(object);
@@ -78,9 +82,14 @@ static void gcv_pool_class_init(GcvPoolClass *klass) {
   pool_class->get_options = get_options;
   pool_class->set_config = set_config;
   pool_class->alloc_buffer = alloc_buffer;
+  pool_class->acquire_buffer = acquire_buffer;
+  pool_class->release_buffer = release_buffer;
+  pool_class->stop = stop;
 }
 
-static void gcv_pool_init(GcvPool *self) {}
+static void gcv_pool_init(GcvPool *self) {
+  g_mutex_init(&self->spares.lock);
+}
 
 GstBufferPool *gcv_pool_new(GcvAllocateFunc allocate, gpointer data, GDestroyNotify free_data) {
   GcvPool *self = gst_object_ref_sink(g_object_new(gcv_pool_get_type(), NULL));

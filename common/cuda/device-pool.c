@@ -1,6 +1,7 @@
 #include "common/cuda/device-pool.h"
 
 #include "common/pool.h"
+#include "common/spares.h"
 
 /* As cuMemAllocPitch() gives, so that each plane can be a texture. */
 #define PITCH_ALIGNMENT 512
@@ -14,10 +15,12 @@ typedef struct {
   GstCudaBufferPool parent;
   GstCudaStream *stream;
   GcvFormat format;
+  GcvSpares spares;
 } GcvDevicePool;
 typedef GstCudaBufferPoolClass GcvDevicePoolClass;
 GType gcv_device_pool_get_type(void);
 G_DEFINE_TYPE(GcvDevicePool, gcv_device_pool, GST_TYPE_CUDA_BUFFER_POOL)
+GCV_DEFINE_SPARES_METHODS(GcvDevicePool)
 
 static gpointer new_allocator(gpointer unused) {
   GstObject *allocator = gst_object_ref_sink(g_object_new(gcv_device_allocator_get_type(), NULL));
@@ -91,11 +94,6 @@ gboolean gcv_is_stream_ordered(GstMemory *memory) {
          gst_cuda_memory_get_stream(GST_CUDA_MEMORY_CAST(memory));
 }
 
-/* The stock pool's own methods are for its own allocator. */
-static GstBufferPoolClass *plain_pool_class(void) {
-  return g_type_class_peek(GST_TYPE_BUFFER_POOL);
-}
-
 static gboolean set_config(GstBufferPool *pool, GstStructure *config) {
   GcvDevicePool *self = (GcvDevicePool *)pool;
   if (!gcv_pool_read_format(pool, config, &self->format))
@@ -106,8 +104,7 @@ static gboolean set_config(GstBufferPool *pool, GstStructure *config) {
     self->stream = stream;
   }
   const gsize size = gcv_format_pitched_layout(&self->format, PITCH_ALIGNMENT).size;
-  gst_structure_set(config, "size", G_TYPE_UINT, (guint)size, NULL);
-  return plain_pool_class()->set_config(pool, config);
+  return gcv_spares_set_config(&self->spares, pool, config, size);
 }
 
 static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
@@ -136,6 +133,7 @@ static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
 
 static void finalize(GObject *object) {
   gst_clear_cuda_stream(&((GcvDevicePool *)object)->stream);
+  g_mutex_clear(&((GcvDevicePool *)object)->spares.lock);
   G_OBJECT_CLASS(gcv_device_pool_parent_class)->finalize(object);
 }
 
@@ -144,11 +142,16 @@ static void gcv_device_pool_class_init(GcvDevicePoolClass *klass) {
   GstBufferPoolClass *pool_class = GST_BUFFER_POOL_CLASS(klass);
   pool_class->set_config = set_config;
   pool_class->alloc_buffer = alloc_buffer;
-  pool_class->start = plain_pool_class()->start;
-  pool_class->stop = plain_pool_class()->stop;
+  pool_class->acquire_buffer = acquire_buffer;
+  pool_class->release_buffer = release_buffer;
+  pool_class->stop = stop;
+  /* The stock pool's is for its own allocator. */
+  pool_class->start = gcv_plain_pool_class()->start;
 }
 
-static void gcv_device_pool_init(GcvDevicePool *self) {}
+static void gcv_device_pool_init(GcvDevicePool *self) {
+  g_mutex_init(&self->spares.lock);
+}
 
 GstBufferPool *gcv_device_pool_new(GstCudaContext *context, GstCudaStream *stream) {
   GcvDevicePool *self = gst_object_ref_sink(g_object_new(gcv_device_pool_get_type(), NULL));

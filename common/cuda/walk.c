@@ -97,15 +97,12 @@ static void choose_measure(GcvKernel *kernel, int n_multiprocessors) {
   const GcvStage *stage = kernel->stage;
   const GcvDepth depth = stage->measures[0].samples->depth;
   const gboolean is_real = gcv_depth_is_real(depth);
-  const int pixel = widest_output_pixel(kernel),
-            threads = knob("K_MEAS_T", stage->n_measures == 1 ||
-                                               kernel->schedule->tally_wants < GCV_TALLY_SQR_SUM
-                                           ? 1024
-                                           : 512);
+  const int pixel = widest_output_pixel(kernel), threads = knob("K_MEAS_T", 512);
   /* The order of a real sum must not depend on what is fused before it. */
-  const int run = is_real ? 4 : run_for(pixel);
+  const int run = is_real ? 4 : knob("K_MEAS_RUN", run_for(pixel));
   set_blocks(kernel, "measure", run, threads, 1);
   gcv_kernel_define(kernel, "ROWS %d", knob("K_MEAS_ROWS", pixel <= 4 ? 4 : 1));
+  gcv_kernel_define(kernel, "HAS_PARTIAL_RUNS %d", stage->width % run != 0);
   gcv_kernel_define(kernel, "MEASURES %d", stage->n_measures);
   gcv_kernel_define(kernel, "WANTS %d", kernel->schedule->tally_wants);
   gcv_kernel_define(kernel, "MEASURES_REALS %d", is_real);
@@ -168,7 +165,7 @@ static void define_tiles(GcvKernel *kernel, GcvDepth depth, int run) {
   gcv_kernel_define(kernel, "TILE_RUN %d", kernel->tile_run);
   gcv_kernel_define(
       kernel, "TILE_LOADS %d",
-      knob("K_LOADS", pixel > 8 || (kernel->tile_run > 4 && stage->n_tiles > 2) ? 2 : 4));
+      knob("K_LOADS", run || pixel > 8 || (kernel->tile_run > 4 && stage->n_tiles > 2) ? 2 : 4));
   gcv_kernel_define(kernel, "TILE_SAMPLE gcv_%s", gcv_depths[depth].name);
   gcv_kernel_define(kernel, "TILE_GET gcv_get_%s", gcv_depths[depth].name);
   gcv_kernel_define(kernel, "TILE_PUT gcv_put_%s", gcv_depths[gcv_depth_widened(depth)].name);
@@ -230,7 +227,11 @@ static void choose_slide(GcvKernel *kernel, int n_multiprocessors) {
 
   /* Longer strips repeat less work, but the GPU needs its warps. A lane maps each input row. */
   const int wanted =
-      divide_up(count_blocks(kernel, columns, 1), knob("K_SLIDE_WARPS", 16) * n_multiprocessors);
+      divide_up(count_blocks(kernel, columns, 1),
+                knob("K_SLIDE_WARPS", extent->height <= 3                         ? 64
+                                      : shape_of(kernel)->form == GCV_WINDOW_AREA ? 24
+                                                                                  : 32) *
+                    n_multiprocessors);
   const int rows = CLAMP(wanted, 2, MIN(knob("K_SLIDE_MAX", 32), 33 - extent->height));
   set_grid(kernel, columns, warps * rows);
   kernel->launch.rows = rows;

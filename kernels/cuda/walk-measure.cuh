@@ -11,14 +11,9 @@ GCV_INLINE void gcv_measure_run(const GcvArguments *a, int x, int y, const GcvFe
   const int position = y * a->launch.width + x, left = a->launch.width - x;
   GCV_EACH (m, GCV_MEASURES) {
     gcv_s32 *counted = exchange.counted[m];
-    /* Two copies, so that whole runs pay nothing for the frame's edge. */
-    if (left >= GCV_RUN) {
-      GCV_TALLY_RUN(&tallies[m], GCV_WANTS, exchange.samples[m], counted, GCV_RUN, position);
-    } else {
-      GCV_EACH (i, GCV_RUN)
-        counted[i] = i < left ? counted[i] : 0;
-      GCV_TALLY_RUN(&tallies[m], GCV_WANTS, exchange.samples[m], counted, GCV_RUN, position);
-    }
+    GCV_EACH (i, GCV_RUN)
+      counted[i] = !GCV_HAS_PARTIAL_RUNS || i < left ? counted[i] : 0;
+    GCV_TALLY_RUN(&tallies[m], GCV_WANTS, exchange.samples[m], counted, GCV_RUN, position);
   }
 }
 

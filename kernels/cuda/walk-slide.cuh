@@ -163,21 +163,23 @@ GCV_KERNEL {
     gcv_fetch_row(a, &strip, row, row);
   GCV_EACH (row, GCV_WINDOW_HEIGHT - 1)
     gcv_take_row(a, &strip, row, row % GCV_TILE_LOADS);
+  GcvFetched fetched[GCV_TILE_LOADS];
+  GCV_EACH (row, GCV_TILE_LOADS)
+    gcv_fetch(a, strip.x, strip.top + min(row, strip.rows - 1), &fetched[row]);
 #pragma unroll 1
   for (int first = 0;; first += GCV_TILE_LOADS) {
     GCV_EACH (k, GCV_TILE_LOADS) {
       const int row = first + k;
-      GcvFetched fetched;
-      gcv_fetch(a, strip.x, strip.top + row, &fetched);
       gcv_take_row(a, &strip, row + GCV_WINDOW_HEIGHT - 1,
                    (k + GCV_WINDOW_HEIGHT - 1) % GCV_TILE_LOADS);
       GcvExchange exchange;
       GCV_EACH (w, GCV_WINDOWS)
         gcv_set_results(a, w, strip.totals[w][GCV_WINDOW_HEIGHT - 1], &exchange);
       if (has_output)
-        gcv_finish(a, strip.x, strip.top + row, &fetched, &exchange);
+        gcv_finish(a, strip.x, strip.top + row, &fetched[k], &exchange);
       if (row + 1 == strip.rows)
         return;
+      gcv_fetch(a, strip.x, strip.top + min(row + GCV_TILE_LOADS, strip.rows - 1), &fetched[k]);
     }
   }
 }
