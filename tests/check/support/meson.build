@@ -8,6 +8,7 @@ endforeach
 support_library = static_library('support',
   'buffer.c',
   'case.c',
+  'chain.c',
   'color.c',
   'compare.c',
   'frame.c',
