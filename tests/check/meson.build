@@ -26,12 +26,19 @@ checks = {
   'threshold': [],
 }
 
+# These need CUDA's headers, and most of their cases a GPU.
+cuda_checks = ['gpu-memory', 'races', 'stock']
+foreach name : cuda_checks
+  checks += {name: [spy_dep]}
+endforeach
+
 check_environment = environment()
 check_environment.prepend('GST_PLUGIN_PATH', fs.parent(plugin.full_path()))
 check_environment.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
 
 foreach name, dependencies : checks
-  program = executable('test-' + name, name + '.c', dependencies: [support_dep, dependencies])
+  source = have_cuda or name not in cuda_checks ? name + '.c' : 'no-cuda.c'
+  program = executable('test-' + name, source, dependencies: [support_dep, dependencies])
   test(name, python, args: [check_runner, program], env: check_environment, depends: plugin,
     is_parallel: false, timeout: 0)
 endforeach

@@ -12,13 +12,16 @@ support_library = static_library('support',
   'color.c',
   'compare.c',
   'frame.c',
+  'h264.c',
   'mat.c',
+  'numbered.c',
   'opencv-core.cpp',
   'opencv-filter.cpp',
   'opencv-color.cpp',
   'opencv-mat.cpp',
   'opencv.cpp',
   'operation.c',
+  'pipeline.c',
   'rig.c',
   'window.c',
   dependencies: [gst_deps, gst_check_dep, opencv_deps])
@@ -29,3 +32,13 @@ support_dep = declare_dependency(
   link_args: '-L' + opencv_libdir,
   include_directories: project_root,
   dependencies: [gst_deps, gst_check_dep, opencv_deps])
+
+spy_dep = []
+if have_cuda
+  spy_dep = declare_dependency(
+    link_whole: static_library('spy', 'device.c', 'spy.c', 'stand-in.c',
+      c_args: '-D_GNU_SOURCE', dependencies: [gst_deps, gst_check_dep, cuda_deps]),
+    # The libraries must find the spy's GModule functions.
+    link_args: '-Wl,--export-dynamic',
+    dependencies: cuda_deps)
+endif

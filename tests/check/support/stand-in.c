@@ -1,0 +1,180 @@
+#include "stand-in.h"
+
+#include <cuda.h>
+#include <nvrtc.h>
+
+#include "case.h"
+
+static Machine machine;
+static gboolean is_in_use;
+static int n_compilations;
+/* Only their addresses matter. */
+static char library, handle;
+
+void stand_in_for(Machine made_up) {
+  test_take_process();
+  g_setenv("GST_CUDAVISION_BACKEND", "cuda", TRUE);
+  machine = made_up;
+  is_in_use = TRUE;
+}
+
+int stand_in_count_compilations(void) {
+  return g_atomic_int_get(&n_compilations);
+}
+
+/* The driver */
+
+static CUresult succeed(void) {
+  return CUDA_SUCCESS;
+}
+
+static CUresult give_handle(gpointer *result) {
+  *result = &handle;
+  return CUDA_SUCCESS;
+}
+
+static CUresult start(unsigned flags) {
+  return machine.architecture ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+}
+
+static CUresult get_driver_version(int *version) {
+  *version = machine.driver_version;
+  return CUDA_SUCCESS;
+}
+
+static CUresult name_error(CUresult error, const char **name) {
+  *name = error == CUDA_ERROR_OUT_OF_MEMORY   ? "CUDA_ERROR_OUT_OF_MEMORY"
+          : error == CUDA_ERROR_LAUNCH_FAILED ? "CUDA_ERROR_LAUNCH_FAILED"
+                                              : "CUDA_ERROR_UNKNOWN";
+  return CUDA_SUCCESS;
+}
+
+static CUresult count_devices(int *count) {
+  *count = 1;
+  return CUDA_SUCCESS;
+}
+
+static CUresult get_attribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+  *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR   ? machine.architecture / 10
+           : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? machine.architecture % 10
+                                                                       : 32;
+  return CUDA_SUCCESS;
+}
+
+static CUresult allocate(gpointer *pointer, size_t size) {
+  *pointer = g_aligned_alloc(1, size, 256);
+  return CUDA_SUCCESS;
+}
+
+static CUresult release(gpointer pointer) {
+  g_aligned_free(pointer);
+  return CUDA_SUCCESS;
+}
+
+static CUresult fill(gpointer pointer, unsigned char value, size_t size) {
+  memset(pointer, value, size);
+  return CUDA_SUCCESS;
+}
+
+static CUresult copy(gpointer to, gconstpointer from, size_t size) {
+  memcpy(to, from, size);
+  return CUDA_SUCCESS;
+}
+
+static CUresult copy_rows(const CUDA_MEMCPY2D *rows) {
+  guint8 *to = rows->dstMemoryType == CU_MEMORYTYPE_HOST ? rows->dstHost : (void *)rows->dstDevice;
+  const guint8 *from =
+      rows->srcMemoryType == CU_MEMORYTYPE_HOST ? rows->srcHost : (void *)rows->srcDevice;
+  for (gsize y = 0; y < rows->Height; y++)
+    memcpy(to + y * rows->dstPitch, from + y * rows->srcPitch, rows->WidthInBytes);
+  return CUDA_SUCCESS;
+}
+
+/* The one binary there is. A real driver might run a damaged one, so none may get this far. */
+static const char binary[256] = "A kernel, as far as the stand-in driver is concerned";
+
+static CUresult load_binary(gpointer *result, gconstpointer code) {
+  g_assert_cmpmem(code, sizeof binary, binary, sizeof binary);
+  return give_handle(result);
+}
+
+/* NVRTC */
+
+static nvrtcResult get_nvrtc_version(int *major, int *minor) {
+  *major = machine.nvrtc_major;
+  *minor = 0;
+  return NVRTC_SUCCESS;
+}
+
+static const char *name_nvrtc_error(nvrtcResult error) {
+  return "NVRTC_ERROR_INVALID_OPTION";
+}
+
+static nvrtcResult compile(void) {
+  g_atomic_int_inc(&n_compilations);
+  return machine.refuses_to_compile ? NVRTC_ERROR_INVALID_OPTION : NVRTC_SUCCESS;
+}
+
+static nvrtcResult get_binary_size(nvrtcProgram program, size_t *size) {
+  *size = sizeof binary;
+  return NVRTC_SUCCESS;
+}
+
+static nvrtcResult get_binary(nvrtcProgram program, char *bytes) {
+  memcpy(bytes, binary, sizeof binary);
+  return NVRTC_SUCCESS;
+}
+
+/* Each takes only the leading parameters that it needs. The functions not listed do nothing. */
+static const struct {
+  const char *name;
+  gpointer function;
+} functions[] = {
+    {"cuInit", start},
+    {"cuDriverGetVersion", get_driver_version},
+    {"cuGetErrorName", name_error},
+    {"cuGetErrorString", name_error},
+    {"cuDeviceGetCount", count_devices},
+    {"cuDeviceGetAttribute", get_attribute},
+    {"cuDevicePrimaryCtxRetain", give_handle},
+    {"cuStreamCreate", give_handle},
+    {"cuEventCreate", give_handle},
+    {"cuLibraryLoadData", load_binary},
+    {"cuLibraryGetKernel", give_handle},
+    {"cuKernelGetFunction", give_handle},
+    {G_STRINGIFY(cuMemAlloc), allocate},
+    {"cuMemHostAlloc", allocate},
+    {G_STRINGIFY(cuMemAllocHost), allocate},
+    {G_STRINGIFY(cuMemFree), release},
+    {"cuMemFreeHost", release},
+    {"cuMemsetD8Async", fill},
+    {G_STRINGIFY(cuMemcpyHtoDAsync), copy},
+    {G_STRINGIFY(cuMemcpyDtoDAsync), copy},
+    {G_STRINGIFY(cuMemcpy2DAsync), copy_rows},
+    {"nvrtcVersion", get_nvrtc_version},
+    {"nvrtcGetErrorString", name_nvrtc_error},
+    {"nvrtcCompileProgram", compile},
+    {"nvrtcGetCUBINSize", get_binary_size},
+    {"nvrtcGetCUBIN", get_binary},
+};
+
+gboolean stand_in_open(const char *name, GModule **module) {
+  const char *nvrtc = name ? strstr(name, "libnvrtc.so.") : NULL;
+  if (!is_in_use || !(nvrtc || g_strcmp0(name, "libcuda.so.1") == 0))
+    return FALSE;
+  const gboolean exists =
+      nvrtc ? g_ascii_strtoll(strrchr(nvrtc, '.') + 1, NULL, 10) == machine.nvrtc_major
+            : machine.driver_version > 0;
+  *module = exists ? (GModule *)&library : NULL;
+  return TRUE;
+}
+
+gboolean stand_in_look_up(GModule *module, const char *name, gpointer *symbol) {
+  if (module != (GModule *)&library)
+    return FALSE;
+  *symbol = succeed;
+  for (gsize i = 0; i < G_N_ELEMENTS(functions); i++)
+    if (strcmp(name, functions[i].name) == 0)
+      *symbol = functions[i].function;
+  return TRUE;
+}

@@ -1,0 +1,22 @@
+/* A driver and an NVRTC for machines that a test makes up. Memory is the host's, copies work, and
+ * kernels do nothing, so this shows what happens around pixels and never what is in them. */
+#pragma once
+
+#include <gmodule.h>
+
+typedef struct {
+  int driver_version; /* as 13000; 0 for no driver */
+  int nvrtc_major;    /* 0 for no NVRTC */
+  int architecture;   /* as 90; 0 for no GPU */
+  gboolean refuses_to_compile;
+} Machine;
+
+#define WORKING_MACHINE ((Machine){13000, 13, 90})
+
+/* Takes the process, and makes CUDA the default back end. Call it first. */
+void stand_in_for(Machine machine);
+int stand_in_count_compilations(void);
+
+/* For the spy. Each returns whether the request was the stand-in's to answer. */
+gboolean stand_in_open(const char *name, GModule **module);
+gboolean stand_in_look_up(GModule *module, const char *name, gpointer *symbol);
