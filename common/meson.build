@@ -27,6 +27,7 @@ common_sources = files(
   'pool.c',
   'runner.c',
   'schedule.c',
+  'scratch.c',
   'smoothing.c',
   'spares.c',
   'window.c',

@@ -33,10 +33,15 @@ void gcv_runner_schedule(GcvRunner *runner, const GcvPlan *plan, GcvGoals goals)
   runner->schedule = gcv_schedule_new(plan, goals);
 
   const GPtrArray *stages = runner->schedule->stages;
+  guint count = 0, number = 0;
+  for (guint i = 0; i < stages->len; i++)
+    count += !((const GcvStage *)stages->pdata[i])->joins_next;
   for (guint i = 0; i < stages->len; i++) {
     const GcvStage *stage = stages->pdata[i];
-    GST_DEBUG("kernel %u of %u, %dx%d, covers %s", i + 1, stages->len, stage->width, stage->height,
-              stage->covers);
+    number += !stage->joins_next;
+    if (!stage->joins_next)
+      GST_DEBUG("kernel %u of %u, %dx%d, covers %s", number, count, stage->width, stage->height,
+                stage->covers);
   }
 }
 

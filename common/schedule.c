@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/scratch.h"
+
 #define SCRATCH_ALIGNMENT 128
 
 /* What computing a node would still take, given what earlier stages have stored. */
@@ -62,8 +64,7 @@ static int count_nodes(const GcvSchedule *schedule) {
   return (int)schedule->graph->nodes->len;
 }
 
-/* Marks what a stage stores and measures. */
-static guint8 *mark_results(const GcvSchedule *schedule, const GcvStage *stage) {
+guint8 *gcv_schedule_mark_results(const GcvSchedule *schedule, const GcvStage *stage) {
   guint8 *marks = g_malloc0(count_nodes(schedule));
   for (int s = 0; s < stage->n_stores; s++)
     for (int c = 0; c < stage->stores[s].n_channels; c++)
@@ -78,13 +79,11 @@ static guint8 *mark_results(const GcvSchedule *schedule, const GcvStage *stage) 
   return marks;
 }
 
-/* Extends marks to the inputs that a stage computes or loads: all, or only those of steps. */
-static void mark_inputs(const GcvSchedule *schedule, int stage, guint8 *marks,
-                        gboolean only_steps) {
+void gcv_schedule_mark_inputs(const GcvSchedule *schedule, int stage, guint8 *marks,
+                              GcvNodeKind last_kind) {
   for (int id = count_nodes(schedule) - 1; id >= 0; id--) {
     const GcvNode *node = node_at(schedule, id);
-    if (!marks[id] || gcv_schedule_find(schedule, stage, node) ||
-        (only_steps && node->kind != GCV_NODE_STEP))
+    if (!marks[id] || gcv_schedule_find(schedule, stage, node) || node->kind > last_kind)
       continue;
     for (int i = 0; i < node->n_inputs; i++)
       marks[node->inputs[i]->id] = TRUE;
@@ -118,8 +117,8 @@ static gboolean add_window(GcvStage *stage, const GcvNode *node) {
 
 /* Gives the stage the last window that its results need at their own position, and its kin. */
 static void choose_windows(const GcvSchedule *schedule, GcvStage *stage) {
-  g_autofree guint8 *direct = mark_results(schedule, stage);
-  mark_inputs(schedule, (int)schedule->stages->len, direct, TRUE);
+  g_autofree guint8 *direct = gcv_schedule_mark_results(schedule, stage);
+  gcv_schedule_mark_inputs(schedule, (int)schedule->stages->len, direct, GCV_NODE_STEP);
   stage->n_windows = stage->n_tiles = 0;
   for (int id = count_nodes(schedule) - 1; id >= 0; id--) {
     const GcvNode *node = node_at(schedule, id);
@@ -161,7 +160,7 @@ static gboolean needs_input_stored(const GcvNode *node, const guint8 *needs) {
  * once, after the window before them. */
 static GPtrArray *find_cuts(const GcvSchedule *schedule, const GcvStage *stage) {
   g_autofree guint8 *needs = find_needs(schedule, stage);
-  g_autofree guint8 *reached = mark_results(schedule, stage);
+  g_autofree guint8 *reached = gcv_schedule_mark_results(schedule, stage);
   g_autofree guint8 *is_cut = g_malloc0(count_nodes(schedule));
   GPtrArray *cuts = g_ptr_array_new();
   for (int id = count_nodes(schedule) - 1; id >= 0; id--) {
@@ -185,16 +184,21 @@ static GPtrArray *find_cuts(const GcvSchedule *schedule, const GcvStage *stage) 
   return cuts;
 }
 
-static char *describe_owners(const Planner *planner, const GcvStage *stage) {
-  const GcvSchedule *schedule = planner->schedule;
-  g_autofree guint8 *used = mark_results(schedule, stage);
-  mark_inputs(schedule, stage->index, used, FALSE);
-
-  const int last = planner->plan->n_operations - 1;
-  gboolean covers[GCV_MAX_OPERATIONS] = {0};
+static void mark_owners(const GcvSchedule *schedule, const GcvStage *stage, gboolean *covers) {
+  g_autofree guint8 *used = gcv_schedule_mark_results(schedule, stage);
+  gcv_schedule_mark_inputs(schedule, stage->index, used, GCV_NODE_WINDOW);
   for (int id = 0; id < count_nodes(schedule); id++)
     if (used[id] && !gcv_schedule_find(schedule, stage->index, node_at(schedule, id)))
       covers[node_at(schedule, id)->owner] = TRUE;
+}
+
+static char *describe_owners(const Planner *planner, const GcvStage *stage,
+                             const GcvStage *before) {
+  const int last = planner->plan->n_operations - 1;
+  gboolean covers[GCV_MAX_OPERATIONS] = {0};
+  mark_owners(planner->schedule, stage, covers);
+  if (before && before->joins_next)
+    mark_owners(planner->schedule, before, covers);
 
   GString *text = g_string_new(NULL);
   for (int i = 0; i <= last; i++)
@@ -208,7 +212,6 @@ static void append_stage(const Planner *planner, const GcvStage *draft) {
   GcvSchedule *schedule = planner->schedule;
   GcvStage *stage = g_memdup2(draft, sizeof *draft);
   stage->index = (int)schedule->stages->len;
-  stage->covers = describe_owners(planner, stage);
   g_ptr_array_add(schedule->stages, stage);
   for (int s = 0; s < stage->n_stores; s++)
     for (int c = 0; c < stage->stores[s].n_channels; c++)
@@ -312,51 +315,6 @@ static void measure_rest(const Planner *planner, const GcvReduction *reduction,
   }
 }
 
-typedef struct {
-  gsize offset, size;
-  int last_stage;
-} ScratchBlock;
-
-static int *find_last_uses(const GcvSchedule *schedule) {
-  int *last_uses = g_new0(int, schedule->slots->len);
-  for (int index = 0; index < (int)schedule->stages->len; index++) {
-    g_autofree guint8 *used = mark_results(schedule, schedule->stages->pdata[index]);
-    mark_inputs(schedule, index, used, FALSE);
-    for (int id = 0; id < count_nodes(schedule); id++) {
-      const GcvPlace *place = gcv_schedule_find(schedule, index + 1, node_at(schedule, id));
-      if (used[id] && place)
-        last_uses[place->slot] = index;
-    }
-  }
-  return last_uses;
-}
-
-/* A result takes the memory of an earlier one that nothing reads any more. */
-static void lay_out_scratch(GcvSchedule *schedule) {
-  g_autofree int *last_uses = find_last_uses(schedule);
-  g_autofree ScratchBlock *blocks = g_new0(ScratchBlock, schedule->slots->len);
-  int n_blocks = 0;
-  for (guint index = 0; index < schedule->stages->len; index++) {
-    const GcvStage *stage = schedule->stages->pdata[index];
-    for (int s = 0; s < stage->n_stores; s++) {
-      const int slot_index = stage->stores[s].places[0].slot;
-      GcvSlot *slot = &g_array_index(schedule->slots, GcvSlot, slot_index);
-      if (slot->frame != GCV_SCRATCH_FRAME)
-        continue;
-      const gsize size = (gsize)slot->scratch_pitch * stage->height;
-      int b = 0;
-      while (b < n_blocks && (blocks[b].size < size || blocks[b].last_stage >= stage->index))
-        b++;
-      if (b == n_blocks) {
-        blocks[n_blocks++] = (ScratchBlock){schedule->scratch_size, size};
-        schedule->scratch_size += size;
-      }
-      blocks[b].last_stage = last_uses[slot_index];
-      slot->scratch_offset = blocks[b].offset;
-    }
-  }
-}
-
 static GcvBuild build_graph(GcvGraph *graph, const GcvPlan *plan) {
   GcvBuild build = {.out = gcv_image_of_frame(graph, 0, plan->frames[0].format)};
   int next_frame = 1;
@@ -399,7 +357,11 @@ GcvSchedule *gcv_schedule_new(const GcvPlan *plan, GcvGoals goals) {
   if (goals & GCV_GOAL_STORE)
     store_output(&planner, &build.out, &build.reduction, is_measured);
   measure_rest(&planner, &build.reduction, is_measured);
-  lay_out_scratch(schedule);
+  gcv_schedule_lay_out_scratch(schedule);
+  for (guint i = 0; i < schedule->stages->len; i++) {
+    GcvStage *stage = schedule->stages->pdata[i];
+    stage->covers = describe_owners(&planner, stage, i > 0 ? schedule->stages->pdata[i - 1] : NULL);
+  }
   return schedule;
 }
 

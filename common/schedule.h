@@ -36,8 +36,9 @@ typedef struct {
 
 typedef struct {
   int index;
-  char *covers; /* the elements whose work it does */
+  char *covers; /* the elements whose work it does, after that of a stage that joins it */
   int width, height;
+  gboolean joins_next; /* on the GPU it shares a kernel with the next, and stores nothing */
 
   int n_windows, n_tiles;
   const GcvNode *windows[GCV_MAX_STAGE_WINDOWS];
@@ -69,6 +70,13 @@ void gcv_schedule_free(GcvSchedule *schedule);
 
 /* Where a stage loads a node from, or NULL if it computes it. */
 const GcvPlace *gcv_schedule_find(const GcvSchedule *schedule, int stage, const GcvNode *node);
+
+/* Extends marks, one for each node, to the inputs of those that a stage computes. It goes only
+ * through kinds of node up to `last_kind`. */
+void gcv_schedule_mark_inputs(const GcvSchedule *schedule, int stage, guint8 *marks,
+                              GcvNodeKind last_kind);
+/* Marks what a stage stores and measures. Free with g_free(). */
+guint8 *gcv_schedule_mark_results(const GcvSchedule *schedule, const GcvStage *stage);
 
 /* The frames of one run, at the addresses of whichever processor does the work. */
 typedef struct {

@@ -32,6 +32,7 @@
   X(SQRT, sqrt, REAL)                                                                              \
   X(POW, pow, REAL)                                                                                \
   X(MAGNITUDE, magnitude, REAL)                                                                    \
+  X(WHOLE_MAGNITUDE, whole_magnitude, SINGLE)                                                      \
   X(PHASE, phase, REAL)                                                                            \
   X(POLAR_X, polar_x, REAL)                                                                        \
   X(POLAR_Y, polar_y, REAL)                                                                        \
@@ -55,6 +56,20 @@
 #define GCV_WRAPPING gcv_f64
 #define GCV_MATH(function) function
 #include "arithmetic-typed.h"
+
+/* The magnitude of two whole numbers. Their squares are never tiny or infinite, so the GPU's square
+ * root can do without its branch for those, and still rounds correctly. */
+GCV_STEP(whole_magnitude, f32) {
+#ifdef __CUDA_ARCH__
+  const gcv_f32 square = fmaf(a, a, b * b);
+  gcv_f32 reciprocal;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(fmaxf(square, 1)));
+  const gcv_f32 root = square * reciprocal;
+  return fmaf(fmaf(-root, root, square), 0.5F * reciprocal, root);
+#else
+  return gcv_magnitude_f32(v, a, b, c);
+#endif
+}
 
 /* Fixed point: three weights, an offset that includes the rounding, and a shift. */
 GCV_STEP(dot, s32) {

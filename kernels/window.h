@@ -32,7 +32,13 @@ GCV_INLINE gcv_s32 gcv_fold_sum_s32(gcv_s32 total, gcv_s32 sample, gcv_s32 tap) 
 }
 
 GCV_INLINE gcv_u64 gcv_fold_sum_u64(gcv_u64 total, gcv_u64 sample, gcv_u64 tap) {
+#ifdef __CUDA_ARCH__
+  /* One instruction, where the compiler would pick four. */
+  asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(total) : "r"((gcv_u32)sample), "r"((gcv_u32)tap));
+  return total;
+#else
   return total + (gcv_u64)(gcv_u32)sample * (gcv_u32)tap;
+#endif
 }
 
 GCV_INLINE gcv_f32 gcv_fold_sum_f32(gcv_f32 total, gcv_f32 sample, gcv_f32 tap) {

@@ -58,21 +58,21 @@ gboolean gcv_driver_fail(CUresult result, const char *doing, GError **error) {
 
 CUresult gcv_event_record(CUevent *event, CUstream stream) {
   const CUresult result =
-      *event ? CUDA_SUCCESS
-             : gcv_driver.cuEventCreate(event, CU_EVENT_DISABLE_TIMING | CU_EVENT_BLOCKING_SYNC);
+      *event ? CUDA_SUCCESS : gcv_driver.cuEventCreate(event, CU_EVENT_DISABLE_TIMING);
   return result == CUDA_SUCCESS ? gcv_driver.cuEventRecord(*event, stream) : result;
 }
 
 CUresult gcv_event_wait(CUevent event) {
   if (!event)
     return CUDA_SUCCESS;
-  const gint64 deadline = g_get_monotonic_time() + GCV_SPIN_MICROSECONDS;
-  do {
-    const CUresult result = gcv_driver.cuEventQuery(event);
-    if (result != CUDA_ERROR_NOT_READY)
-      return result;
-  } while (g_get_monotonic_time() < deadline);
-  return gcv_driver.cuEventSynchronize(event);
+  const gint64 start = g_get_monotonic_time();
+  CUresult result = CUDA_SUCCESS;
+  while ((result = gcv_driver.cuEventQuery(event)) == CUDA_ERROR_NOT_READY) {
+    const gint64 waited = g_get_monotonic_time() - start;
+    if (waited > GCV_SPIN_MICROSECONDS)
+      g_usleep(MIN(waited / 32, G_TIME_SPAN_MILLISECOND));
+  }
+  return result;
 }
 
 void gcv_event_clear(CUevent *event) {

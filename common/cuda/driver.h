@@ -24,11 +24,11 @@
   X(cuEventDestroy)                                                                                \
   X(cuEventRecord)                                                                                 \
   X(cuEventQuery)                                                                                  \
-  X(cuEventSynchronize)                                                                            \
   X(cuStreamWaitEvent)                                                                             \
   X(cuLibraryLoadData)                                                                             \
   X(cuLibraryGetKernel)                                                                            \
   X(cuKernelGetFunction)                                                                           \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                                                   \
   X(cuLaunchKernelEx)
 
 typedef struct {

@@ -19,14 +19,12 @@ typedef struct {
   GStringChunk *strings;
   GHashTable *arguments; /* from what an argument is for, to its name */
   GcvTabulation *tabulation;
-  GString *tables, *tabulate;
-  int n_names, n_tables;
 } Writer;
 
 /* A fetch and finish pair, or a table's entry. */
 typedef struct {
   Writer *writer;
-  GString *members, *fetch, *body;
+  GString *members, *fetch, *prefetch, *body;
   GHashTable *names; /* from a node or a load at a position, to its variable */
   GPtrArray *positions;
   const GcvNode *table_index; /* the node that `value` stands for, in a table's entry */
@@ -49,7 +47,7 @@ static gboolean name_once(Writer *writer, GHashTable *names, const char *key, co
   *name = g_hash_table_lookup(names, key);
   if (*name)
     return FALSE;
-  *name = text(writer, "%s%d", prefix, writer->n_names++);
+  *name = text(writer, "%s%d", prefix, writer->kernel->n_names++);
   g_hash_table_insert(names, (gpointer)key, (gpointer)*name);
   return TRUE;
 }
@@ -114,7 +112,7 @@ static const Position *remap(Function *function, const Position *from, GcvAxisMa
       return known;
   }
   Writer *writer = function->writer;
-  const char *size = text(writer, "size%d", writer->n_names++);
+  const char *size = text(writer, "size%d", writer->kernel->n_names++);
   if (x == GCV_AXIS_MIRROR || y == GCV_AXIS_MIRROR)
     gcv_kernel_add_field(writer->kernel, (int[]){node->width, node->height}, 8, "int %s[2]", size);
   const Position position = {
@@ -158,6 +156,8 @@ static const char *write_load(Function *function, const GcvPlace *place, const P
                            is_aligned ? "aligned" : "unaligned",
                            plane_argument(writer, place->slot), at->x, place->step, at->y, bytes,
                            name);
+    g_string_append_printf(function->prefetch, "  gcv_prefetch(&a->%s, %s * %d, %s);\n",
+                           plane_argument(writer, place->slot), at->x, place->step, at->y);
     g_string_append_printf(function->body, "  gcv_u32 %s[%d];\n  GCV_EACH (i, %d) %s[i] = %s;\n",
                            name, words, words, name,
                            is_aligned ? text(writer, "f->%s[i]", name)
@@ -210,6 +210,7 @@ static Function start_function(Writer *writer, int run, const Position **root) {
                        g_string_new(NULL),
                        g_string_new(NULL),
                        g_string_new(NULL),
+                       g_string_new(NULL),
                        g_hash_table_new(g_str_hash, g_str_equal),
                        g_ptr_array_new_with_free_func(g_free)};
   *root =
@@ -220,6 +221,7 @@ static Function start_function(Writer *writer, int run, const Position **root) {
 static void clear_function(Function *function) {
   g_string_free(function->members, TRUE);
   g_string_free(function->fetch, TRUE);
+  g_string_free(function->prefetch, TRUE);
   g_string_free(function->body, TRUE);
   g_hash_table_unref(function->names);
   g_ptr_array_unref(function->positions);
@@ -234,10 +236,10 @@ static const char *write_table(Writer *writer, const GcvNode *node, const GcvNod
     g_auto(Function) entry = start_function(writer, 1, &at);
     entry.table_index = index;
     const char *sample = write_sample(&entry, node, at, "0");
-    g_string_append_printf(writer->tables, "__shared__ gcv_u8 %s[256];\n", name);
-    g_string_append_printf(writer->tabulate, "%s  %s[value] = %s;\n", entry.body->str, name,
+    g_string_append_printf(writer->kernel->tables, "__shared__ gcv_u8 %s[256];\n", name);
+    g_string_append_printf(writer->kernel->tabulate, "%s  %s[value] = %s;\n", entry.body->str, name,
                            sample);
-    writer->n_tables++;
+    writer->kernel->n_tables++;
   }
   return name;
 }
@@ -249,7 +251,7 @@ static const char *write_step(Function *function, const GcvNode *node, const Pos
                  &name))
     return name;
 
-  const GcvNode *index = function->table_index || writer->n_tables == GCV_MAX_TABLES
+  const GcvNode *index = function->table_index || writer->kernel->n_tables == GCV_MAX_TABLES
                              ? NULL
                              : gcv_tabulation_index(writer->tabulation, node);
   const char *sample = NULL;
@@ -280,8 +282,8 @@ static const char *write_sample(Function *function, const GcvNode *node, const P
   case GCV_NODE_CONSTANT:
     return text(writer, "gcv_get_%s(a->%s, 0)", depth, values_argument(writer, node));
   case GCV_NODE_REGION:
-    return text(writer, "gcv_region(&a->%s, %s + %s, %s)", values_argument(writer, node), at->x,
-                index, at->y);
+    return text(writer, "(gcv_region_holds(&a->%s, %s + %s, %s, 1) * 255)",
+                values_argument(writer, node), at->x, index, at->y);
   case GCV_NODE_WINDOW:
     if (node->depth == GCV_U8)
       return text(writer, "(gcv_s32)(gcv_u8)((gcv_u32)%s >> 8 * GCV_RESULT_BYTE(%s))",
@@ -314,13 +316,15 @@ static void write_pieces(Function *function, const GcvNode *node, GcvDepth depth
 }
 
 static const char *declare_pieces(Function *function, int bytes, int sample_size) {
-  const char *pieces = text(function->writer, "pieces%d", function->writer->n_names++);
+  const char *pieces = text(function->writer, "pieces%d", function->writer->kernel->n_names++);
   g_string_append_printf(function->body, "  GcvPiece %s[%d];\n", pieces,
                          bytes / MIN(sample_size, 4));
   return pieces;
 }
 
-static void write_store(Function *function, const GcvStore *store, const Position *root) {
+/* Returns the statement that stores them. */
+static const char *write_store_pieces(Function *function, const GcvStore *store,
+                                      const Position *root) {
   Writer *writer = function->writer;
   const GcvDepth depth = store->nodes[0]->depth;
   const int size = gcv_depths[depth].size, step = store->places[0].step, bytes = root->count * step;
@@ -340,8 +344,47 @@ static void write_store(Function *function, const GcvStore *store, const Positio
         function->body,
         "  GCV_EACH (i, %d) if (x + i >= a->launch.width) %s[%d + i * 2].word = 0;\n", root->count,
         pieces, store->places[0].offset);
-  g_string_append_printf(function->body, "  gcv_store(&a->%s, x * %d, y, %d, %s, %d);\n",
-                         plane_argument(writer, store->places[0].slot), step, bytes, pieces, size);
+  return text(writer, "  gcv_store(&a->%s, x * %d, y, %d, %s, %d);\n",
+              plane_argument(writer, store->places[0].slot), step, bytes, pieces, size);
+}
+
+/* The region, if a node is something else inside one and unchanged outside. */
+static const GcvNode *region_of(const Writer *writer, const GcvNode *node) {
+  const gboolean chooses =
+      node->kind == GCV_NODE_STEP && node->step.id == GCV_STEP_CHOOSE && !place_of(writer, node);
+  return chooses && node->inputs[2]->kind == GCV_NODE_REGION &&
+                 node->inputs[0]->depth == node->depth
+             ? node->inputs[2]
+             : NULL;
+}
+
+/* Runs wholly inside a region skip the choice for each sample. */
+static void write_store(Function *function, const GcvStore *store, const Position *root) {
+  const GcvNode *region = region_of(function->writer, store->nodes[0]);
+  GcvStore inside = *store;
+  for (int c = 0; region && c < store->n_channels; c++)
+    if (region_of(function->writer, store->nodes[c]) == region)
+      inside.nodes[c] = store->nodes[c]->inputs[0];
+  const GcvStage *stage = function->writer->kernel->stage;
+  if (region && stage->n_stores == 1 && stage->n_measures == 0) {
+    const char *statement = write_store_pieces(function, &inside, root);
+    g_string_append_printf(function->body,
+                           "  if (gcv_region_holds(&a->%s, x, y, %d)) {\n  %s    return;\n  }\n",
+                           values_argument(function->writer, region), root->count, statement);
+  }
+  const char *statement = write_store_pieces(function, store, root);
+  g_string_append(function->body, statement);
+}
+
+/* In place of a store, for the kernel's next part. */
+static void write_keep(Function *function, int tile, const Position *root) {
+  const GcvStage *next = function->writer->kernel->other_stage;
+  const GcvNode *node = next->tiles[tile]->inputs[0];
+  const int size = gcv_depths[node->depth].size, bytes = root->count * size;
+  const char *pieces = declare_pieces(function, bytes, size);
+  write_pieces(function, node, node->depth, root, pieces, 0, 1);
+  g_string_append_printf(function->body, "  gcv_keep(GCV_KEPT(%d, %d, y, %d), %d, %s, %d);\n", tile,
+                         next->n_tiles, bytes, bytes, pieces, size);
 }
 
 static void write_measure(Function *function, int m, const Position *at) {
@@ -371,49 +414,58 @@ static void write_output_pair(Writer *writer, GString *out) {
   const GcvStage *stage = writer->kernel->stage;
   const Position *root = NULL;
   g_auto(Function) function = start_function(writer, writer->kernel->run, &root);
-  for (int s = 0; s < stage->n_stores; s++)
+  for (int t = 0; stage->joins_next && t < writer->kernel->other_stage->n_tiles; t++)
+    write_keep(&function, t, root);
+  for (int s = 0; !stage->joins_next && s < stage->n_stores; s++)
     write_store(&function, &stage->stores[s], root);
   for (int m = 0; m < stage->n_measures; m++)
     write_measure(&function, m, root);
   append_pair(out, &function, "", "GcvFetched", "GcvExchange *e");
 }
 
+static void write_tile(Function *function, int tile, const Position *root) {
+  const GcvKernel *kernel = function->writer->kernel;
+  const GcvNode *input = kernel->stage->tiles[tile]->inputs[0];
+  const GcvPlace *place = place_of(function->writer, input);
+  const int size = gcv_depths[kernel->tile_depth].size, bytes = root->count * size;
+  if (kernel->part > 0) {
+    g_string_append_printf(function->body,
+                           "  gcv_read_run(GCV_KEPT(%d, GCV_TILES, y, %d), %d, words[%d]);\n", tile,
+                           bytes, bytes, tile);
+  } else if (place && place->step == size && input->depth == kernel->tile_depth) {
+    const char *loaded = write_load(function, place, root);
+    g_string_append_printf(function->body, "  GCV_EACH (i, %d) words[%d][i] = %s[i];\n", bytes / 4,
+                           tile, loaded);
+  } else {
+    const char *pieces = declare_pieces(function, bytes, size);
+    write_pieces(function, input, kernel->tile_depth, root, pieces, 0, 1);
+    g_string_append_printf(function->body, "  gcv_pack(%s, %d, %d, words[%d]);\n", pieces, size,
+                           bytes, tile);
+  }
+}
+
 static void write_tile_pair(Writer *writer, GString *out) {
   const GcvKernel *kernel = writer->kernel;
-  const int size = gcv_depths[kernel->tile_depth].size, bytes = kernel->tile_run * size;
   const Position *root = NULL;
   g_auto(Function) function = start_function(writer, kernel->tile_run, &root);
-  for (int t = 0; t < kernel->stage->n_tiles; t++) {
-    const GcvNode *input = kernel->stage->tiles[t]->inputs[0];
-    const GcvPlace *place = place_of(writer, input);
-    if (place && place->step == size && input->depth == kernel->tile_depth) {
-      const char *loaded = write_load(&function, place, root);
-      g_string_append_printf(function.body, "  GCV_EACH (i, %d) words[%d][i] = %s[i];\n", bytes / 4,
-                             t, loaded);
-      continue;
-    }
-    const char *pieces = declare_pieces(&function, bytes, size);
-    write_pieces(&function, input, kernel->tile_depth, root, pieces, 0, 1);
-    g_string_append_printf(function.body, "  gcv_pack(%s, %d, %d, words[%d]);\n", pieces, size,
-                           bytes, t);
-  }
+  for (int t = 0; t < kernel->stage->n_tiles; t++)
+    write_tile(&function, t, root);
+  const int words = kernel->tile_run * gcv_depths[kernel->tile_depth].size / 4;
   append_pair(out, &function, "_tile", "GcvFetchedTile",
-              text(writer, "gcv_u32 words[][%d]", bytes / 4));
+              text(writer, "gcv_u32 words[][%d]", words));
+  g_string_append_printf(
+      out, "GCV_INLINE void gcv_prefetch_tile(const GcvArguments *a, int x, int y) {\n%s}\n",
+      function.prefetch->str);
 }
 
 char *gcv_kernel_write_functions(GcvKernel *kernel) {
   g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
   g_autoptr(GHashTable) arguments = g_hash_table_new(g_str_hash, g_str_equal);
   g_autofree GcvTabulation *tabulation = gcv_tabulation_new(kernel->schedule, kernel->stage);
-  g_autoptr(GString) tables = g_string_new(NULL), tabulate = g_string_new(NULL);
-  g_autoptr(GString) pairs = g_string_new(NULL);
-  Writer writer = {kernel, strings, arguments, tabulation, tables, tabulate};
-
+  Writer writer = {kernel, strings, arguments, tabulation};
+  GString *pairs = g_string_new(NULL);
   if (kernel->stage->n_tiles)
     write_tile_pair(&writer, pairs);
   write_output_pair(&writer, pairs);
-  gcv_kernel_define(kernel, "TABLES %d", writer.n_tables);
-  return g_strdup_printf(
-      "%sGCV_INLINE void gcv_tabulate(const GcvArguments *a, int value) {\n%s}\n%s", tables->str,
-      tabulate->str, pairs->str);
+  return g_string_free(pairs, FALSE);
 }

@@ -8,9 +8,9 @@
 void gcv_kernel_define(GcvKernel *kernel, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  g_string_append(kernel->source, "#define GCV_");
-  g_string_append_vprintf(kernel->source, format, arguments);
-  g_string_append_c(kernel->source, '\n');
+  g_string_append(kernel->definitions, "#define GCV_");
+  g_string_append_vprintf(kernel->definitions, format, arguments);
+  g_string_append_c(kernel->definitions, '\n');
   va_end(arguments);
 }
 
@@ -35,31 +35,82 @@ static void clear_patch(gpointer patch) {
   g_bytes_unref(((GcvPatch *)patch)->table);
 }
 
-GcvKernel *gcv_kernel_new(const GcvSchedule *schedule, const GcvStage *stage,
-                          guint unaligned_frames, int n_multiprocessors) {
+static void append_undefinitions(GString *text, const char *definitions) {
+  for (const char *at = definitions; (at = strstr(at, "#define ")); at++) {
+    const char *name = at + strlen("#define ");
+    g_string_append_printf(text, "#undef %.*s\n", (int)strcspn(name, " ("), name);
+  }
+}
+
+static void write_part(GcvKernel *kernel, int n_multiprocessors, GString *text) {
+  append_undefinitions(text, kernel->definitions->str);
+  g_string_truncate(kernel->definitions, 0);
+  gcv_kernel_define(kernel, "PART %d", kernel->part);
+  gcv_kernel_define(kernel, "IS_LAST_PART %d", !kernel->stage->joins_next);
+  gcv_kernel_choose_walk(kernel, n_multiprocessors);
+  g_autofree char *functions = gcv_kernel_write_functions(kernel);
+  g_string_append_printf(text, "%s#include \"exchange.cuh\"\n%s#include \"walk-%s.cuh\"\n",
+                         kernel->definitions->str, functions, kernel->walk);
+}
+
+GcvKernel *gcv_kernel_new(const GcvSchedule *schedule, int index, guint unaligned_frames,
+                          int n_multiprocessors) {
+  const GcvStage *stage = schedule->stages->pdata[index];
+  const GcvStage *next = stage->joins_next ? schedule->stages->pdata[index + 1] : NULL;
   GcvKernel *kernel = g_new(GcvKernel, 1);
   *kernel = (GcvKernel){.schedule = schedule,
                         .stage = stage,
+                        .other_stage = next,
                         .unaligned_frames = unaligned_frames,
                         .source = g_string_new(NULL),
+                        .definitions = g_string_new(NULL),
                         .fields = g_string_new(NULL),
+                        .tables = g_string_new(NULL),
+                        .tabulate = g_string_new(NULL),
                         .arguments = g_byte_array_new(),
                         .patches = g_array_new(FALSE, FALSE, sizeof(GcvPatch)),
                         .launch = {.width = stage->width, .height = stage->height}};
   g_array_set_clear_func(kernel->patches, clear_patch);
-
   gcv_kernel_add_field(kernel, &kernel->launch, sizeof kernel->launch, "GcvLaunch launch");
-  gcv_kernel_choose_walk(kernel, n_multiprocessors);
+
+  g_autoptr(GString) parts = g_string_new(NULL);
+  write_part(kernel, n_multiprocessors, parts);
+  if (next) {
+    kernel->stage = next;
+    kernel->other_stage = stage;
+    kernel->part++;
+    write_part(kernel, n_multiprocessors, parts);
+  }
+  g_string_printf(
+      kernel->source,
+      "#include \"prelude.cuh\"\ntypedef struct {\n%s} GcvArguments;\n#define GCV_TABLES %d\n%s"
+      "GCV_INLINE void gcv_tabulate(const GcvArguments *a, int value) {\n%s}\n%s",
+      kernel->fields->str, kernel->n_tables, kernel->tables->str, kernel->tabulate->str,
+      parts->str);
   memcpy(kernel->arguments->data, &kernel->launch, sizeof kernel->launch);
-  g_autofree char *functions = gcv_kernel_write_functions(kernel);
-  g_string_append_printf(kernel->source,
-                         "#include \"prelude.cuh\"\ntypedef struct {\n%s} GcvArguments;\n%s"
-                         "#include \"walk-%s.cuh\"\n",
-                         kernel->fields->str, functions, kernel->walk);
   return kernel;
 }
 
+void gcv_kernel_fit(GcvKernel *kernel, int resident_blocks) {
+  const int height = kernel->launch.height, multiple = kernel->free_rows.multiple;
+  if (!multiple)
+    return;
+  int rows = G_MAXINT;
+  for (int waves = 1; rows > kernel->free_rows.max; waves++) {
+    const int stretches =
+        MAX(waves * resident_blocks / (int)kernel->grid[0], 1) * kernel->free_rows.at_once;
+    rows =
+        GST_ROUND_UP_N(MAX((height + stretches - 1) / stretches, kernel->free_rows.min), multiple);
+  }
+  ((GcvLaunch *)kernel->arguments->data)->rows = kernel->launch.rows = rows;
+  const int block_rows = rows * kernel->free_rows.at_once;
+  kernel->grid[1] = (height + block_rows - 1) / block_rows;
+}
+
 void gcv_kernel_free(GcvKernel *kernel) {
+  g_string_free(kernel->definitions, TRUE);
+  g_string_free(kernel->tables, TRUE);
+  g_string_free(kernel->tabulate, TRUE);
   g_string_free(kernel->source, TRUE);
   g_string_free(kernel->fields, TRUE);
   g_byte_array_unref(kernel->arguments);

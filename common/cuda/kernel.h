@@ -11,13 +11,24 @@ typedef struct {
   GBytes *table; /* for a pointer to a copy of this, if it is not NULL */
 } GcvPatch;
 
+/* For a walk that takes stretches of any number of rows, which gcv_kernel_fit() picks. */
+typedef struct {
+  int min, max, multiple;
+  int at_once; /* stretches in a block */
+} GcvFreeRows;
+
 typedef struct {
   const GcvSchedule *schedule;
-  const GcvStage *stage;
+  const GcvStage *stage;       /* being written; in the end, the last */
+  const GcvStage *other_stage; /* of a kernel with two parts */
+  int part;
   guint unaligned_frames; /* a bit for each frame whose rows do not all start on 16 bytes */
 
   GString *source;
-  GString *fields; /* of GcvArguments */
+  GString *definitions;       /* of the part being written */
+  GString *fields;            /* of GcvArguments */
+  GString *tables, *tabulate; /* declarations, and the body of gcv_tabulate() */
+  int n_tables, n_names;
   GByteArray *arguments;
   GArray *patches;
 
@@ -26,10 +37,14 @@ typedef struct {
   int run, tile_run; /* pixels in a thread's run, at the output and in the tile */
   GcvDepth tile_depth;
   const char *walk;
+  GcvFreeRows free_rows;
 } GcvKernel;
 
-GcvKernel *gcv_kernel_new(const GcvSchedule *schedule, const GcvStage *stage,
-                          guint unaligned_frames, int n_multiprocessors);
+/* For the stage at an index, and the next if it joins that. */
+GcvKernel *gcv_kernel_new(const GcvSchedule *schedule, int index, guint unaligned_frames,
+                          int n_multiprocessors);
+/* Shares the frame out so that the blocks come in full waves of this many. */
+void gcv_kernel_fit(GcvKernel *kernel, int resident_blocks);
 void gcv_kernel_free(GcvKernel *kernel);
 
 /* For the parts of the generator. */

@@ -110,14 +110,14 @@ static gboolean place_tallies(GcvProgram *program, GcvQueue *queue, GError **err
 }
 
 static gboolean load_kernels(GcvProgram *program, const GcvSchedule *schedule, GError **error) {
-  const int count = (int)schedule->stages->len;
-  g_autofree const char **sources = g_new(const char *, count);
-  for (int i = 0; i < count; i++) {
-    GcvKernel *kernel =
-        gcv_kernel_new(schedule, schedule->stages->pdata[i], program->unaligned_frames,
-                       program->device.n_multiprocessors);
+  g_autofree const char **sources = g_new(const char *, schedule->stages->len);
+  int count = 0;
+  for (int index = 0; index < (int)schedule->stages->len; index++) {
+    GcvKernel *kernel = gcv_kernel_new(schedule, index, program->unaligned_frames,
+                                       program->device.n_multiprocessors);
+    index = kernel->stage->index;
     g_ptr_array_add(program->kernels, kernel);
-    sources[i] = kernel->source->str;
+    sources[count++] = kernel->source->str;
     if (kernel->arguments->len > MAX_ARGUMENT_BYTES) {
       g_set_error(error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED,
                   "%s are too much for one kernel. Set fuse=false on one.", kernel->stage->covers);
@@ -125,8 +125,18 @@ static gboolean load_kernels(GcvProgram *program, const GcvSchedule *schedule, G
     }
   }
   program->functions = g_new(CUfunction, count);
-  return gcv_kernel_cache_get(sources, count, program->device.architecture, program->functions,
-                              error);
+  if (!gcv_kernel_cache_get(sources, count, program->device.architecture, program->functions,
+                            error))
+    return FALSE;
+  for (int i = 0; i < count; i++) {
+    GcvKernel *kernel = program->kernels->pdata[i];
+    int resident = 0;
+    gcv_driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+        &resident, program->functions[i], (int)(kernel->block[0] * kernel->block[1]),
+        kernel->shared_bytes);
+    gcv_kernel_fit(kernel, MAX(resident, 1) * program->device.n_multiprocessors);
+  }
+  return TRUE;
 }
 
 gboolean gcv_program_load(GcvProgram *program, GcvQueue *queue, const GcvSchedule *schedule,

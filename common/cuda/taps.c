@@ -42,7 +42,9 @@ void gcv_kernel_add_borders(GcvKernel *kernel) {
     gcv_samples_fill(&borders[t], &converted, size, (int)sizeof borders[t] / size);
   }
   gcv_kernel_add_field(kernel, borders, stage->n_tiles * sizeof borders[0],
-                       "gcv_u32 borders[%d][2]", stage->n_tiles);
+                       "gcv_u32 border_samples_%d[%d][2]", kernel->part, stage->n_tiles);
+  gcv_kernel_add_field(kernel, (int[2]){lead_window(kernel)->shape.extent.border}, 8,
+                       "int border_rule_%d[2]", kernel->part);
 
   gcv_u32 rounding[GCV_MAX_STAGE_WINDOWS][2];
   for (int w = 0; w < stage->n_windows; w++) {
@@ -51,7 +53,8 @@ void gcv_kernel_add_borders(GcvKernel *kernel) {
   }
   if (lead_window(kernel)->shape.rounding == GCV_ROUND_TO_U8)
     gcv_kernel_add_field(kernel, rounding, stage->n_windows * sizeof rounding[0],
-                         "struct { gcv_u32 multiplier, offset; } rounding[%d]", stage->n_windows);
+                         "struct { gcv_u32 multiplier, offset; } roundings_%d[%d]", kernel->part,
+                         stage->n_windows);
 }
 
 /* A stage's windows, without repeating taps. */
@@ -87,7 +90,8 @@ static void add_packed_rows(GcvKernel *kernel, const TapSets *sets) {
         packed[row][shift][shift + x] =
             (guint8)(int)gcv_window_tap(sets->windows[row / rows], row % rows * width + x);
   gcv_kernel_add_field(kernel, packed, sizeof packed[0] * sets->count * rows,
-                       "gcv_u32 packed[%d][%d][4][%d]", sets->count, rows, PACKED_WORDS);
+                       "gcv_u32 packed_taps_%d[%d][%d][4][%d]", kernel->part, sets->count, rows,
+                       PACKED_WORDS);
   gcv_kernel_define(kernel, "DOT %s",
                     shape->tap_range == GCV_TAPS_U8 ? "__dp4a" : "gcv_dot_signed_taps");
 }
@@ -120,10 +124,10 @@ void gcv_kernel_add_small_taps(GcvKernel *kernel) {
   gcv_kernel_define(kernel, "MASKS {%s}", masks->str);
 
   const gboolean has_taps = is_sum && !shape->is_flat;
-  gcv_kernel_define(kernel, "TAP(set, index) %s", has_taps ? "a->taps[set][index]" : "1");
+  gcv_kernel_define(kernel, "TAP(set, index) %s", has_taps ? "a->window_taps[set][index]" : "1");
   if (has_taps)
-    gcv_kernel_add_field(kernel, taps->data, taps->len, "gcv_%s taps[%d][%d]",
-                         gcv_depths[depth].name, sets.count, GST_ROUND_UP_2(count));
+    gcv_kernel_add_field(kernel, taps->data, taps->len, "gcv_%s window_taps_%d[%d][%d]",
+                         gcv_depths[depth].name, kernel->part, sets.count, GST_ROUND_UP_2(count));
 }
 
 void gcv_kernel_add_area_taps(GcvKernel *kernel) {

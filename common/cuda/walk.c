@@ -21,39 +21,24 @@ static int round_up(int number, int multiple) {
   return divide_up(number, multiple) * multiple;
 }
 
-/* The widest pixel among the loads of some nodes. */
-static int widest_load(const GcvKernel *kernel, const GcvNode *const *nodes, int count) {
-  const GPtrArray *all = kernel->schedule->graph->nodes;
-  g_autofree guint8 *is_read = g_malloc0(all->len);
-  for (int i = 0; i < count; i++)
-    if (nodes[i])
-      is_read[nodes[i]->id] = TRUE;
+/* The widest pixel that a stage loads for some nodes, short of windows. Frees the marks. */
+static int widest_load(const GcvKernel *kernel, const GcvStage *stage, guint8 *marks) {
+  g_autofree guint8 *is_read = marks;
+  const GPtrArray *nodes = kernel->schedule->graph->nodes;
+  gcv_schedule_mark_inputs(kernel->schedule, stage->index, is_read, GCV_NODE_REMAP);
   int widest = 1;
-  for (int id = (int)all->len - 1; id >= 0; id--) {
-    const GcvNode *node = all->pdata[id];
-    const GcvPlace *place = gcv_schedule_find(kernel->schedule, kernel->stage->index, node);
+  for (guint id = 0; id < nodes->len; id++) {
+    const GcvPlace *place = gcv_schedule_find(kernel->schedule, stage->index, nodes->pdata[id]);
     if (is_read[id] && place)
       widest = MAX(widest, place->step);
-    for (int i = 0; is_read[id] && !place && node->kind != GCV_NODE_WINDOW && i < node->n_inputs;
-         i++)
-      is_read[node->inputs[i]->id] = TRUE;
   }
   return widest;
 }
 
-static int widest_output_pixel(const GcvKernel *kernel) {
-  const GcvStage *stage = kernel->stage;
-  int widest = 1;
-  for (int s = 0; s < stage->n_stores; s++) {
-    const GcvStore *store = &stage->stores[s];
-    widest = MAX(MAX(widest, store->places[0].step),
-                 widest_load(kernel, store->nodes, store->n_channels));
-  }
-  for (int m = 0; m < stage->n_measures; m++) {
-    const GcvMeasure *measure = &stage->measures[m];
-    widest = MAX(
-        widest, widest_load(kernel, (const GcvNode *[]){measure->samples, measure->subtracted}, 2));
-  }
+static int widest_output_pixel(const GcvKernel *kernel, const GcvStage *stage) {
+  int widest = widest_load(kernel, stage, gcv_schedule_mark_results(kernel->schedule, stage));
+  for (int s = 0; s < stage->n_stores; s++)
+    widest = MAX(widest, stage->stores[s].places[0].step);
   return widest;
 }
 
@@ -63,8 +48,6 @@ static int run_for(int pixel_bytes) {
 }
 
 static void set_blocks(GcvKernel *kernel, const char *walk, int run, int block_x, int block_y) {
-  if (knob("K_MINB", 0))
-    gcv_kernel_define(kernel, "MIN_BLOCKS %d", knob("K_MINB", 0));
   kernel->walk = walk;
   kernel->run = run;
   kernel->block[0] = block_x;
@@ -80,12 +63,9 @@ static void set_grid(GcvKernel *kernel, int columns, int rows) {
   kernel->grid[1] = divide_up(kernel->stage->height, rows);
 }
 
-static int count_blocks(const GcvKernel *kernel, int columns, int rows) {
-  return divide_up(kernel->stage->width, columns) * divide_up(kernel->stage->height, rows);
-}
-
 static void choose_map(GcvKernel *kernel) {
-  const int pixel = widest_output_pixel(kernel), run = knob("K_MAP_RUN", run_for(pixel));
+  const int pixel = widest_output_pixel(kernel, kernel->stage),
+            run = knob("K_MAP_RUN", run_for(pixel));
   const int rows = knob("K_MAP_ROWS", pixel == 3 || pixel == 4 ? 4 : 2),
             block_y = knob("K_MAP_BY", 8);
   set_blocks(kernel, "map", run, 32, block_y);
@@ -97,7 +77,7 @@ static void choose_measure(GcvKernel *kernel, int n_multiprocessors) {
   const GcvStage *stage = kernel->stage;
   const GcvDepth depth = stage->measures[0].samples->depth;
   const gboolean is_real = gcv_depth_is_real(depth);
-  const int pixel = widest_output_pixel(kernel), threads = knob("K_MEAS_T", 512);
+  const int pixel = widest_output_pixel(kernel, kernel->stage), threads = knob("K_MEAS_T", 512);
   /* The order of a real sum must not depend on what is fused before it. */
   const int run = is_real ? 4 : knob("K_MEAS_RUN", run_for(pixel));
   set_blocks(kernel, "measure", run, threads, 1);
@@ -128,19 +108,19 @@ static gboolean has_pairs(const GcvKernel *kernel) {
   return shape_of(kernel)->fold != GCV_FOLD_SUM && input_depth(kernel) == GCV_U8;
 }
 
-/* One channel of narrow pixels has registers to spare for a longer run. */
-static int window_run(const GcvKernel *kernel) {
-  const GcvStage *stage = kernel->stage;
-  const gboolean is_narrow = widest_output_pixel(kernel) <= 2 && stage->n_windows <= 2 &&
-                             gcv_depths[input_depth(kernel)].size <= 2;
+/* One or two channels of bytes have registers to spare for a longer run. */
+static int window_run(const GcvKernel *kernel, const GcvStage *stage) {
+  const gboolean is_narrow = widest_output_pixel(kernel, stage) <= 2 && stage->n_windows <= 2 &&
+                             gcv_depths[stage->windows[0]->inputs[0]->depth].size <= 2 &&
+                             stage->windows[0]->window->shape.total != GCV_TOTAL_U64;
   return knob("K_WIN_RUN", is_narrow ? 8 : 4);
 }
 
 static int widest_input_pixel(const GcvKernel *kernel) {
-  const GcvNode *inputs[GCV_MAX_CHANNELS];
+  guint8 *inputs = g_malloc0(kernel->schedule->graph->nodes->len);
   for (int t = 0; t < kernel->stage->n_tiles; t++)
-    inputs[t] = kernel->stage->tiles[t]->inputs[0];
-  return widest_load(kernel, inputs, kernel->stage->n_tiles);
+    inputs[kernel->stage->tiles[t]->inputs[0]->id] = TRUE;
+  return widest_load(kernel, kernel->stage, inputs);
 }
 
 /* A run of 0 takes the one that suits the input. */
@@ -150,7 +130,6 @@ static void define_tiles(GcvKernel *kernel, GcvDepth depth, int run) {
   const int pixel = MAX(widest_input_pixel(kernel), gcv_depths[depth].size);
   kernel->tile_depth = depth;
   kernel->tile_run = run ? run : run_for(pixel);
-  kernel->launch.border = extent->border;
   kernel->launch.window_width = extent->width;
   kernel->launch.window_height = extent->height;
   kernel->launch.anchor_x = extent->anchor_x;
@@ -192,14 +171,21 @@ static void define_fold(GcvKernel *kernel) {
   gcv_kernel_define(kernel, "ROUNDS_TO %d", 8 * shape->rounding);
 }
 
-static int reach_of(const GcvKernel *kernel) {
-  const GcvExtent *extent = &shape_of(kernel)->extent;
-  return MAX(extent->anchor_x, extent->width - 1 - extent->anchor_x);
+static const GcvExtent *extent_of(const GcvStage *stage) {
+  return &stage->windows[0]->window->shape.extent;
+}
+
+static int reach_across(const GcvStage *stage) {
+  return MAX(extent_of(stage)->anchor_x, extent_of(stage)->width - 1 - extent_of(stage)->anchor_x);
+}
+
+static int reach_down(const GcvStage *stage) {
+  return MAX(extent_of(stage)->anchor_y, extent_of(stage)->height - 1 - extent_of(stage)->anchor_y);
 }
 
 /* The margin is the same on both sides, so that it holds what the border mirrors. */
 static int margin_of(const GcvKernel *kernel) {
-  return round_up(reach_of(kernel), MAX(8, kernel->tile_run));
+  return round_up(reach_across(kernel->stage), MAX(8, kernel->tile_run));
 }
 
 static int tile_row_bytes(const GcvKernel *kernel) {
@@ -211,10 +197,24 @@ static void set_band(GcvKernel *kernel, int rows) {
   kernel->shared_bytes = rows * tile_row_bytes(kernel) + SHARED_SLACK;
 }
 
-static void choose_slide(GcvKernel *kernel, int n_multiprocessors) {
-  const GcvExtent *extent = &shape_of(kernel)->extent;
-  const int run = window_run(kernel), warps = knob("K_SLIDE_BY", 4);
-  const int halo = divide_up(reach_of(kernel), run), columns = (32 - 2 * halo) * run;
+/* Returns the most rows that a warp can put out. */
+static int keep_rows_between_parts(GcvKernel *kernel, int run) {
+  const GcvStage *first = kernel->part ? kernel->other_stage : kernel->stage;
+  const GcvStage *second = kernel->part ? kernel->stage : kernel->other_stage;
+  const int lane_bytes =
+      run * second->n_tiles * gcv_depths[second->tiles[0]->inputs[0]->depth].size;
+  const int kept = lane_bytes > 8 ? 16 : 32;
+  gcv_kernel_define(kernel, "KEPT_ROWS %d", kept);
+  kernel->shared_bytes = kernel->block[1] * kept * 32 * lane_bytes;
+  return MIN(kept, 33 - extent_of(first)->height) - 2 * reach_down(second);
+}
+
+static void choose_slide(GcvKernel *kernel) {
+  const GcvStage *stage = kernel->stage, *other = kernel->other_stage;
+  const GcvExtent *extent = extent_of(stage);
+  const int run = MIN(window_run(kernel, stage), window_run(kernel, other ? other : stage));
+  const int halo = divide_up(reach_across(stage) + (other ? reach_across(other) : 0), run);
+  const int warps = knob("K_SLIDE_BY", 4);
   define_tiles(kernel, input_depth(kernel), run);
   define_fold(kernel);
   set_blocks(kernel, "slide", run, 32, warps);
@@ -225,22 +225,19 @@ static void choose_slide(GcvKernel *kernel, int n_multiprocessors) {
   gcv_kernel_define(kernel, "ANCHOR_Y %d", extent->anchor_y);
   gcv_kernel_add_small_taps(kernel);
 
-  /* Longer strips repeat less work, but the GPU needs its warps. A lane maps each input row. */
-  const int wanted =
-      divide_up(count_blocks(kernel, columns, 1),
-                knob("K_SLIDE_WARPS", extent->height <= 3                         ? 64
-                                      : shape_of(kernel)->form == GCV_WINDOW_AREA ? 24
-                                                                                  : 32) *
-                    n_multiprocessors);
-  const int rows = CLAMP(wanted, 2, MIN(knob("K_SLIDE_MAX", 32), 33 - extent->height));
-  set_grid(kernel, columns, warps * rows);
-  kernel->launch.rows = rows;
+  /* A lane maps each input row. Short windows repeat little, and do better in more waves. */
+  const int most = other                 ? keep_rows_between_parts(kernel, run)
+                   : extent->height <= 3 ? knob("K_MAX3", 10)
+                                         : 33 - extent->height;
+  set_grid(kernel, (32 - 2 * halo) * run, 1);
+  kernel->free_rows = (GcvFreeRows){2, most, 1, warps};
 }
 
-static void choose_matrix(GcvKernel *kernel, int n_multiprocessors) {
+static void choose_matrix(GcvKernel *kernel) {
   define_tiles(kernel, GCV_U8, 0);
   define_fold(kernel);
-  const int run = window_run(kernel), warps = knob("K_MAT_WARPS", 8), columns = warps * 4 * run;
+  const int run = window_run(kernel, kernel->stage), warps = knob("K_MAT_WARPS", 8),
+            columns = warps * 4 * run;
   set_blocks(kernel, "matrix", run, 32, warps);
   kernel->launch.margin = margin_of(kernel);
   /* An odd multiple of 32 bytes puts four rows in different banks. */
@@ -248,14 +245,10 @@ static void choose_matrix(GcvKernel *kernel, int n_multiprocessors) {
       round_up(kernel->stage->n_tiles * (columns + 2 * kernel->launch.margin), 32) | 32;
   gcv_kernel_add_bands(kernel);
 
-  int rows = knob("K_MAT_ROWS", 256);
-  while (rows > 32 && rows > kernel->launch.window_height &&
-         count_blocks(kernel, columns, rows) < knob("K_MAT_WAVES", 3) * n_multiprocessors)
-    rows /= 2;
-  set_grid(kernel, columns, rows);
-  const int needed = round_up(rows + kernel->launch.window_height - 1, 16);
-  set_band(kernel,
-           CLAMP(knob("K_MAT_KB", 32) * 1024 / tile_row_bytes(kernel) / 16 * 16, 16, needed));
+  set_grid(kernel, columns, 1);
+  kernel->free_rows = (GcvFreeRows){32, GCV_MAX_SIDE, 16, 1};
+  set_band(kernel, CLAMP(knob("K_MAT_KB", 32) * 1024 / tile_row_bytes(kernel) / 16 * 16, 16,
+                         knob("K_MAT_BAND", 96)));
 }
 
 static void choose_large(GcvKernel *kernel) {
@@ -268,7 +261,7 @@ static void choose_large(GcvKernel *kernel) {
   define_fold(kernel);
 
   const int pixel = kernel->stage->n_tiles * gcv_depths[kernel->tile_depth].size;
-  const int run = window_run(kernel);
+  const int run = window_run(kernel, kernel->stage);
   const int block_x = (is_column ? 16 : 32) / (pixel > 4 && !is_row ? 2 : 1);
   const int block_y = knob("K_LARGE_T", is_column && pixel <= 4 ? 256 : 128) / block_x;
   kernel->launch.margin = margin_of(kernel);
@@ -292,7 +285,8 @@ static void choose_large(GcvKernel *kernel) {
 static void choose_transpose(GcvKernel *kernel) {
   define_tiles(kernel, input_depth(kernel), 0);
   const int pixel = kernel->stage->n_tiles * gcv_depths[kernel->tile_depth].size;
-  const int run = knob("K_TR_RUN", pixel == 1 ? run_for(widest_output_pixel(kernel)) : 4);
+  const int run =
+      knob("K_TR_RUN", pixel == 1 ? run_for(widest_output_pixel(kernel, kernel->stage)) : 4);
   const int block_x = knob("K_TR_BX", run == 16 ? 4 : 8),
             block_y = knob("K_TR_BY", pixel == 1  ? 32
                                       : pixel > 8 ? 8
@@ -312,9 +306,9 @@ void gcv_kernel_choose_walk(GcvKernel *kernel, int n_multiprocessors) {
     choose_transpose(kernel);
   else if (gcv_window_is_small(shape_of(kernel)) &&
            !(knob("K_MAT_SMALL", 0) && shape_of(kernel)->tap_range == GCV_TAPS_U8))
-    choose_slide(kernel, n_multiprocessors);
+    choose_slide(kernel);
   else if (shape_of(kernel)->form == GCV_WINDOW_SEPARABLE)
-    choose_matrix(kernel, n_multiprocessors);
+    choose_matrix(kernel);
   else
     choose_large(kernel);
 }

@@ -48,7 +48,9 @@ static const GcvNode *gradient(GcvBuild *build, int channel) {
     return NULL;
   const GcvDepth work =
       across->depth == GCV_F64 || build->out.format->type->depth == GCV_F64 ? GCV_F64 : GCV_F32;
-  return gcv_node_step(GCV_STEP_MAGNITUDE, work, work, NULL, across, down, NULL);
+  const gboolean is_whole = across->depth == GCV_S32 && work == GCV_F32;
+  return gcv_node_step(is_whole ? GCV_STEP_WHOLE_MAGNITUDE : GCV_STEP_MAGNITUDE, work, work, NULL,
+                       across, down, NULL);
 }
 
 static gboolean build_sobel(GcvBuild *build) {

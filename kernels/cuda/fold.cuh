@@ -1,5 +1,4 @@
-/* A window's fold, in the types that the generator chose. */
-#pragma once
+/* A window's fold, in the types that the generator chose. Included once for each part. */
 
 typedef GCV_PASTE(gcv_, GCV_TOTAL) GcvTotal;
 
@@ -46,7 +45,7 @@ GCV_INLINE GcvTotal gcv_lane_at(const gcv_u32 *words, int pixel) {
 
 GCV_INLINE GCV_RESULT gcv_window_result(const GcvArguments *a, int window, GcvTotal total) {
 #if GCV_ROUNDS_TO == 8
-  return gcv_round_to_u8(total, a->rounding[window].multiplier, a->rounding[window].offset);
+  return gcv_round_to_u8(total, a->roundings[window].multiplier, a->roundings[window].offset);
 #elif GCV_ROUNDS_TO == 16
   return gcv_round_to_u16(total);
 #else

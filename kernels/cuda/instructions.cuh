@@ -12,6 +12,10 @@ GCV_INLINE void gcv_await_frames(void) {
 #endif
 }
 
+GCV_INLINE void gcv_prefetch_line(const void *address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 /* total + the products of four unsigned samples and four signed taps. */
 GCV_INLINE gcv_s32 gcv_dot_signed_taps(gcv_u32 samples, gcv_u32 taps, gcv_s32 total) {
   asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(total) : "r"(samples), "r"(taps));

@@ -22,7 +22,6 @@ typedef struct {
 typedef struct {
   int width, height; /* of the output */
   int rows;          /* that a block covers, or a warp of the slide walk */
-  int border;
   int window_width, window_height, anchor_x, anchor_y;
   int margin;        /* the columns that a tile has on either side of the block's own */
   int pitch;         /* of a tile, in samples */

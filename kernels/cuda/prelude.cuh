@@ -1,17 +1,19 @@
 /* What comes before the generated part of a kernel.
  *
- * The generator defines a walk's constants, includes this, writes GcvArguments and the functions
- * below, and includes the walk, which holds the kernel itself.
+ * The generator includes this and writes GcvArguments. For each part it then defines a walk's
+ * constants, writes the functions below, and includes the walk, which holds the kernel itself.
  *
  *   gcv_tabulate(a, value)                    fills one entry of each table in shared memory
  *   gcv_fetch(a, x, y, fetched)               starts the loads for GCV_RUN pixels from x, y
  *   gcv_finish(a, x, y, fetched, exchange)    runs their steps and stores them
+ *   gcv_prefetch_tile(a, x, y)                brings what gcv_fetch_tile() will load into the cache
  *   gcv_fetch_tile(), gcv_finish_tile()       the same for GCV_TILE_RUN pixels of a window's input
  */
 #pragma once
 
 #include "instructions.cuh"
 #include "launch.h"
+#include "parts.cuh"
 #include "steps.h"
 #include "tally.h"
 #include "window.h"
@@ -20,30 +22,24 @@
 #define GCV_THREADS (GCV_BLOCK_X * GCV_BLOCK_Y)
 #define GCV_THREAD ((int)threadIdx.y * GCV_BLOCK_X + (int)threadIdx.x)
 
-/* What passes between a walk and gcv_finish(). */
-typedef struct {
-#ifdef GCV_WINDOWS
-  /* An 8-bit result lies in byte GCV_RESULT_BYTE(i) of its word. */
-  GCV_RESULT results[GCV_WINDOWS][GCV_RUN];
-#endif
-#ifdef GCV_MEASURES
-  GCV_MEASURED samples[GCV_MEASURES][GCV_RUN];
-  gcv_s32 counted[GCV_MEASURES][GCV_RUN];
-#endif
-} GcvExchange;
+extern __shared__ uint4 gcv_shared[];
 
-GCV_INLINE gcv_s32 gcv_region(const GcvValues *edges, int x, int y) {
-  return x >= edges->s32[0] && y >= edges->s32[1] && x < edges->s32[2] && y < edges->s32[3] ? 255
-                                                                                            : 0;
+/* Where a lane keeps its run of a channel between two parts. */
+#define GCV_KEPT(channel, n_channels, y, bytes)                                                    \
+  ((gcv_u8 *)gcv_shared +                                                                          \
+   (((threadIdx.y * GCV_KEPT_ROWS + ((y) & (GCV_KEPT_ROWS - 1))) * (n_channels) + (channel)) *     \
+        32 +                                                                                       \
+    threadIdx.x) *                                                                                 \
+       (bytes))
+
+/* Whether `count` pixels from x, y are all in a rectangle. */
+GCV_INLINE bool gcv_region_holds(const GcvValues *edges, int x, int y, int count) {
+  return (x >= edges->s32[0]) & (y >= edges->s32[1]) & (x + count <= edges->s32[2]) &
+         (y < edges->s32[3]);
 }
 
-/* How many blocks must fit a multiprocessor, which caps the registers. 0 leaves it open. */
-#ifndef GCV_MIN_BLOCKS
-#define GCV_MIN_BLOCKS 0
-#endif
-
 #define GCV_KERNEL                                                                                 \
-  extern "C" __global__ void __launch_bounds__(GCV_THREADS, GCV_MIN_BLOCKS)                        \
+  extern "C" __global__ void __launch_bounds__(GCV_THREADS)                                        \
       gcv_kernel(const __grid_constant__ GcvArguments arguments)
 
 /* How every kernel starts. */

@@ -5,12 +5,11 @@
 #include "cursor.cuh"
 #include "input.cuh"
 
-extern __shared__ uint4 gcv_shared[];
-
 typedef struct {
   int x, y; /* where it starts in the input */
   int columns, rows;
-  int pitch; /* in samples */
+  int pitch;     /* in samples */
+  int next_band; /* how many rows further down the next load will be, or 0 */
   int input_width, input_height;
   int margin; /* on either side; at least the window's reach to the farther one */
 } GcvTile;
@@ -26,6 +25,7 @@ GCV_INLINE GcvTile gcv_tile_of_block(const GcvArguments *a, int width, int margi
                         width + 2 * margin,
                         0,
                         pitch,
+                        0,
                         a->launch.width,
                         a->launch.height,
                         margin};
@@ -37,7 +37,7 @@ GCV_INLINE void gcv_fill_sides(const GcvArguments *a, const GcvTile *tile, int l
   for (GcvCursor cursor = gcv_cursor_start(GCV_THREAD, GCV_THREADS, left + right);
        cursor.row < tile->rows; gcv_cursor_advance(&cursor)) {
     const int x = cursor.column - left + (cursor.column < left ? 0 : tile->input_width);
-    const int from = gcv_border_index(a->launch.border, x, tile->input_width);
+    const int from = gcv_border_index(a->border_rule[0], x, tile->input_width);
     GCV_EACH (c, GCV_TILES)
       *gcv_tile_at(tile, c, x - tile->x, cursor.row) =
           from < 0 ? gcv_border_sample(a, c) : *gcv_tile_at(tile, c, from - tile->x, cursor.row);
@@ -54,10 +54,15 @@ GCV_INLINE void gcv_load_column(const GcvArguments *a, const GcvTile *tile, int 
       ys[k] = tile->y + min(row + k * row_step, tile->rows - 1);
     if (!is_inside) {
       GCV_EACH (k, GCV_TILE_LOADS)
-        ys[k] = max(gcv_border_index(a->launch.border, ys[k], tile->input_height), 0);
+        ys[k] = max(gcv_border_index(a->border_rule[0], ys[k], tile->input_height), 0);
     }
     GCV_EACH (k, GCV_TILE_LOADS)
       gcv_fetch_tile(a, tile->x + column, ys[k], &fetched[k]);
+    if (tile->next_band) {
+      GCV_EACH (k, GCV_TILE_LOADS)
+        gcv_prefetch_tile(a, tile->x + column,
+                          min(ys[k] + tile->next_band, tile->input_height - 1));
+    }
     GCV_EACH (k, GCV_TILE_LOADS) {
       gcv_u32 words[GCV_TILES][GCV_TILE_RUN_BYTES / 4];
       gcv_finish_tile(a, tile->x + column, ys[k], &fetched[k], words);
@@ -72,7 +77,7 @@ GCV_INLINE void gcv_load_column(const GcvArguments *a, const GcvTile *tile, int 
 /* Fills tile->rows rows, which must be at least one, and ends with a barrier. */
 GCV_INLINE void gcv_load_tile(const GcvArguments *a, const GcvTile *tile) {
   const int height = tile->input_height;
-  const bool is_constant = a->launch.border == GCV_BORDER_CONSTANT;
+  const bool is_constant = a->border_rule[0] == GCV_BORDER_CONSTANT;
   const bool is_inside = tile->y >= 0 && tile->y + tile->rows <= height;
 
   const gcv_u32 runs = tile->columns / GCV_TILE_RUN, across = min(runs, (gcv_u32)GCV_THREADS);

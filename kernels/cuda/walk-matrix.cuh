@@ -75,6 +75,7 @@ GCV_KERNEL {
   for (int band = 0; band < output_rows + lag; band += launch->band_rows) {
     tile.y = top - launch->anchor_y + band;
     tile.rows = min(launch->band_rows, output_rows + launch->window_height - 1 - band);
+    tile.next_band = band + launch->band_rows < output_rows + lag ? launch->band_rows : 0;
     if (band > 0)
       __syncthreads();
     if (tile.rows > 0)

@@ -34,9 +34,14 @@ GCV_INLINE GcvTotal gcv_fold_row(const GcvArguments *a, int window, int row, Gcv
                                  const gcv_u32 *words, int first) {
 #ifdef GCV_DOT
   /* The host has shifted the taps to each of the four bytes, so the samples stay where they are. */
-  const gcv_u32 *taps = a->packed[gcv_taps_of_window(window)][row][first % 4];
+  const gcv_u32 *taps = a->packed_taps[gcv_taps_of_window(window)][row][first % 4];
   GCV_EACH (k, (first % 4 + GCV_WINDOW_WIDTH + 3) / 4)
     total = GCV_DOT(words[first / 4 + k], taps[k], (gcv_u32)total);
+#elif GCV_SEPARABLE && GCV_ROUNDS_TO == 16
+  /* Only the column needs 64 bits. */
+  GCV_EACH (k, GCV_WINDOW_WIDTH)
+    total = (gcv_u32)gcv_fold_sum_s32(total, gcv_lane_at(words, first + k),
+                                      GCV_TAP(gcv_taps_of_window(window), k));
 #else
   const gcv_u64 masks[] = GCV_MASKS;
   GCV_EACH (k, GCV_WINDOW_WIDTH)
@@ -84,7 +89,7 @@ GCV_INLINE void gcv_apply_border(const GcvArguments *a, const GcvStrip *strip, i
     gcv_read_run((gcv_u32 *)rows[threadIdx.y][c] + threadIdx.x * GCV_RUN_WORDS, GCV_TILE_RUN_BYTES,
                  words[c]);
     GCV_EACH (k, GCV_RUN_WORDS)
-      words[c][k] = y < 0 ? a->borders[c][k % 2] : words[c][k];
+      words[c][k] = y < 0 ? a->border_samples[c][k % 2] : words[c][k];
   }
 }
 
@@ -128,36 +133,30 @@ GCV_INLINE int gcv_strip_left(void) {
 }
 
 /* The halo holds the mirror image of every column that the window reaches past the edge. */
-GCV_INLINE void gcv_find_borders(const GcvLaunch *launch, GcvStrip *strip) {
+GCV_INLINE void gcv_find_borders(const GcvArguments *a, GcvStrip *strip) {
+  const GcvLaunch *launch = &a->launch;
   const int lane = threadIdx.x, left = gcv_strip_left();
   const int last_row = strip->rows + GCV_WINDOW_HEIGHT - 2;
-  strip->input_y = gcv_border_index(launch->border, strip->top - GCV_ANCHOR_Y + min(lane, last_row),
-                                    launch->height);
+  strip->input_y = gcv_border_index(
+      a->border_rule[0], strip->top - GCV_ANCHOR_Y + min(lane, last_row), launch->height);
   strip->is_at_edge = left < 0 || left + 32 * GCV_RUN > launch->width;
   strip->border_column = -1;
   strip->mirrored_column = -1;
   const int x = lane - GCV_REACH + (lane < GCV_REACH ? 0 : launch->width);
   if (lane < 2 * GCV_REACH && x >= left && x < left + 32 * GCV_RUN) {
-    const int from = gcv_border_index(launch->border, x, launch->width);
+    const int from = gcv_border_index(a->border_rule[0], x, launch->width);
     strip->border_column = x - left;
     strip->mirrored_column = from < 0 ? -1 : from - left;
   }
 }
 
-GCV_KERNEL {
-  GCV_BEGIN(a);
+GCV_INLINE void gcv_slide(const GcvArguments *a, int top, int rows) {
   const int lane = threadIdx.x;
-  GcvStrip strip = {0};
-  /* The shuffle shows the compiler that the warp takes every branch together. */
-  const int warp = __shfl_sync(GCV_ALL_LANES, threadIdx.y, 0);
-  strip.x = gcv_strip_left() + lane * GCV_RUN;
-  strip.top = (blockIdx.y * GCV_BLOCK_Y + warp) * a->launch.rows;
-  strip.rows = min(a->launch.rows, a->launch.height - strip.top);
-  if (strip.rows <= 0)
-    return;
-  gcv_find_borders(&a->launch, &strip);
+  GcvStrip strip = {gcv_strip_left() + lane * GCV_RUN, top, rows};
+  gcv_find_borders(a, &strip);
   const bool has_output =
-      lane >= GCV_HALO_LANES && lane < 32 - GCV_HALO_LANES && strip.x < a->launch.width;
+      !GCV_IS_LAST_PART ||
+      (lane >= GCV_HALO_LANES && lane < 32 - GCV_HALO_LANES && strip.x < a->launch.width);
 
   GCV_EACH (row, GCV_TILE_LOADS)
     gcv_fetch_row(a, &strip, row, row);
@@ -183,3 +182,22 @@ GCV_KERNEL {
     }
   }
 }
+
+#if GCV_IS_LAST_PART
+GCV_KERNEL {
+  GCV_BEGIN(a);
+  /* The shuffle shows the compiler that the warp takes every branch together. */
+  const int warp = __shfl_sync(GCV_ALL_LANES, threadIdx.y, 0);
+  const int top = (blockIdx.y * GCV_BLOCK_Y + warp) * a->launch.rows;
+  const int end = min(top + a->launch.rows, a->launch.height);
+  if (top >= end)
+    return;
+#if GCV_PART == 1
+  /* The first window leaves the rows that the second needs in shared memory, each lane its own. */
+  const int reach = GCV_MAX(GCV_ANCHOR_Y, GCV_WINDOW_HEIGHT - 1 - GCV_ANCHOR_Y);
+  const int first = max(top - reach, 0);
+  gcv_slide_0(a, first, min(end + reach, a->launch.height) - first);
+#endif
+  gcv_slide(a, top, end - top);
+}
+#endif

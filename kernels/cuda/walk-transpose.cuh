@@ -9,6 +9,7 @@ GCV_KERNEL {
                         GCV_BLOCK_Y * 4,
                         min(GCV_BLOCK_X * GCV_RUN, a->launch.width - left),
                         a->launch.pitch,
+                        0,
                         a->launch.height,
                         a->launch.width,
                         0};

@@ -2,6 +2,7 @@
  * positions within a run are constants once these are inlined, so the arrays live in registers. */
 #pragma once
 
+#include "instructions.cuh"
 #include "plane.h"
 
 #define GCV_EACH(i, count) GCV_UNROLL for (int i = 0; i < (count); i++)
@@ -47,6 +48,11 @@ GCV_INLINE void gcv_write_run(void *to, int bytes, const gcv_u32 *words) {
 
 GCV_INLINE gcv_u8 *gcv_plane_at(const GcvPlane *plane, int offset, int y) {
   return plane->data + offset + (gcv_u64)(gcv_u32)y * (gcv_u32)plane->pitch;
+}
+
+GCV_INLINE void gcv_prefetch(const GcvPlane *plane, int offset, int y) {
+  if ((gcv_u32)offset < (gcv_u32)plane->row_bytes)
+    gcv_prefetch_line(gcv_plane_at(plane, offset, y));
 }
 
 /* For rows that start on 16 bytes. A chunk that holds any of the row is read whole, which cannot
@@ -178,4 +184,10 @@ GCV_INLINE void gcv_store(const GcvPlane *plane, int offset, int y, int bytes,
   GCV_EACH (k, bytes / size)
     if (k == 0 || offset + k * size < plane->row_bytes)
       gcv_write_chunk(to + k * size, size, words + k * size / 4);
+}
+
+GCV_INLINE void gcv_keep(void *to, int bytes, const GcvPiece *pieces, int sample_size) {
+  gcv_u32 words[GCV_MAX_RUN_BYTES / 4];
+  gcv_pack(pieces, sample_size, bytes, words);
+  gcv_write_run(to, bytes, words);
 }

@@ -28,6 +28,7 @@ static const struct {
     {"cudasobel", "RGB", "slide"},
     {"cudamorphology shape=ellipse ksize=5", "GRAY8", "slide"},
     {"cudafilter2d kernel=1,2,3;4,5,6", "f64c1", "slide"},
+    {"cudamorphology op=tophat", "RGBA", "slide"},
     {"cudablur ksize=31", "RGBA", "matrix"},
     {"cudablur type=box ksize=99", "GRAY8", "matrix"},
     {"cudablur ksize=15", "f32c3", "area"},
@@ -54,8 +55,8 @@ static void every_family(int index) {
 
   for (guint i = 0; i < schedule->stages->len; i++) {
     GcvKernel *kernel = test_keep_as(
-        gcv_kernel_new(schedule, schedule->stages->pdata[i], i % 2 * EVERY_FRAME, MULTIPROCESSORS),
-        gcv_kernel_free);
+        gcv_kernel_new(schedule, (int)i, i % 2 * EVERY_FRAME, MULTIPROCESSORS), gcv_kernel_free);
+    i = kernel->stage->index;
     ck_assert_str_eq(kernel->walk, families[index].walk);
     /* NVRTC 12 does not know the newest two. */
     const int known =

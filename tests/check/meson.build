@@ -18,6 +18,7 @@ checks = {
   'fusion-kernels': [],
   'fusion-playing': [],
   'kernels': [common_dep],
+  'large-frames': [],
   'lut': [],
   'morphology': [],
   'pair': [dependency('gstreamer-controller-1.0')],
