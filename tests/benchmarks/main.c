@@ -67,9 +67,9 @@ static gboolean add_lines(GArray *rows, char **lines, const char *sizes, GError 
   return TRUE;
 }
 
-static gboolean add_rows(GArray *rows, const char *sizes, GError **error) {
+static gboolean add_rows(GArray *rows, gboolean for_cpu, const char *sizes, GError **error) {
   if (!arguments.rows && !arguments.file)
-    return rows_add_table(rows, sizes, error);
+    return (for_cpu ? rows_add_cpu_table : rows_add_table)(rows, sizes, error);
   g_autofree char *text = NULL;
   if (arguments.file && !g_file_get_contents(arguments.file, &text, NULL, error))
     return FALSE;
@@ -100,7 +100,8 @@ static gboolean run(GError **error) {
     }
   options.effort = options.quick ? (Effort){3, 2000} : (Effort){5, 6000};
   GArray *rows = options.rows = g_array_new(FALSE, FALSE, sizeof(Row));
-  if (!add_rows(rows, arguments.sizes ? arguments.sizes : modes[mode].sizes, error) ||
+  if (!add_rows(rows, modes[mode].measure == measure_cpu,
+                arguments.sizes ? arguments.sizes : modes[mode].sizes, error) ||
       (arguments.filter && !filter_rows(rows, error)))
     return FALSE;
 

@@ -19,3 +19,5 @@ gboolean measure_streams(const Options *options);
 gboolean measure_startup(const Options *options);
 gboolean measure_ramp(const Options *options);
 gboolean measure_cpu(const Options *options);
+/* The rows that it measures by default, as rows_add_table() gives the GPU's. */
+gboolean rows_add_cpu_table(GArray *rows, const char *sizes, GError **error);

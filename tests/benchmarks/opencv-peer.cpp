@@ -13,6 +13,7 @@ struct Call {
 void run(gpointer data) {
   Call &c = *static_cast<Call *>(data);
   const cv::Size window(c.row->window, c.row->window);
+  const bool has_alpha = c.in.channels() == 4;
   cv::Scalar first, second;
   cv::Point lowest, highest;
   // clang-format off
@@ -28,7 +29,7 @@ void run(gpointer data) {
   case PEER_ADD: cv::add(c.in, c.operand, c.out); break;
   case PEER_LUT: cv::LUT(c.in, c.table, c.out); break;
   case PEER_THRESHOLD: cv::threshold(c.in, c.out, 40, 255, cv::THRESH_BINARY); break;
-  case PEER_SWAP_CHANNELS: cv::cvtColor(c.in, c.out, cv::COLOR_RGBA2BGRA); break;
+  case PEER_SWAP_CHANNELS: cv::cvtColor(c.in, c.out, has_alpha ? cv::COLOR_RGBA2BGRA : cv::COLOR_RGB2BGR); break;
   case PEER_MIRROR: cv::flip(c.in, c.out, 1); break;
   case PEER_TRANSPOSE: cv::transpose(c.in, c.out); break;
   case PEER_GRAY: cv::cvtColor(c.in, c.out, cv::COLOR_RGBA2GRAY); break;
@@ -37,6 +38,15 @@ void run(gpointer data) {
   case PEER_MEAN_STDDEV: cv::meanStdDev(c.in, first, second); break;
   case PEER_MIN_MAX: cv::minMaxLoc(c.in, first.val, second.val, &lowest, &highest); break;
   case PEER_SUM: cv::sum(c.in); break;
+  case PEER_ELLIPSE: cv::erode(c.in, c.out, cv::getStructuringElement(cv::MORPH_ELLIPSE, window)); break;
+  case PEER_ADD_SCALAR: cv::add(c.in, cv::Scalar::all(20), c.out); break;
+  case PEER_BLEND: cv::addWeighted(c.in, 0.5, c.operand, 0.5, 0, c.out); break;
+  case PEER_NOT: cv::bitwise_not(c.in, c.out); break;
+  case PEER_COMPARE: cv::compare(c.in.reshape(1), 40, c.out, cv::CMP_GT); break;
+  case PEER_SPLIT: cv::extractChannel(c.in, c.out, 1); break;
+  case PEER_ROTATE: cv::rotate(c.in, c.out, cv::ROTATE_90_CLOCKWISE); break;
+  case PEER_NV12_TO_RGB: cv::cvtColor(c.in, c.out, cv::COLOR_YUV2RGB_NV12); break;
+  case PEER_TO_I420: cv::cvtColor(c.in, c.out, cv::COLOR_RGB2YUV_I420); break;
   case PEER_EDGES:
     cv::cvtColor(c.in, c.gray, cv::COLOR_RGBA2GRAY);
     cv::GaussianBlur(c.gray, c.blurred, {5, 5}, 0);
@@ -80,7 +90,7 @@ double opencv_measure(const Row *row, Effort effort) {
   call.table = random_bytes(1, 256, 1);
   const Work work = {run, finish, &call, 0};
   try {
-    return stopwatch_measure(&work, effort);
+    return stopwatch_measure_processor(&work, effort);
   } catch (const cv::Exception &) {
     return NAN; // It refuses some sizes, such as odd ones for NV12.
   }

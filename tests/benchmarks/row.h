@@ -28,6 +28,15 @@ typedef enum {
   PEER_MIN_MAX,
   PEER_SUM,
   PEER_EDGES,
+  PEER_ELLIPSE,
+  PEER_ADD_SCALAR,
+  PEER_BLEND,
+  PEER_NOT,
+  PEER_COMPARE,
+  PEER_SPLIT,
+  PEER_ROTATE,
+  PEER_NV12_TO_RGB,
+  PEER_TO_I420,
 } Peer;
 
 typedef enum {

@@ -48,6 +48,19 @@ double stopwatch_measure(const Work *work, Effort effort) {
   return median(times, effort.runs);
 }
 
+double stopwatch_measure_processor(const Work *work, Effort effort) {
+  double least = INFINITY, spent = 0;
+  for (int i = 0; i < 2 * WARM_UP_FRAMES || spent < effort.runs * effort.run_length; i++) {
+    const double start = stopwatch_read(CLOCK_PROCESS_CPUTIME_ID);
+    if (isnan(stopwatch_run(work, 1)))
+      return NAN;
+    const double time = stopwatch_read(CLOCK_PROCESS_CPUTIME_ID) - start;
+    least = fmin(least, time);
+    spent += time;
+  }
+  return least;
+}
+
 double stopwatch_measure_host(const Work *work) {
   double times[BURSTS * BURST_FRAMES];
   for (int i = 0; i < BURSTS * BURST_FRAMES; i++) {

@@ -29,6 +29,8 @@ static inline double stopwatch_now(void) {
 double stopwatch_run(const Work *work, int frames);
 /* The same, as the median of several runs after a warm-up. */
 double stopwatch_measure(const Work *work, Effort effort);
+/* The least processor time that a frame takes this process, which other load barely moves. */
+double stopwatch_measure_processor(const Work *work, Effort effort);
 /* The time that starting a frame takes the caller, in bursts too short to wait for the GPU. */
 double stopwatch_measure_host(const Work *work);
 
