@@ -35,7 +35,21 @@ common_sources = files(
 
 # Neither errno nor the floating-point flags are read, and keeping them stops vectorisation.
 cpu_lib = static_library('gcvcpu',
-  files('cpu/backend.c', 'cpu/measure.c', 'cpu/samples.c', 'cpu/stage.c', 'cpu/step.c', 'cpu/window.c'),
+  files(
+    'cpu/backend.c',
+    'cpu/bundle.c',
+    'cpu/byte-tally.c',
+    'cpu/cursor.c',
+    'cpu/fold.c',
+    'cpu/measure.c',
+    'cpu/pixels.c',
+    'cpu/samples.c',
+    'cpu/stage.c',
+    'cpu/step.c',
+    'cpu/terms.c',
+    'cpu/transpose.c',
+    'cpu/window.c',
+  ),
   c_args: ['-O3', '-fno-math-errno', '-fno-trapping-math'],
   include_directories: project_root,
   dependencies: gst_deps,

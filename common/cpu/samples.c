@@ -69,10 +69,8 @@ GCV_INLINE void move(guint8 *restrict to, gssize to_step, const guint8 *restrict
     memcpy(to + x * to_step, from + x * from_step, size);
 }
 
-GCV_VECTORIZED void gcv_samples_gather(void *to, const guint8 *from, int size, gssize step, int n) {
-  if (step == -size)
-    WITH_SIZE(size, move(to, SIZE, from, -SIZE, SIZE, n));
-  else if (step > 0 && step <= 4 * (gssize)size && step % size == 0)
+GCV_VECTORIZED void gcv_samples_gather(void *to, const guint8 *from, int size, int step, int n) {
+  if (step <= 4 * size && step % size == 0)
     WITH_SIZE(size, WITH_COUNT(step / size, move(to, SIZE, from, (gssize)COUNT * SIZE, SIZE, n)));
   else
     WITH_SIZE(size, move(to, SIZE, from, step, SIZE, n));
@@ -102,6 +100,9 @@ void gcv_samples_double(void *to, const void *from, int size, int n) {
            size);
 }
 
-GCV_VECTORIZED void gcv_samples_fill(void *to, const void *sample, int size, int n) {
-  WITH_SIZE(size, move(to, SIZE, sample, 0, SIZE, n));
+void gcv_samples_fill(void *to, const void *pixel, int size, int n) {
+  const gsize total = (gsize)size * n;
+  memcpy(to, pixel, size);
+  for (gsize done = size; done < total; done *= 2)
+    memcpy((guint8 *)to + done, to, MIN(done, total - done));
 }

@@ -1,4 +1,4 @@
-/* Runs a stage row by row, each node pulling the rows that it needs from its inputs. */
+/* Runs a stage row by row: stores its results and measures them. */
 #pragma once
 
 #include "common/schedule.h"

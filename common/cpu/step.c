@@ -1,5 +1,8 @@
 #include "common/cpu/step.h"
 
+#include <string.h>
+
+#include "common/cpu/rows.h"
 #include "common/cpu/samples.h"
 #include "common/cpu/vectorized.h"
 
@@ -48,37 +51,133 @@ typedef struct {
 #define LIST_LOOPS(ID, name, types) {FOR_##types(LIST_LOOP, name)},
 static const Loops loops[GCV_N_STEPS] = {GCV_STEPS(LIST_LOOPS)};
 
-static Rows choose_rows(const GcvNode *node) {
+#define BYTE_VALUES 256
+/* Samples converted at a time, which keeps them in the nearest cache. */
+#define CHUNK 512
+
+struct GcvCpuStep {
+  void (*run)(const GcvCpuStep *self, const void *const *rows, void *out, int n);
+  const GcvNode *node;
+  GcvStepInput inputs[GCV_MAX_NODE_INPUTS];
+  GcvDepth work;
+  Loop loop;
+  Rows rows;
+  int looked_up; /* the input that indexes the table */
+  guint8 table[BYTE_VALUES];
+};
+
+static void run_in_work(const GcvCpuStep *self, const void *const *rows, void *out, int n) {
+  const GcvNode *node = self->node;
+  _Alignas(GCV_CACHE_LINE) double converted[GCV_MAX_NODE_INPUTS][CHUNK], results[CHUNK];
+  for (gssize x = 0; x < n; x += CHUNK) {
+    const int length = MIN(n - (int)x, CHUNK);
+    const void *in[GCV_MAX_NODE_INPUTS] = {NULL};
+    for (int i = 0; i < node->n_inputs; i++) {
+      const GcvDepth depth = self->inputs[i].depth;
+      const void *samples = (const guint8 *)rows[i] + x * gcv_depths[depth].size;
+      in[i] = depth == self->work ? samples : converted[i];
+      if (depth != self->work)
+        gcv_samples_convert(converted[i], self->work, samples, depth, length);
+    }
+    void *to = (guint8 *)out + x * gcv_depths[node->depth].size;
+    const gboolean narrows = node->depth != self->work;
+    self->loop(ROWS_OF_WORK, &node->values, in[0], in[node->n_inputs > 1],
+               in[node->n_inputs > 2 ? 2 : 0], narrows ? results : to, length);
+    if (narrows)
+      gcv_samples_convert(to, node->depth, results, self->work, length);
+  }
+}
+
+static void run_on_bytes(const GcvCpuStep *self, const void *const *rows, void *out, int n) {
+  const int last = self->node->n_inputs - 1;
+  self->loop(self->rows, &self->node->values, rows[0], rows[MIN(last, 1)], rows[last == 2 ? 2 : 0],
+             out, n);
+}
+
+static void run_cast(const GcvCpuStep *self, const void *const *rows, void *out, int n) {
+  gcv_samples_convert(out, self->node->depth, rows[0], self->inputs[0].depth, n);
+}
+
+static void run_table(const GcvCpuStep *self, const void *const *rows, void *out, int n) {
+  const guint8 *in = rows[self->looked_up];
+#pragma GCC unroll 8
+  for (int x = 0; x < n; x++)
+    ((guint8 *)out)[x] = self->table[in[x]];
+}
+
+/* Whether the step only takes integers to another depth. */
+static gboolean is_cast(const GcvCpuStep *self) {
+  const GcvNode *node = self->node;
+  const GcvValues neutral = gcv_real_values(node->step.work, 1, 0, 0);
+  /* The working type may round an s32, but only beyond the range of the narrow depths. */
+  return MIN(self->inputs[0].depth, node->depth) < GCV_S32 &&
+         !gcv_depth_is_real(self->inputs[0].depth) &&
+         (node->step.id == GCV_STEP_COPY ||
+          (node->step.id == GCV_STEP_SCALE &&
+           memcmp(node->values.s32, neutral.s32, sizeof neutral.s32) == 0));
+}
+
+/* Works out every result in advance, if a step makes a byte of one byte. */
+static gboolean tabulate(GcvCpuStep *self) {
+  const GcvNode *node = self->node;
+  double samples[GCV_MAX_NODE_INPUTS][BYTE_VALUES];
+  int n_varying = 0;
+  for (int i = 0; i < node->n_inputs; i++) {
+    const GcvStepInput *input = &self->inputs[i];
+    if (input->constant) {
+      gcv_samples_fill(samples[i], input->constant, gcv_depths[input->depth].size, BYTE_VALUES);
+      continue;
+    }
+    if (n_varying++ > 0 || input->depth != GCV_U8)
+      return FALSE;
+    self->looked_up = i;
+    for (int value = 0; value < BYTE_VALUES; value++)
+      ((guint8 *)samples[i])[value] = value;
+  }
+  if (n_varying == 0 || node->depth != GCV_U8)
+    return FALSE;
+  run_in_work(self, (const void *[]){samples[0], samples[1], samples[2]}, self->table, BYTE_VALUES);
+  return TRUE;
+}
+
+static Rows choose_rows(const GcvCpuStep *self) {
+  const GcvNode *node = self->node;
   Rows rows = node->depth == GCV_U8 ? ROWS_OF_BYTES : ROWS_OF_WORK;
   for (int i = 0; i < node->n_inputs && rows != ROWS_OF_WORK; i++) {
-    const GcvNode *input = node->inputs[i];
-    if (i == 1 && input->kind == GCV_NODE_CONSTANT && input->depth == node->step.work)
-      rows = BYTES_AND_CONSTANT;
-    else if (input->depth != GCV_U8)
-      rows = ROWS_OF_WORK;
+    const GcvStepInput *input = &self->inputs[i];
+    if (input->depth != GCV_U8)
+      rows = i == 1 && input->constant && input->depth == node->step.work ? BYTES_AND_CONSTANT
+                                                                          : ROWS_OF_WORK;
   }
   return rows;
 }
 
-void gcv_cpu_step(const GcvNode *node, const void *const *inputs, void *out, guint8 *spare) {
-  const GcvDepth work = node->step.work;
-  const Loops *choices = &loops[node->step.id];
-  const Loop loop = work == GCV_S32 ? choices->s32 : work == GCV_F32 ? choices->f32 : choices->f64;
-  const Rows rows = choose_rows(node);
-  const gsize spare_row = node->width * sizeof(double);
+GcvCpuStep *gcv_cpu_step_new(const GcvNode *node, const GcvStepInput *inputs) {
+  GcvCpuStep *self = g_new0(GcvCpuStep, 1);
+  self->node = node;
+  memcpy(self->inputs, inputs, node->n_inputs * sizeof *inputs);
+  self->rows = choose_rows(self);
 
-  const void *in[GCV_MAX_NODE_INPUTS] = {inputs[0]};
-  for (int i = 0; i < GCV_MAX_NODE_INPUTS; i++) {
-    in[i] = i < node->n_inputs ? inputs[i] : in[0];
-    if (i < node->n_inputs && rows == ROWS_OF_WORK && node->inputs[i]->depth != work) {
-      gcv_samples_convert(spare, work, inputs[i], node->inputs[i]->depth, node->width);
-      in[i] = spare;
-      spare += spare_row;
-    }
-  }
+  const GcvStep id = node->step.id;
+  const gboolean compares = id == GCV_STEP_EQUAL || id == GCV_STEP_UNEQUAL || id == GCV_STEP_LESS ||
+                            id == GCV_STEP_AT_MOST;
+  const GcvDepth work = self->work =
+      compares && self->rows == ROWS_OF_BYTES ? GCV_S32 : node->step.work;
+  self->loop = work == GCV_S32 ? loops[id].s32 : work == GCV_F32 ? loops[id].f32 : loops[id].f64;
 
-  const gboolean narrows = rows == ROWS_OF_WORK && node->depth != work;
-  loop(rows, &node->values, in[0], in[1], in[2], narrows ? spare : out, node->width);
-  if (narrows)
-    gcv_samples_convert(out, node->depth, spare, work, node->width);
+  if (is_cast(self))
+    self->run = run_cast;
+  else if ((gcv_depth_is_real(work) || node->step.table_size) && tabulate(self))
+    self->run = run_table;
+  else
+    self->run = self->rows == ROWS_OF_WORK ? run_in_work : run_on_bytes;
+  return self;
+}
+
+void gcv_cpu_step_free(GcvCpuStep *step) {
+  g_free(step);
+}
+
+void gcv_cpu_step_run(const GcvCpuStep *step, const void *const *rows, void *out, int n) {
+  step->run(step, rows, out, n);
 }

@@ -3,7 +3,14 @@
 
 #include "common/graph.h"
 
-/* The spare memory that gcv_cpu_step() needs. */
-#define GCV_CPU_STEP_SPARE_SIZE(width) ((gsize)(width) * sizeof(double) * (GCV_MAX_NODE_INPUTS + 1))
+typedef struct GcvCpuStep GcvCpuStep;
 
-void gcv_cpu_step(const GcvNode *node, const void *const *inputs, void *out, guint8 *spare);
+/* What one input's rows hold. */
+typedef struct {
+  GcvDepth depth;
+  const void *constant; /* the sample that they repeat, or NULL */
+} GcvStepInput;
+
+GcvCpuStep *gcv_cpu_step_new(const GcvNode *node, const GcvStepInput *inputs);
+void gcv_cpu_step_free(GcvCpuStep *step);
+void gcv_cpu_step_run(const GcvCpuStep *step, const void *const *rows, void *out, int n);

@@ -1,0 +1,342 @@
+#include "common/cpu/cursor.h"
+
+#include <string.h>
+
+#include "common/cpu/pixels.h"
+#include "common/cpu/samples.h"
+#include "common/cpu/step.h"
+#include "common/cpu/transpose.h"
+#include "common/cpu/window.h"
+
+/* Writes the row into room, or returns where it already is. */
+typedef const void *(*MakeRow)(const GcvCursor *self, int y, void *room);
+
+/* A bundle has one cursor for each pace at which it is read: that of the stage itself, of its
+ * windows, and of each remap. */
+struct GcvCursor {
+  GcvBundle bundle;
+  GcvDepth depth; /* of the rows, which for a step to read may be narrower than the nodes' */
+  gconstpointer pace;
+  const GcvNode *lead;
+  int size; /* of a pixel */
+  int n_readers;
+  MakeRow make;
+  GcvCursor *inputs[GCV_MAX_CHANNELS];
+
+  const GcvPlace *place; /* the lead's */
+  GcvPlane plane;
+  guint8 offsets[GCV_MAX_PICKED_PIXEL];
+  gboolean is_in_order;
+  GcvCpuStep *step;
+  GcvCpuWindow *window;
+  GcvCpuTranspose *transpose;
+  guint8 mask[GCV_MAX_PIXEL]; /* of a merge */
+
+  int y;
+  const void *row;
+  guint8 *buffer;
+};
+
+static gsize row_size(const GcvCursor *self) {
+  return (gsize)self->lead->width * self->size;
+}
+
+static gboolean is_aligned(const GcvCursor *self, const void *row) {
+  return GPOINTER_TO_SIZE(row) % gcv_depths[self->depth].size == 0;
+}
+
+const void *gcv_cursor_read(GcvCursor *cursor, int y) {
+  if (!cursor)
+    return NULL;
+  if (cursor->y != y)
+    cursor->row = cursor->make(cursor, y, cursor->buffer);
+  cursor->y = y;
+  return cursor->row;
+}
+
+static const void *load_row(const GcvCursor *self, int y, void *room) {
+  const guint8 *row = self->plane.data + (gsize)y * self->plane.pitch;
+  const int step = self->place->step, width = self->lead->width;
+  if (self->is_in_order && is_aligned(self, row))
+    return row;
+  if (self->bundle.lanes == 1)
+    gcv_samples_gather(room, row + self->place->offset, self->size, step, width);
+  else
+    gcv_pixels_pick(room, self->size, row, step, self->offsets, width);
+  return room;
+}
+
+/* As a GcvRowSource. */
+static const void *fetch_row(gpointer data, int y, void *room) {
+  GcvCursor *self = data;
+  if (self->place)
+    return load_row(self, y, room);
+  const void *row = self->n_readers == 1 ? self->make(self, y, room) : gcv_cursor_read(self, y);
+  return row == room ? room : memcpy(room, row, row_size(self));
+}
+
+void gcv_cursor_write(GcvCursor *cursor, int y, void *out) {
+  const void *row =
+      is_aligned(cursor, out) ? fetch_row(cursor, y, out) : gcv_cursor_read(cursor, y);
+  if (row != out)
+    memcpy(out, row, row_size(cursor));
+}
+
+static const void *join_row(const GcvCursor *self, int y, void *room) {
+  const void *rows[GCV_MAX_CHANNELS];
+  for (int lane = 0; lane < self->bundle.lanes; lane++)
+    rows[lane] = gcv_cursor_read(self->inputs[lane], y);
+  gcv_samples_interleave(room, rows, self->bundle.lanes, gcv_depths[self->depth].size,
+                         self->lead->width);
+  return room;
+}
+
+static const void *merge_row(const GcvCursor *self, int y, void *room) {
+  gcv_cursor_write(self->inputs[0], y, room);
+  gcv_pixels_merge(room, gcv_cursor_read(self->inputs[1], y), self->mask, (int)row_size(self));
+  return room;
+}
+
+static const void *constant_row(const GcvCursor *self, int y, void *room) {
+  return self->buffer;
+}
+
+static const void *region_row(const GcvCursor *self, int y, void *room) {
+  const gcv_s32 *edges = self->lead->values.s32;
+  memset(room, 0, self->lead->width);
+  if (y >= edges[1] && y < edges[3])
+    memset((guint8 *)room + edges[0], 255, edges[2] - edges[0]);
+  return room;
+}
+
+static const void *step_row(const GcvCursor *self, int y, void *room) {
+  const void *rows[GCV_MAX_NODE_INPUTS];
+  for (int i = 0; i < GCV_MAX_NODE_INPUTS; i++)
+    rows[i] = gcv_cursor_read(self->inputs[i], y);
+  gcv_cpu_step_run(self->step, rows, room, self->lead->width * self->bundle.lanes);
+  return room;
+}
+
+static int map_row(GcvAxisMap map, int y, int height) {
+  if (map == GCV_AXIS_MIRROR)
+    return height - 1 - y;
+  return map == GCV_AXIS_DOUBLE ? y / 2 : map == GCV_AXIS_HALVE ? y * 2 : y;
+}
+
+static const void *remap_row(const GcvCursor *self, int y, void *room) {
+  const GcvNode *node = self->lead;
+  const guint8 *row = gcv_cursor_read(self->inputs[0], map_row(node->remap.y, y, node->height));
+  if (node->remap.x == GCV_AXIS_SAME)
+    return row;
+  if (node->remap.x == GCV_AXIS_DOUBLE)
+    gcv_samples_double(room, row, self->size, node->width);
+  else if (node->remap.x == GCV_AXIS_HALVE)
+    gcv_samples_gather(room, row, self->size, 2 * self->size, node->width);
+  else
+    gcv_pixels_mirror(room, row, self->size, node->width);
+  return room;
+}
+
+static const void *window_row(const GcvCursor *self, int y, void *room) {
+  gcv_cpu_window_row(self->window, y, room);
+  return room;
+}
+
+static const void *transposed_row(const GcvCursor *self, int y, void *room) {
+  return gcv_cpu_transpose_row(self->transpose, y);
+}
+
+static GcvCursor *get_cursor(GcvCursors *cursors, GcvBundle bundle, GcvDepth depth,
+                             gconstpointer pace);
+
+static GcvCursor *get_input(GcvCursors *cursors, GcvBundle bundle, gconstpointer pace) {
+  return get_cursor(cursors, bundle, gcv_bundle_lead(&bundle)->depth, pace);
+}
+
+/* A lane that may hold anything repeats the lead. */
+static const GcvNode *node_in(const GcvCursor *self, int lane) {
+  return self->bundle.nodes[lane] ? self->bundle.nodes[lane] : self->lead;
+}
+
+static void start_load(GcvCursors *cursors, GcvCursor *self) {
+  const int size = gcv_depths[self->depth].size;
+  self->make = load_row;
+  self->place = gcv_schedule_find(cursors->schedule, cursors->stage, self->lead);
+  self->is_in_order = self->place->step == self->size;
+  for (int lane = 0; lane < self->bundle.lanes; lane++) {
+    const int offset =
+        gcv_schedule_find(cursors->schedule, cursors->stage, node_in(self, lane))->offset;
+    self->is_in_order &= !self->bundle.nodes[lane] || offset == lane * size;
+    for (int byte = 0; byte < size; byte++)
+      self->offsets[lane * size + byte] = offset + byte;
+  }
+}
+
+static void start_join(GcvCursors *cursors, GcvCursor *self) {
+  self->make = join_row;
+  for (int lane = 0; lane < self->bundle.lanes; lane++)
+    self->inputs[lane] = get_input(cursors, gcv_bundle_of(node_in(self, lane)), self->pace);
+}
+
+static void start_merge(GcvCursors *cursors, GcvCursor *self, int odd_lane) {
+  for (int i = 0; i < GCV_MAX_PIXEL; i++)
+    self->mask[i] = i % self->size / gcv_depths[self->depth].size == odd_lane ? 0xff : 0;
+  self->make = merge_row;
+  for (int i = 0; i < 2; i++)
+    self->inputs[i] = get_input(cursors, gcv_bundle_select(&self->bundle, odd_lane, i), self->pace);
+}
+
+static void start_constant(GcvCursor *self) {
+  double pixel[GCV_MAX_CHANNELS];
+  for (int lane = 0; lane < self->bundle.lanes; lane++)
+    gcv_samples_convert((guint8 *)pixel + (gsize)lane * gcv_depths[self->depth].size, self->depth,
+                        &node_in(self, lane)->values, self->lead->depth, 1);
+  gcv_samples_fill(self->buffer, pixel, self->size, self->lead->width);
+  self->make = constant_row;
+}
+
+static gboolean is_byte(const GcvNode *node) {
+  if (node->kind != GCV_NODE_CONSTANT)
+    return node->depth == GCV_U8;
+  guint8 byte = 0;
+  guint64 restored = 0;
+  gcv_samples_convert(&byte, GCV_U8, &node->values, node->depth, 1);
+  gcv_samples_convert(&restored, node->depth, &byte, GCV_U8, 1);
+  return memcmp(&restored, &node->values, gcv_depths[node->depth].size) == 0;
+}
+
+/* Whether a step gives bytes, and every number that it reads fits one. */
+static gboolean takes_bytes(const GcvCursor *self) {
+  gboolean takes = self->depth == GCV_U8;
+  for (int lane = 0; lane < self->bundle.lanes; lane++)
+    for (int i = 0; i < self->lead->n_inputs; i++)
+      takes &= is_byte(node_in(self, lane)->inputs[i]);
+  return takes;
+}
+
+static GcvDepth narrowest_depth(GcvCursors *cursors, const GcvCursor *reader,
+                                const GcvBundle *bundle) {
+  const GcvNode *lead = gcv_bundle_lead(bundle);
+  int odd_lane = 0;
+  if (gcv_bundle_choose_making(bundle, cursors->schedule, cursors->stage, &odd_lane) !=
+      GCV_BY_ITS_LEAD)
+    return lead->depth;
+  if (lead->kind == GCV_NODE_WINDOW && lead->window->shape.form != GCV_WINDOW_TRANSPOSE)
+    return gcv_cpu_window_least_depth(lead);
+  return takes_bytes(reader) ? GCV_U8 : lead->depth;
+}
+
+static const void *repeated_sample(const GcvCursor *self) {
+  const int size = gcv_depths[self->depth].size;
+  return self->make == constant_row &&
+                 memcmp(self->buffer, self->buffer + size, self->size - size) == 0
+             ? self->buffer
+             : NULL;
+}
+
+static void start_step(GcvCursors *cursors, GcvCursor *self) {
+  GcvStepInput inputs[GCV_MAX_NODE_INPUTS];
+  for (int i = 0; i < self->lead->n_inputs; i++) {
+    const GcvBundle bundle = gcv_bundle_inputs(&self->bundle, i);
+    self->inputs[i] =
+        get_cursor(cursors, bundle, narrowest_depth(cursors, self, &bundle), self->pace);
+    inputs[i] = (GcvStepInput){self->inputs[i]->depth, repeated_sample(self->inputs[i])};
+  }
+  self->make = step_row;
+  self->step = gcv_cpu_step_new(self->lead, inputs);
+}
+
+static void start_window(GcvCursors *cursors, GcvCursor *self) {
+  const GcvRowSource source = {fetch_row,
+                               get_input(cursors, gcv_bundle_inputs(&self->bundle, 0), cursors)};
+  const gboolean transposes = self->lead->window->shape.form == GCV_WINDOW_TRANSPOSE;
+  self->make = transposes ? transposed_row : window_row;
+  if (transposes)
+    self->transpose =
+        gcv_cpu_transpose_new(self->lead->height, self->lead->width, self->size, source);
+  else
+    self->window = gcv_cpu_window_new(&self->bundle, self->depth, source);
+  cursors->is_out_of_memory |= !self->window && !self->transpose;
+}
+
+static void start_remap(GcvCursors *cursors, GcvCursor *self) {
+  self->make = remap_row;
+  self->inputs[0] = get_input(cursors, gcv_bundle_inputs(&self->bundle, 0),
+                              self->lead->remap.y == GCV_AXIS_SAME ? self->pace : self);
+}
+
+static void start(GcvCursors *cursors, GcvCursor *self) {
+  int odd_lane = 0;
+  const GcvMaking making =
+      gcv_bundle_choose_making(&self->bundle, cursors->schedule, cursors->stage, &odd_lane);
+  if (making == GCV_BY_LOADING)
+    start_load(cursors, self);
+  else if (making == GCV_BY_JOINING)
+    start_join(cursors, self);
+  else if (making == GCV_BY_MERGING)
+    start_merge(cursors, self, odd_lane);
+  else if (self->lead->kind == GCV_NODE_CONSTANT)
+    start_constant(self);
+  else if (self->lead->kind == GCV_NODE_STEP)
+    start_step(cursors, self);
+  else if (self->lead->kind == GCV_NODE_WINDOW)
+    start_window(cursors, self);
+  else if (self->lead->kind == GCV_NODE_REMAP)
+    start_remap(cursors, self);
+  else
+    self->make = region_row;
+}
+
+static GcvCursor *get_cursor(GcvCursors *cursors, GcvBundle bundle, GcvDepth depth,
+                             gconstpointer pace) {
+  for (guint i = 0; i < cursors->all->len; i++) {
+    GcvCursor *known = cursors->all->pdata[i];
+    if (gcv_bundle_equal(&known->bundle, &bundle) && known->depth == depth && known->pace == pace) {
+      known->n_readers++;
+      return known;
+    }
+  }
+  GcvCursor *self = g_new(GcvCursor, 1);
+  *self = (GcvCursor){bundle,
+                      depth,
+                      pace,
+                      gcv_bundle_lead(&bundle),
+                      .size = bundle.lanes * gcv_depths[depth].size,
+                      .n_readers = 1};
+  self->buffer = gcv_rows_new(1, row_size(self));
+  g_ptr_array_add(cursors->all, self);
+  cursors->is_out_of_memory |= !self->buffer;
+  if (self->buffer)
+    start(cursors, self);
+  return self;
+}
+
+static void free_cursor(gpointer data) {
+  GcvCursor *self = data;
+  g_clear_pointer(&self->step, gcv_cpu_step_free);
+  g_clear_pointer(&self->window, gcv_cpu_window_free);
+  g_clear_pointer(&self->transpose, gcv_cpu_transpose_free);
+  free(self->buffer);
+  g_free(self);
+}
+
+void gcv_cursors_init(GcvCursors *cursors, const GcvSchedule *schedule, int stage) {
+  *cursors = (GcvCursors){schedule, stage, g_ptr_array_new_with_free_func(free_cursor)};
+}
+
+void gcv_cursors_clear(GcvCursors *cursors) {
+  g_ptr_array_unref(cursors->all);
+}
+
+GcvCursor *gcv_cursors_get(GcvCursors *cursors, GcvBundle bundle) {
+  return get_input(cursors, bundle, NULL);
+}
+
+void gcv_cursors_bind(GcvCursors *cursors, const GcvBinding *binding) {
+  for (guint i = 0; i < cursors->all->len; i++) {
+    GcvCursor *cursor = cursors->all->pdata[i];
+    cursor->y = -1;
+    if (cursor->place)
+      cursor->plane = gcv_schedule_bind(cursors->schedule, binding, cursor->place->slot);
+  }
+}

@@ -1,0 +1,25 @@
+/* The latest row of a bundle, which pulls the rows that it needs from its inputs. */
+#pragma once
+
+#include "common/cpu/bundle.h"
+
+typedef struct GcvCursor GcvCursor;
+
+/* All those of one stage. */
+typedef struct {
+  const GcvSchedule *schedule;
+  int stage;
+  GPtrArray *all;
+  gboolean is_out_of_memory;
+} GcvCursors;
+
+void gcv_cursors_init(GcvCursors *cursors, const GcvSchedule *schedule, int stage);
+void gcv_cursors_clear(GcvCursors *cursors);
+/* Call once for each reader. */
+GcvCursor *gcv_cursors_get(GcvCursors *cursors, GcvBundle bundle);
+/* Starts a frame. */
+void gcv_cursors_bind(GcvCursors *cursors, const GcvBinding *binding);
+
+/* Each reader takes each row once, from the top, in either way. NULL reads as NULL. */
+const void *gcv_cursor_read(GcvCursor *cursor, int y);
+void gcv_cursor_write(GcvCursor *cursor, int y, void *out);
