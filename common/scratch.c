@@ -1,9 +1,9 @@
 #include "common/scratch.h"
 
-#include <stdlib.h>
-
 /* What a warp's share of shared memory holds of each pixel. */
 #define MAX_JOINED_PIXEL 4
+/* A joined window is worked out again for the rows that strips share. At 7 that measures slower. */
+#define MAX_JOINED_WINDOW 5
 
 typedef struct {
   gsize offset, size;
@@ -34,12 +34,10 @@ static int *find_last_uses(const GcvSchedule *schedule) {
   return last_uses;
 }
 
-/* A joined window is worked out again for the rows that strips share, so it must be a cheap one. */
 static gboolean is_light(const GcvStage *stage) {
   const GcvWindowShape *shape = stage->n_windows ? &stage->windows[0]->window->shape : NULL;
-  const int limit = getenv("K_JOIN") ? atoi(getenv("K_JOIN")) : 5;
   return shape && shape->form != GCV_WINDOW_TRANSPOSE &&
-         MAX(shape->extent.width, shape->extent.height) <= limit;
+         MAX(shape->extent.width, shape->extent.height) <= MAX_JOINED_WINDOW;
 }
 
 static gboolean stores_node(const GcvStage *stage, const GcvNode *node) {

@@ -4,15 +4,19 @@
 #define GCV_PART real
 #define GCV_BEYOND GCV_INFINITY
 #define GCV_COUNTS(i) (counted[i] && samples[i] == samples[i])
+#define GCV_RANK(sample, tie) (sample)
 #else
 #define GCV_PART whole
 #define GCV_BEYOND ((GCV_SAMPLE)1 << (8 * sizeof(GCV_SAMPLE) - 2))
 #define GCV_COUNTS(i) (counted[i] != 0)
+/* With its place in the low bits, the extreme of a run also says where it is. */
+#define GCV_RANK(sample, tie) (locates ? (sample)*GCV_TALLY_MAX_RUN + (tie) : (sample))
 #endif
 
 /* Adds a run of samples, the first of which is at a position past all added so far. */
 GCV_INLINE void GCV_TALLY_ADD(GcvTally *tally, int wants, const GCV_SAMPLE *samples,
                               const gcv_s32 *counted, int length, int position) {
+  const bool locates = (wants & GCV_TALLY_LOCATIONS) != 0;
   int count = 0, nonzero = 0;
   GCV_SAMPLE sum = 0, abs_sum = 0, low = GCV_BEYOND, high = -GCV_BEYOND;
   GCV_SQUARE squares = 0;
@@ -24,8 +28,8 @@ GCV_INLINE void GCV_TALLY_ADD(GcvTally *tally, int wants, const GCV_SAMPLE *samp
     const GCV_SAMPLE loaded = samples[i];
     const GCV_SAMPLE sample = counts ? loaded : 0;
     const GCV_SAMPLE size = sample < 0 ? -sample : sample;
-    const GCV_SAMPLE for_low = counts ? loaded : GCV_BEYOND;
-    const GCV_SAMPLE for_high = counts ? loaded : -GCV_BEYOND;
+    const GCV_SAMPLE for_low = counts ? GCV_RANK(loaded, i) : GCV_BEYOND;
+    const GCV_SAMPLE for_high = counts ? GCV_RANK(loaded, GCV_TALLY_MAX_RUN - 1 - i) : -GCV_BEYOND;
     GCV_SQUARE square = (GCV_SQUARE)size * (GCV_SQUARE)size;
 #ifndef GCV_IS_REAL
     if (sizeof(GCV_SAMPLE) == 8) {
@@ -51,17 +55,24 @@ GCV_INLINE void GCV_TALLY_ADD(GcvTally *tally, int wants, const GCV_SAMPLE *samp
   tally->sqr_sum.GCV_PART += squares;
   tally->sqr_sum_high += (gcv_s64)squares_high;
 
-  const bool is_lower = (gcv_f64)low < tally->min || tally->min_at == GCV_NOWHERE;
-  const bool is_higher = (gcv_f64)high > tally->max || tally->max_at == GCV_NOWHERE;
-  if ((wants & GCV_TALLY_LOCATIONS) && (is_lower || is_higher)) {
-    int first_low = 0, first_high = 0;
+  int first_low = 0, first_high = 0;
+  if (locates) {
+#ifdef GCV_IS_REAL
     GCV_UNROLL
     for (int i = length - 1; i >= 0; i--) {
       first_low = counted[i] && samples[i] == low ? i : first_low;
       first_high = counted[i] && samples[i] == high ? i : first_high;
     }
-    tally->min_at = is_lower ? position + first_low : tally->min_at;
-    tally->max_at = is_higher ? position + first_high : tally->max_at;
+#else
+    first_low = (int)(low & (GCV_TALLY_MAX_RUN - 1));
+    first_high = (int)(~high & (GCV_TALLY_MAX_RUN - 1));
+    low >>= GCV_TALLY_RUN_BITS;
+    high >>= GCV_TALLY_RUN_BITS;
+#endif
+    if ((gcv_f64)low < tally->min || tally->min_at == GCV_NOWHERE)
+      tally->min_at = position + first_low;
+    if ((gcv_f64)high > tally->max || tally->max_at == GCV_NOWHERE)
+      tally->max_at = position + first_high;
   }
   tally->min = GCV_MIN(tally->min, (gcv_f64)low);
   tally->max = GCV_MAX(tally->max, (gcv_f64)high);
@@ -74,3 +85,4 @@ GCV_INLINE void GCV_TALLY_ADD(GcvTally *tally, int wants, const GCV_SAMPLE *samp
 #undef GCV_PART
 #undef GCV_BEYOND
 #undef GCV_COUNTS
+#undef GCV_RANK

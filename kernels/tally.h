@@ -73,7 +73,8 @@ GCV_INLINE void gcv_tally_merge(GcvTally *tally, const GcvTally *other, bool is_
 }
 
 /* The longest run that gcv_tally_add_*() take, so that a run's sums fit its own type. */
-#define GCV_TALLY_MAX_RUN 256
+#define GCV_TALLY_RUN_BITS 8
+#define GCV_TALLY_MAX_RUN (1 << GCV_TALLY_RUN_BITS)
 
 /* One function for each size of sample, which may be a difference of two. */
 #define GCV_TALLY_ADD gcv_tally_add_8

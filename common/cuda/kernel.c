@@ -48,6 +48,7 @@ static void write_part(GcvKernel *kernel, int n_multiprocessors, GString *text) 
   gcv_kernel_define(kernel, "PART %d", kernel->part);
   gcv_kernel_define(kernel, "IS_LAST_PART %d", !kernel->stage->joins_next);
   gcv_kernel_choose_walk(kernel, n_multiprocessors);
+  gcv_kernel_define(kernel, "MIN_BLOCKS %d", kernel->min_blocks);
   g_autofree char *functions = gcv_kernel_write_functions(kernel);
   g_string_append_printf(text, "%s#include \"exchange.cuh\"\n%s#include \"walk-%s.cuh\"\n",
                          kernel->definitions->str, functions, kernel->walk);

@@ -34,6 +34,7 @@ typedef struct {
 
   GcvLaunch launch;
   unsigned grid[2], block[2], shared_bytes;
+  int min_blocks;
   int run, tile_run; /* pixels in a thread's run, at the output and in the tile */
   GcvDepth tile_depth;
   const char *walk;

@@ -225,10 +225,8 @@ static void choose_slide(GcvKernel *kernel) {
   gcv_kernel_define(kernel, "ANCHOR_Y %d", extent->anchor_y);
   gcv_kernel_add_small_taps(kernel);
 
-  /* A lane maps each input row. Short windows repeat little, and do better in more waves. */
-  const int most = other                 ? keep_rows_between_parts(kernel, run)
-                   : extent->height <= 3 ? knob("K_MAX3", 10)
-                                         : 33 - extent->height;
+  /* A lane maps each input row. */
+  const int most = other ? keep_rows_between_parts(kernel, run) : 33 - extent->height;
   set_grid(kernel, (32 - 2 * halo) * run, 1);
   kernel->free_rows = (GcvFreeRows){2, most, 1, warps};
 }
@@ -236,8 +234,13 @@ static void choose_slide(GcvKernel *kernel) {
 static void choose_matrix(GcvKernel *kernel) {
   define_tiles(kernel, GCV_U8, 0);
   define_fold(kernel);
-  const int run = window_run(kernel, kernel->stage), warps = knob("K_MAT_WARPS", 8),
+  const int run = window_run(kernel, kernel->stage);
+  /* The row sums that a lane holds take most of its registers. */
+  const gboolean is_heavy =
+      kernel->stage->n_windows * run * (shape_of(kernel)->extent.height + 15) > 48 * 16;
+  const int warps = knob("K_MAT_WARPS", is_heavy && kernel->stage->n_windows > 1 ? 4 : 8),
             columns = warps * 4 * run;
+  kernel->min_blocks = knob("K_MINB", !is_heavy ? 2 : 0);
   set_blocks(kernel, "matrix", run, 32, warps);
   kernel->launch.margin = margin_of(kernel);
   /* An odd multiple of 32 bytes puts four rows in different banks. */

@@ -4,6 +4,7 @@
 
 #define GCV_OWN(name) GCV_PASTE(name, GCV_PART)
 
+#define GcvComingRow GCV_OWN(GcvComingRow_)
 #define GcvExchange GCV_OWN(GcvExchange_)
 #define GcvFetched GCV_OWN(GcvFetched_)
 #define GcvFetchedTile GCV_OWN(GcvFetchedTile_)
@@ -17,6 +18,7 @@
 #define gcv_apply_border GCV_OWN(gcv_apply_border_)
 #define gcv_border_sample GCV_OWN(gcv_border_sample_)
 #define gcv_fetch GCV_OWN(gcv_fetch_)
+#define gcv_fetch_batch GCV_OWN(gcv_fetch_batch_)
 #define gcv_fetch_row GCV_OWN(gcv_fetch_row_)
 #define gcv_fetch_tile GCV_OWN(gcv_fetch_tile_)
 #define gcv_find_borders GCV_OWN(gcv_find_borders_)

@@ -38,8 +38,9 @@ GCV_INLINE bool gcv_region_holds(const GcvValues *edges, int x, int y, int count
          (y < edges->s32[3]);
 }
 
+/* GCV_MIN_BLOCKS must fit a multiprocessor, which caps the registers. 0 leaves them open. */
 #define GCV_KERNEL                                                                                 \
-  extern "C" __global__ void __launch_bounds__(GCV_THREADS)                                        \
+  extern "C" __global__ void __launch_bounds__(GCV_THREADS, GCV_MIN_BLOCKS)                        \
       gcv_kernel(const __grid_constant__ GcvArguments arguments)
 
 /* How every kernel starts. */

@@ -2,7 +2,6 @@
  * run here, once a pixel, and so does the border, which no other code then needs to know of. */
 #pragma once
 
-#include "cursor.cuh"
 #include "input.cuh"
 
 typedef struct {
@@ -34,13 +33,19 @@ GCV_INLINE GcvTile gcv_tile_of_block(const GcvArguments *a, int width, int margi
 
 /* The margin holds the mirror image of every column that a window reaches past the edge. */
 GCV_INLINE void gcv_fill_sides(const GcvArguments *a, const GcvTile *tile, int left, int right) {
-  for (GcvCursor cursor = gcv_cursor_start(GCV_THREAD, GCV_THREADS, left + right);
-       cursor.row < tile->rows; gcv_cursor_advance(&cursor)) {
-    const int x = cursor.column - left + (cursor.column < left ? 0 : tile->input_width);
+  const gcv_u32 count = left + right, across = min(count, (gcv_u32)GCV_THREADS);
+  const int first_row = GCV_THREAD / across, row_step = GCV_THREADS / across;
+  for (int i = GCV_THREAD % across; i < count && first_row < row_step; i += across) {
+    const int x = i - left + (i < left ? 0 : tile->input_width);
     const int from = gcv_border_index(a->border_rule[0], x, tile->input_width);
-    GCV_EACH (c, GCV_TILES)
-      *gcv_tile_at(tile, c, x - tile->x, cursor.row) =
-          from < 0 ? gcv_border_sample(a, c) : *gcv_tile_at(tile, c, from - tile->x, cursor.row);
+    for (int row = first_row; row < tile->rows; row += row_step) {
+      GCV_TILE_SAMPLE samples[GCV_TILES];
+      GCV_EACH (c, GCV_TILES)
+        samples[c] =
+            from < 0 ? gcv_border_sample(a, c) : *gcv_tile_at(tile, c, from - tile->x, row);
+      GCV_EACH (c, GCV_TILES)
+        *gcv_tile_at(tile, c, x - tile->x, row) = samples[c];
+    }
   }
 }
 

@@ -8,10 +8,11 @@
 
 /* `row` counts from the top of the window of the thread's first output. */
 GCV_INLINE void gcv_take_chunk(const GcvArguments *a, const GcvTile *tile, int column, int tile_row,
-                               int row, int chunk, GcvTotals *totals) {
+                               int row, int chunk, bool serves_all, GcvTotals *totals) {
   gcv_u32 taps[GCV_ROWS][GCV_CHUNK * GCV_TAP_SIZE / 4];
   GCV_EACH (r, GCV_ROWS) {
-    const int tap_row = min((gcv_u32)(row - r), (gcv_u32)a->launch.window_height - 1);
+    const int tap_row =
+        serves_all ? row - r : min((gcv_u32)(row - r), (gcv_u32)a->launch.window_height - 1);
     gcv_read_run((const GCV_TAP_TYPE *)a->launch.table +
                      (tap_row * a->launch.tap_chunks + chunk) * GCV_CHUNK,
                  GCV_CHUNK * GCV_TAP_SIZE, taps[r]);
@@ -28,7 +29,7 @@ GCV_INLINE void gcv_take_chunk(const GcvArguments *a, const GcvTile *tile, int c
   }
 
   GCV_EACH (r, GCV_ROWS) {
-    if ((gcv_u32)(row - r) >= (gcv_u32)a->launch.window_height)
+    if (!serves_all && (gcv_u32)(row - r) >= (gcv_u32)a->launch.window_height)
       continue;
     GCV_EACH (k, GCV_CHUNK) {
       const GcvTotal tap = (GcvTotal)GCV_TAP_GET(taps[r], k * GCV_TAP_SIZE);
@@ -40,6 +41,13 @@ GCV_INLINE void gcv_take_chunk(const GcvArguments *a, const GcvTile *tile, int c
           totals->lanes[r][w][i] = gcv_fold(totals->lanes[r][w][i], samples[w][i + k], tap);
     }
   }
+}
+
+GCV_INLINE void gcv_take_area_row(const GcvArguments *a, const GcvTile *tile, int column,
+                                  int tile_row, int row, bool serves_all, GcvTotals *totals) {
+#pragma unroll 1
+  for (int chunk = 0; chunk < (GCV_IS_COLUMN ? 1 : a->launch.tap_chunks); chunk++)
+    gcv_take_chunk(a, tile, column, tile_row, row, chunk, serves_all, totals);
 }
 
 GCV_KERNEL {
@@ -62,9 +70,12 @@ GCV_KERNEL {
     const int end = min(band + tile.rows, first_row + GCV_ROWS + launch->window_height - 1);
 #pragma unroll 1
     for (int row = max(band, first_row); row < end; row++) {
-#pragma unroll 1
-      for (int chunk = 0; chunk < (GCV_IS_COLUMN ? 1 : launch->tap_chunks); chunk++)
-        gcv_take_chunk(a, &tile, column, row - band, row - first_row, chunk, &totals);
+      /* Most rows lie in the windows of all the thread's outputs, and need no branches. */
+      const int own_row = row - first_row;
+      if (own_row >= GCV_ROWS - 1 && own_row < launch->window_height)
+        gcv_take_area_row(a, &tile, column, row - band, own_row, true, &totals);
+      else
+        gcv_take_area_row(a, &tile, column, row - band, own_row, false, &totals);
     }
   }
   gcv_emit_totals(a, &totals);

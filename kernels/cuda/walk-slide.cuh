@@ -19,8 +19,6 @@ typedef struct {
   bool is_at_edge;
   int border_column,
       mirrored_column; /* in the strip: the one that this lane fills, and from where */
-  GcvFetchedTile ahead[GCV_TILE_LOADS];
-  int ahead_y[GCV_TILE_LOADS];
   GcvTotal totals[GCV_WINDOWS][GCV_WINDOW_HEIGHT][GCV_LANES];
 } GcvStrip;
 
@@ -65,9 +63,25 @@ GCV_INLINE GcvTotal gcv_fold_down(const GcvArguments *a, int window, int row, Gc
 #endif
 }
 
-GCV_INLINE void gcv_fetch_row(const GcvArguments *a, GcvStrip *strip, int row, int slot) {
-  strip->ahead_y[slot] = __shfl_sync(GCV_ALL_LANES, strip->input_y, min(row, 31));
-  gcv_fetch_tile(a, strip->x, max(strip->ahead_y[slot], 0), &strip->ahead[slot]);
+/* A row of the strip, on its way from memory. */
+typedef struct {
+  int y;
+  GcvFetchedTile fetched;
+} GcvComingRow;
+
+GCV_INLINE void gcv_fetch_row(const GcvArguments *a, const GcvStrip *strip, int row,
+                              GcvComingRow *coming) {
+  coming->y = __shfl_sync(GCV_ALL_LANES, strip->input_y, min(row, 31));
+  gcv_fetch_tile(a, strip->x, max(coming->y, 0), &coming->fetched);
+}
+
+/* What the next few output rows need. */
+GCV_INLINE void gcv_fetch_batch(const GcvArguments *a, const GcvStrip *strip, int first,
+                                GcvComingRow *coming, GcvFetched *fetched) {
+  GCV_EACH (k, GCV_TILE_LOADS) {
+    gcv_fetch_row(a, strip, first + k + GCV_WINDOW_HEIGHT - 1, &coming[k]);
+    gcv_fetch(a, strip->x, strip->top + min(first + k, strip->rows - 1), &fetched[k]);
+  }
 }
 
 GCV_INLINE void gcv_apply_border(const GcvArguments *a, const GcvStrip *strip, int y,
@@ -93,11 +107,9 @@ GCV_INLINE void gcv_apply_border(const GcvArguments *a, const GcvStrip *strip, i
   }
 }
 
-GCV_INLINE void gcv_take_row(const GcvArguments *a, GcvStrip *strip, int row, int slot) {
-  gcv_u32 own[GCV_TILES][GCV_RUN_WORDS], spans[GCV_TILES][GCV_SPAN_WORDS];
-  const int y = strip->ahead_y[slot];
-  gcv_finish_tile(a, strip->x, y, &strip->ahead[slot], own);
-  gcv_fetch_row(a, strip, row + GCV_TILE_LOADS, slot);
+GCV_INLINE void gcv_take_row(const GcvArguments *a, GcvStrip *strip, int y,
+                             gcv_u32 own[GCV_TILES][GCV_RUN_WORDS]) {
+  gcv_u32 spans[GCV_TILES][GCV_SPAN_WORDS];
   if (strip->is_at_edge || y < 0)
     gcv_apply_border(a, strip, y, own);
 
@@ -158,27 +170,38 @@ GCV_INLINE void gcv_slide(const GcvArguments *a, int top, int rows) {
       !GCV_IS_LAST_PART ||
       (lane >= GCV_HALO_LANES && lane < 32 - GCV_HALO_LANES && strip.x < a->launch.width);
 
-  GCV_EACH (row, GCV_TILE_LOADS)
-    gcv_fetch_row(a, &strip, row, row);
+  GcvComingRow leading[GCV_WINDOW_HEIGHT], coming[GCV_TILE_LOADS];
+  GcvFetched coming_later[GCV_TILE_LOADS];
   GCV_EACH (row, GCV_WINDOW_HEIGHT - 1)
-    gcv_take_row(a, &strip, row, row % GCV_TILE_LOADS);
-  GcvFetched fetched[GCV_TILE_LOADS];
-  GCV_EACH (row, GCV_TILE_LOADS)
-    gcv_fetch(a, strip.x, strip.top + min(row, strip.rows - 1), &fetched[row]);
+    gcv_fetch_row(a, &strip, row, &leading[row]);
+  gcv_fetch_batch(a, &strip, 0, coming, coming_later);
+  gcv_u32 words[GCV_TILE_LOADS][GCV_TILES][GCV_RUN_WORDS];
+  GCV_EACH (row, GCV_WINDOW_HEIGHT - 1) {
+    gcv_finish_tile(a, strip.x, leading[row].y, &leading[row].fetched, words[0]);
+    gcv_take_row(a, &strip, leading[row].y, words[0]);
+  }
+
 #pragma unroll 1
   for (int first = 0;; first += GCV_TILE_LOADS) {
+    /* A warp that waits for one load waits for all, so it takes a whole batch before the next. */
+    int ys[GCV_TILE_LOADS];
+    GcvFetched later[GCV_TILE_LOADS];
     GCV_EACH (k, GCV_TILE_LOADS) {
-      const int row = first + k;
-      gcv_take_row(a, &strip, row + GCV_WINDOW_HEIGHT - 1,
-                   (k + GCV_WINDOW_HEIGHT - 1) % GCV_TILE_LOADS);
+      ys[k] = coming[k].y;
+      later[k] = coming_later[k];
+      gcv_finish_tile(a, strip.x, ys[k], &coming[k].fetched, words[k]);
+    }
+    gcv_fetch_batch(a, &strip, first + GCV_TILE_LOADS, coming, coming_later);
+
+    GCV_EACH (k, GCV_TILE_LOADS) {
+      gcv_take_row(a, &strip, ys[k], words[k]);
       GcvExchange exchange;
       GCV_EACH (w, GCV_WINDOWS)
         gcv_set_results(a, w, strip.totals[w][GCV_WINDOW_HEIGHT - 1], &exchange);
       if (has_output)
-        gcv_finish(a, strip.x, strip.top + row, &fetched[k], &exchange);
-      if (row + 1 == strip.rows)
+        gcv_finish(a, strip.x, top + first + k, &later[k], &exchange);
+      if (first + k + 1 == rows)
         return;
-      gcv_fetch(a, strip.x, strip.top + min(row + GCV_TILE_LOADS, strip.rows - 1), &fetched[k]);
     }
   }
 }
