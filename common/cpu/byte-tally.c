@@ -13,27 +13,39 @@ void gcv_byte_tally_start(GcvByteTally *self, int wants, int lanes) {
     gcv_tally_init(&self->tallies[lane]);
 }
 
-/* The totals are a copy, which can stay in registers. */
 #define DEFINE_PASS(name, Total, fold)                                                             \
-  GCV_VECTORIZED static void name(Total *totals, const guint8 *row, int length) {                  \
-    Total copy[BLOCK];                                                                             \
-    memcpy(copy, totals, sizeof copy);                                                             \
+  GCV_VECTORIZED static void name(Total *restrict totals, const guint8 *restrict row,              \
+                                  int length) {                                                    \
     for (; length >= BLOCK; length -= BLOCK, row += BLOCK)                                         \
       for (int i = 0; i < BLOCK; i++)                                                              \
-        copy[i] = fold(copy[i], row[i]);                                                           \
-    memcpy(totals, copy, sizeof copy);                                                             \
+        totals[i] = fold(totals[i], row[i]);                                                       \
     for (int i = 0; i < length; i++)                                                               \
       totals[i] = fold(totals[i], row[i]);                                                         \
   }
 
 #define ADD(total, sample) ((total) + (sample))
-#define ADD_SQUARE(total, sample) ((total) + (gcv_u16)((sample) * (sample)))
 #define COUNT_NONZERO(total, sample) ((total) + ((sample) != 0))
 DEFINE_PASS(add_sums, gcv_u16, ADD)
-DEFINE_PASS(add_squares, gcv_u32, ADD_SQUARE)
 DEFINE_PASS(count_nonzero, gcv_u16, COUNT_NONZERO)
 DEFINE_PASS(find_lows, gcv_u8, GCV_MIN)
 DEFINE_PASS(find_highs, gcv_u8, GCV_MAX)
+
+/* Bytes are cut out of words, which is much quicker than widening them. */
+GCV_VECTORIZED static void add_squares(gcv_u32 (*restrict totals)[BLOCK / 4],
+                                       const guint8 *restrict row, int length) {
+  for (; length >= BLOCK; length -= BLOCK, row += BLOCK) {
+    for (gsize i = 0; i < BLOCK / 4; i++) {
+      gcv_u32 word = 0;
+      memcpy(&word, row + 4 * i, sizeof word);
+      for (int byte = 0; byte < 4; byte++) {
+        const gcv_u32 sample = GUINT32_FROM_LE(word) >> 8 * byte & G_MAXUINT8;
+        totals[byte][i] += sample * sample;
+      }
+    }
+  }
+  for (int i = 0; i < length; i++)
+    totals[i % 4][i / 4] += row[i] * row[i];
+}
 
 static void empty_totals(GcvByteTally *self) {
   for (int lane = 0; lane < self->lanes; lane++) {
@@ -41,7 +53,7 @@ static void empty_totals(GcvByteTally *self) {
     for (int i = lane; i < BLOCK; i += self->lanes) {
       tally->sum.whole += self->sums[i];
       tally->nonzero += self->nonzero[i];
-      tally->sqr_sum.whole += self->squares[i];
+      tally->sqr_sum.whole += self->squares[i % 4][i / 4];
     }
     tally->abs_sum = tally->sum;
   }

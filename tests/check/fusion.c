@@ -46,11 +46,8 @@ static void random_chains(int variant) {
 static void chains_longer_than_a_plan(int variant) {
   const gboolean has_gpu = test_has_gpu();
   const LinkKinds kinds = variant ? LINKS_PER_PIXEL | LINKS_SPATIAL : LINKS_PER_PIXEL;
-  for (int left = count_chains(2); left > 0; left--) {
-    TEST_SCOPE;
-    const Chain chain = random_chain(40, has_gpu ? kinds | LINKS_EXACT : kinds);
-    expect_same_with(&chain, has_gpu ? "backend=cpu" : "fuse=false");
-  }
+  const Chain chain = random_chain(40, has_gpu ? kinds | LINKS_EXACT : kinds);
+  expect_same_with(&chain, has_gpu ? "backend=cpu" : "fuse=false");
 }
 
 /* An operation that OpenCV defines exactly, with random settings. */

@@ -194,6 +194,7 @@ static void large_sums_do_not_overflow(int variant) {
       measure(ALL_STATS, frame_solid("GRAY16_LE", 3840, 2160, (double[]){65535}));
   expect_field(message, "sum", 0, 543573504000, 0);
   expect_field(message, "stddev", 0, 0, 0);
+  check(frame_solid("RGBA", 16384, 3, (double[]){255, 255, 254, 255}), (Setup){0}, NULL);
 }
 
 static void integer_sums_are_rounded_once(int is_paired) {
