@@ -77,10 +77,11 @@ static void elements_share_kernels(int variant) {
       {"RGB",
        "cudacvtcolor to=gray name=a ! cudablur name=b ! cudaarith op=not name=c ! cudasobel name=d "
        "! cudaarith op=not name=e",
-       "a + b + c, d + e"},
+       "a + b + c + d + e"},
+      {"GRAY8", "cudablur ksize=31 name=a ! cudathreshold name=b ! cudasobel name=c", "a + b, c"},
       /* Nobody reads the blurred chroma. */
       {"NV12", "cudablur name=a", "a, a"},
-      {"NV12", "cudablur name=a ! cudasobel name=b", "a, b"},
+      {"NV12", "cudablur name=a ! cudasobel name=b", "a + b"},
       {"RGB",
        "cudaarith op=not name=a ! cudaarith op=not name=b fuse=false ! cudaarith op=not name=c ! "
        "cudaarith op=not name=d",

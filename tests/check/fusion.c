@@ -32,14 +32,22 @@ static void expect_same_with(const Chain *chain, const char *settings) {
   }
 }
 
-static void random_chains(int variant) {
-  for (int i = count_chains(25); i > 0; i--) {
+static void expect_random_chains(int length, LinkKinds kinds) {
+  for (int i = count_chains(20); i > 0; i--) {
     TEST_SCOPE;
-    const Chain chain = random_chain(2 + variant % 9, LINKS_ALL);
+    const Chain chain = random_chain(length, kinds);
     expect_same_with(&chain, "fuse=false");
     if (chain.is_exact && test_has_gpu())
       expect_same_with(&chain, "backend=cpu");
   }
+}
+
+static void random_chains(int variant) {
+  expect_random_chains(2 + variant % 9, LINKS_ALL);
+}
+
+static void runs_of_windows(int variant) {
+  expect_random_chains(2 + variant % 3, LINKS_SPATIAL | LINKS_EXACT);
 }
 
 /* A GPU would need too many kernels to run these unfused, so it is held to the CPU's result. */
@@ -158,6 +166,7 @@ static void chains_match_opencv(int variant) {
 
 static const TestCase cases[] = {
     {"random_chains", random_chains, 12},
+    {"runs_of_windows", runs_of_windows, 6},
     {"chains_longer_than_a_plan", chains_longer_than_a_plan, 2},
     {"chains_match_opencv", chains_match_opencv, G_N_ELEMENTS(opencv_types)},
 };
