@@ -43,3 +43,5 @@ foreach name, dependencies : checks
   test(name, python, args: [check_runner, program], env: check_environment, depends: plugin,
     is_parallel: false, timeout: 0)
 endforeach
+
+subdir('docs')

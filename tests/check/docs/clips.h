@@ -1,0 +1,8 @@
+/* Files for the docs' pipelines to read. */
+#pragma once
+
+#include <glib.h>
+
+/* Writes the kind of picture or H.264 clip that the name's suffix asks for, at videotestsrc's
+ * default size, so that the two can be paired. FALSE for other suffixes. */
+gboolean clip_write(const char *file);
