@@ -15,6 +15,7 @@ static const struct {
     {"table", "cuda", "1920x1080,3840x2160", measure_table},
     {"streams", "cuda", "", measure_streams},
     {"startup", "cuda", "", measure_startup},
+    {"host", "cuda", "", measure_host},
     {"ramp", "cuda", "", measure_ramp},
 #endif
     {"cpu", "cpu", "1920x1080", measure_cpu},
@@ -25,6 +26,7 @@ static const char usage[] =
     "  table    each row beside NPP and a copy kernel (the default with CUDA built in)\n"
     "  streams  many live 1080p pipelines: late frames, CPU load and GPU memory\n"
     "  startup  time to the first frame, with a cold and a warm kernel cache\n"
+    "  host     what an element costs the streaming thread, over a bare launch\n"
     "  ramp     the slowest frame while sigma rises from 1 to 10\n"
     "  cpu      the CPU back end on one core, beside OpenCV\n"
     "\n"

@@ -29,7 +29,8 @@ static gboolean run_cold_and_warm(const Options *options, const char *mode) {
   g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "XDG_CACHE_HOME", cache, TRUE);
   /* NVRTC has a cache of its own, which would hide the cost of compiling. */
   environment = g_environ_setenv(environment, "CUDA_CACHE_DISABLE", "1", TRUE);
-  const char *const child[] = {options->program, "--child", mode, NULL};
+  const char *const child[] = {options->program, "--child", mode, options->quick ? "--quick" : NULL,
+                               NULL};
   g_print("%s\nCold cache: ", gpu.name);
   gboolean ok = run_command(child, environment);
   g_print("Warm cache: ");
@@ -47,19 +48,22 @@ static double time_one_frame(Feeder *feeder) {
   return stopwatch_run(&work, 1);
 }
 
+/* A chain with two kernels, or with --quick one element. */
 gboolean measure_startup(const Options *options) {
   static const Row edges = {"cudacvtcolor to=gray ! cudablur ksize=5 ! cudasobel ! cudastats",
                             "NV12", .view = {.width = 1920, .height = 1080}};
+  static const Row blur = {"cudablur ksize=5", "RGBA", .view = {.width = 1920, .height = 1080}};
+  const Row *row = options->quick ? &blur : &edges;
   if (!options->is_child)
     return run_cold_and_warm(options, "--mode=startup");
 
   const double start = stopwatch_now();
-  g_autoptr(Feeder) feeder = feeder_new(&edges, &gpu.device);
+  g_autoptr(Feeder) feeder = feeder_new(row, &gpu.device);
   const double setting_up = stopwatch_now() - start, first_frame = time_one_frame(feeder);
   if (isnan(first_frame))
     return report_failure(feeder);
   g_print("%.1f ms to the first frame after CUDA has started (%.1f to load and negotiate): %s\n",
-          (setting_up + first_frame) / 1e3, setting_up / 1e3, edges.pipeline);
+          (setting_up + first_frame) / 1e3, setting_up / 1e3, row->pipeline);
   return TRUE;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
 gboolean measure_table(const Options *options);
 gboolean measure_streams(const Options *options);
 gboolean measure_startup(const Options *options);
+gboolean measure_host(const Options *options);
 gboolean measure_ramp(const Options *options);
 gboolean measure_cpu(const Options *options);
 /* The rows that it measures by default, as rows_add_table() gives the GPU's. */

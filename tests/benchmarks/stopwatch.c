@@ -19,7 +19,7 @@ static int compare_times(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
-static double median(double *times, int n_times) {
+double stopwatch_median(double *times, int n_times) {
   qsort(times, n_times, sizeof *times, compare_times);
   return times[n_times / 2];
 }
@@ -45,7 +45,7 @@ double stopwatch_measure(const Work *work, Effort effort) {
     if (isnan(times[run]))
       return NAN;
   }
-  return median(times, effort.runs);
+  return stopwatch_median(times, effort.runs);
 }
 
 double stopwatch_measure_processor(const Work *work, Effort effort) {
@@ -70,7 +70,7 @@ double stopwatch_measure_host(const Work *work) {
     if ((i + 1) % BURST_FRAMES == 0 && !work->finish(work->data))
       return NAN;
   }
-  return median(times, G_N_ELEMENTS(times));
+  return stopwatch_median(times, G_N_ELEMENTS(times));
 }
 
 void print_number(double number, int decimals) {

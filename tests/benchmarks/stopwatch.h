@@ -23,6 +23,9 @@ static inline double stopwatch_now(void) {
   return stopwatch_read(CLOCK_MONOTONIC);
 }
 
+/* Sorts the times. */
+double stopwatch_median(double *times, int n_times);
+
 /* These give NAN if the work fails. */
 
 /* The time a frame, over one run of frames started back to back. */
