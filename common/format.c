@@ -78,6 +78,17 @@ static gboolean refuse(const GstCaps *caps, const char *reason, GError **error) 
   return FALSE;
 }
 
+gboolean gcv_format_check_size(const GcvType *type, int width, int height, GError **error) {
+  const gsize row = (gsize)width * type->channels * gcv_depths[type->depth].size;
+  if (GST_ROUND_UP_N(row, GCV_WIDEST_ALIGNMENT) * height <= G_MAXUINT)
+    return TRUE;
+  g_set_error(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+              "A %dx%d frame of %s takes 4 GiB or more, which is past the limit. Use a smaller "
+              "depth, or split the frame.",
+              width, height, gcv_type_name(type));
+  return FALSE;
+}
+
 gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **error) {
   const GstStructure *structure = gst_caps_get_structure(caps, 0);
   int width = 0, height = 0;
@@ -94,18 +105,18 @@ gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **e
                     "many channels",
                     error);
     gcv_format_init(format, type, TRUE, width, height);
-    return TRUE;
+    return gcv_format_check_size(type, width, height, error);
   }
 
+  const char *interlacing = gst_structure_get_string(structure, "interlace-mode");
+  if (g_strcmp0(interlacing, "fields") == 0 || g_strcmp0(interlacing, "alternate") == 0)
+    return refuse(caps, "separate fields are not supported; add deinterlace", error);
   GstVideoInfo info;
   const GcvType *type = gst_video_info_from_caps(&info, caps)
                             ? gcv_type_of_video(GST_VIDEO_INFO_FORMAT(&info))
                             : NULL;
   if (!type)
     return refuse(caps, "the format is not supported; add videoconvert", error);
-  if (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_FIELDS ||
-      info.interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE)
-    return refuse(caps, "separate fields are not supported; add deinterlace", error);
 
   gcv_format_init(format, type, FALSE, width, height);
   if (info.colorimetry.range != GST_VIDEO_COLOR_RANGE_UNKNOWN)

@@ -4,6 +4,8 @@
 #include "common/pixel-type.h"
 
 #define GCV_MAX_SIDE 16384
+/* Of any pitch that we choose. As cuMemAllocPitch() gives, so that each plane can be a texture. */
+#define GCV_WIDEST_ALIGNMENT ((gsize)512)
 #define GCV_MATRIX_MEDIA_TYPE "video/x-matrix"
 
 typedef struct {
@@ -39,6 +41,8 @@ typedef struct {
 void gcv_format_init(GcvFormat *format, const GcvType *type, gboolean is_matrix, int width,
                      int height);
 gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **error);
+/* GStreamer's pools count bytes in 32 bits, so frames end at 4 GiB. */
+gboolean gcv_format_check_size(const GcvType *type, int width, int height, GError **error);
 /* The same frames at another size. */
 void gcv_format_resize(GcvFormat *format, int width, int height);
 gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b);

@@ -62,7 +62,8 @@ GstBuffer *gcv_runner_run_into_pool(GcvRunner *runner, const GcvPlan *plan, GstB
                                     GcvTally tallies[GCV_MAX_CHANNELS], GError **error) {
   GstBuffer *output = NULL;
   const GstFlowReturn flow = gst_buffer_pool_acquire_buffer(pool, &output, NULL);
-  if (flow != GST_FLOW_OK && flow != GST_FLOW_FLUSHING) {
+  /* A GPU that has failed gives no memory either. */
+  if (flow != GST_FLOW_OK && flow != GST_FLOW_FLUSHING && runner->backend->drain(runner, error)) {
     const GcvFormat *format = gcv_plan_output_format(plan);
     g_set_error(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
                 "Out of %smemory for a %dx%d frame of %s.", runner->device ? "GPU " : "",

@@ -34,6 +34,7 @@ typedef struct {
 struct GcvRunner {
   const GcvBackend *backend;
   GstObject *device; /* NULL for the CPU. Runners with the same one can run each other's plans. */
+  GstElement *owner; /* posts the failures of its pools' memory; may be NULL */
 
   GcvSchedule *schedule;
   GcvGoals goals;

@@ -2,7 +2,7 @@
 
 static gboolean allows_value(const GstStructure *structure, const char *field, GValue *value) {
   const GValue *allowed = gst_structure_get_value(structure, field);
-  return !allowed || gst_value_can_intersect(allowed, value);
+  return !allowed || gst_value_intersect(NULL, allowed, value);
 }
 
 static gboolean allows_string(const GstStructure *structure, const char *field, const char *text) {

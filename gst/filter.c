@@ -20,6 +20,20 @@ void gcv_filter_post(GcvFilter *self, GstMessageType type, GError *error) {
   g_error_free(error);
 }
 
+/* Memory also posts here, from whichever thread maps it. A broken GPU fails every later call, but
+ * only the first error names the cause. */
+static gboolean post_message(GstElement *element, GstMessage *message) {
+  g_autoptr(GError) error = NULL;
+  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR)
+    gst_message_parse_error(message, &error, NULL);
+  if (error && error->domain == GST_RESOURCE_ERROR &&
+      !g_atomic_int_compare_and_exchange(&FILTER(element)->has_failed, FALSE, TRUE)) {
+    gst_message_unref(message);
+    return TRUE;
+  }
+  return GST_ELEMENT_CLASS(gcv_filter_parent_class)->post_message(element, message);
+}
+
 /* Settings */
 
 static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
@@ -35,10 +49,19 @@ static void get_property(GObject *object, guint id, GValue *value, GParamSpec *s
   GST_OBJECT_UNLOCK(object);
 }
 
-static void publish_settings(GcvFilter *self) {
+/* Call with the object's lock, which keeps any further write out. GObject holds notifications back
+ * while a g_object_set() is under way on any thread. So one that returns at once proves that there
+ * is none, and one that does not brings another chance to publish. */
+static gboolean is_between_sets(GcvFilter *self, GParamSpec *spec) {
+  g_atomic_pointer_set(&self->awaiting_echo, g_thread_self());
+  g_object_notify_by_pspec(G_OBJECT(self), spec);
+  return !g_atomic_pointer_compare_and_exchange(&self->awaiting_echo, g_thread_self(), NULL);
+}
+
+static void publish_settings(GcvFilter *self, GParamSpec *notified) {
   gboolean changes_caps = FALSE;
   GST_OBJECT_LOCK(self);
-  if (self->is_staged) {
+  if (self->is_staged && is_between_sets(self, notified)) {
     changes_caps = gcv_settings_differ_in_caps(self->published, self->staged);
     gcv_settings_unref(self->published);
     g_atomic_pointer_set(&self->published, gcv_settings_copy(self->staged));
@@ -52,7 +75,9 @@ static void publish_settings(GcvFilter *self) {
 /* GObject calls this once for all the properties of a g_object_set(), so that a frame sees either
  * all of them or none. */
 static void dispatch_properties_changed(GObject *object, guint count, GParamSpec **specs) {
-  publish_settings(FILTER(object));
+  if (g_atomic_pointer_compare_and_exchange(&FILTER(object)->awaiting_echo, g_thread_self(), NULL))
+    return;
+  publish_settings(FILTER(object), specs[0]);
   G_OBJECT_CLASS(gcv_filter_parent_class)->dispatch_properties_changed(object, count, specs);
 }
 
@@ -70,9 +95,27 @@ static void advertise_fusion(GcvFilter *self) {
                        self->runner && self->settings->fuse ? gcv_filter_runner_key(self) : NULL);
 }
 
+static void replace_pool(GcvFilter *self, GstBufferPool *pool) {
+  GstBufferPool *old = self->pool;
+  GST_OBJECT_LOCK(self);
+  self->pool = pool;
+  GST_OBJECT_UNLOCK(self);
+  if (old && old != pool)
+    gcv_pool_stop(old);
+}
+
+/* The streaming thread may be waiting for a buffer of downstream's pool. */
+static void set_pool_flushing(GcvFilter *self, gboolean flushing) {
+  GST_OBJECT_LOCK(self);
+  g_autoptr(GstBufferPool) pool = self->pool ? gst_object_ref(self->pool) : NULL;
+  GST_OBJECT_UNLOCK(self);
+  if (pool)
+    gst_buffer_pool_set_flushing(pool, flushing);
+}
+
 static void drop_runner(GcvFilter *self) {
   gcv_process_reset(self);
-  g_clear_pointer(&self->pool, gcv_pool_stop);
+  replace_pool(self, NULL);
   g_clear_pointer(&self->runner, gcv_runner_free);
   advertise_fusion(self);
   GST_OBJECT_LOCK(self);
@@ -83,6 +126,7 @@ static void drop_runner(GcvFilter *self) {
 static void run_on(GcvFilter *self, GstObject *device) {
   drop_runner(self);
   self->runner = device ? gcv_gpu_runner_new(device) : gcv_cpu_backend.new_runner(NULL, NULL);
+  self->runner->owner = GST_ELEMENT(self);
   GST_OBJECT_LOCK(self);
   self->device = device ? gst_object_ref(device) : NULL;
   GST_OBJECT_UNLOCK(self);
@@ -135,6 +179,11 @@ static void adopt_settings(GcvFilter *self) {
 
 static GstStateChangeReturn change_state(GstElement *element, GstStateChange transition) {
   GcvFilter *self = FILTER(element);
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    set_pool_flushing(self, TRUE);
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY ||
+      transition == GST_STATE_CHANGE_READY_TO_PAUSED)
+    g_atomic_int_set(&self->has_failed, FALSE);
   if (transition == GST_STATE_CHANGE_NULL_TO_READY) {
     adopt_settings(self);
     if (!choose_backend(self))
@@ -168,6 +217,7 @@ static gboolean stop(GstBaseTransform *transform) {
   drop_runner(self);
   g_clear_pointer(&self->operation, gcv_operation_unref);
   self->caps_format.type = NULL;
+  gst_clear_caps(&self->refused_caps);
   set_crop_size(self, 0, 0);
   return TRUE;
 }
@@ -190,10 +240,28 @@ static GstCaps *filtered(GstCaps *caps, GstCaps *filter) {
                 : g_steal_pointer(&all);
 }
 
+/* A caps query transforms caps there and back, and both ways must see the same settings. */
+typedef struct {
+  const GcvFilter *filter;
+  GcvSettings *settings;
+} Answering;
+
+static _Thread_local Answering answering;
+
+static gboolean answer_caps_query(GcvFilter *self, GstPadDirection direction, GstQuery *query) {
+  g_autoptr(GcvSettings) settings = ref_published(self);
+  const Answering outer = answering;
+  answering = (Answering){self, settings};
+  const gboolean ok = PARENT_CLASS->query(&self->parent, direction, query);
+  answering = outer;
+  return ok;
+}
+
 static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection direction,
                                GstCaps *caps, GstCaps *filter) {
   GcvFilter *self = FILTER(transform);
-  g_autoptr(GcvSettings) settings = ref_published(self);
+  g_autoptr(GcvSettings) settings =
+      answering.filter == self ? g_atomic_rc_box_acquire(answering.settings) : ref_published(self);
   const GcvNegotiation negotiation = negotiation_with(self, settings);
   g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(transform->sinkpad);
   const GstCaps *other = gst_caps_is_any(caps) ? template : caps;
@@ -223,6 +291,9 @@ static gboolean accept_caps(GstBaseTransform *transform, GstPadDirection directi
 static GstCaps *fixate_caps(GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps,
                             GstCaps *other) {
   g_autoptr(GstCaps) allowed = other;
+  /* Those came from settings that another thread has published since we took ours. */
+  if (g_atomic_pointer_get(&FILTER(transform)->published) != FILTER(transform)->settings)
+    gst_caps_take(&allowed, gst_pad_peer_query_caps(transform->srcpad, NULL));
   const GcvNegotiation negotiation =
       negotiation_with(FILTER(transform), FILTER(transform)->settings);
   GstCaps *chosen = gcv_negotiation_choose(&negotiation, transform->srcpad, caps,
@@ -233,14 +304,17 @@ static GstCaps *fixate_caps(GstBaseTransform *transform, GstPadDirection directi
 static void explain_negotiation(GcvFilter *self, GstCaps *in) {
   GstPad *pad = self->parent.srcpad;
   g_autoptr(GstPad) peer = gst_pad_get_peer(pad);
-  if (GST_PAD_IS_FLUSHING(pad) || (peer && GST_PAD_IS_FLUSHING(peer)))
+  /* Upstream offers refused caps again before each buffer. */
+  if (GST_PAD_IS_FLUSHING(pad) || (peer && GST_PAD_IS_FLUSHING(peer)) || in == self->refused_caps)
     return;
   const GcvNegotiation negotiation = negotiation_with(self, self->settings);
   g_autoptr(GstCaps) allowed = gst_pad_peer_query_caps(pad, NULL);
   g_autoptr(GstCaps) possible = gcv_negotiation_choose(&negotiation, pad, in, allowed);
   /* Otherwise the fault lies further down, and is reported there. */
-  if (!possible)
-    gcv_filter_post(self, GST_MESSAGE_ERROR, gcv_negotiation_explain(&negotiation, pad, in));
+  if (possible)
+    return;
+  gst_caps_replace(&self->refused_caps, in);
+  gcv_filter_post(self, GST_MESSAGE_ERROR, gcv_negotiation_explain(&negotiation, pad, in));
 }
 
 static void update_input_format(GcvFilter *self) {
@@ -260,6 +334,7 @@ static gboolean set_caps(GstBaseTransform *transform, GstCaps *in, GstCaps *out)
       !gcv_format_from_caps(&self->out, out, NULL))
     return FALSE;
   self->output_is_cuda = gcv_caps_is_cuda(out, 0);
+  gst_clear_caps(&self->refused_caps);
   g_clear_pointer(&self->operation, gcv_operation_unref);
   update_input_format(self);
   return TRUE;
@@ -270,9 +345,7 @@ static gboolean decide_allocation(GstBaseTransform *transform, GstQuery *query) 
   GcvFilter *self = FILTER(transform);
   GstBufferPool *pool = self->runner->backend->decide_pool(self->runner, &self->out,
                                                            self->output_is_cuda, query, self->pool);
-  if (pool != self->pool)
-    g_clear_pointer(&self->pool, gcv_pool_stop);
-  self->pool = pool;
+  replace_pool(self, pool);
   self->output_has_video_meta =
       gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
   while (gst_query_get_n_allocation_pools(query) > 0)
@@ -306,7 +379,7 @@ static void follow_orientation_tag(GcvFilter *self, GstEvent *event) {
   self->staged->tagged_direction = direction;
   self->is_staged = TRUE;
   GST_OBJECT_UNLOCK(self);
-  publish_settings(self);
+  g_object_notify(G_OBJECT(self), "video-direction");
 }
 
 static gboolean take_caps(GcvFilter *self, GstEvent *event) {
@@ -323,9 +396,15 @@ static gboolean take_caps(GcvFilter *self, GstEvent *event) {
   return FALSE;
 }
 
+static void finish_stream(GcvFilter *self) {
+  GError *error = NULL;
+  gcv_process_reset(self);
+  if (self->runner && !self->runner->backend->drain(self->runner, &error))
+    gcv_filter_post(self, GST_MESSAGE_ERROR, error);
+}
+
 static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
   GcvFilter *self = FILTER(transform);
-  GError *error = NULL;
   switch (GST_EVENT_TYPE(event)) {
   case GST_EVENT_CAPS:
     return take_caps(self, event);
@@ -333,11 +412,16 @@ static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
     if (self->element->orient)
       follow_orientation_tag(self, event);
     break;
+  case GST_EVENT_FLUSH_START:
+    set_pool_flushing(self, TRUE);
+    break;
   case GST_EVENT_FLUSH_STOP:
+    set_pool_flushing(self, FALSE);
+    g_atomic_int_set(&self->has_failed, FALSE);
+    finish_stream(self);
+    break;
   case GST_EVENT_EOS:
-    gcv_process_reset(self);
-    if (self->runner && !self->runner->backend->drain(self->runner, &error))
-      gcv_filter_post(self, GST_MESSAGE_ERROR, error);
+    finish_stream(self);
     break;
   default:
     break;
@@ -346,6 +430,8 @@ static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
 }
 
 static gboolean query(GstBaseTransform *transform, GstPadDirection direction, GstQuery *query) {
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS)
+    return answer_caps_query(FILTER(transform), direction, query);
   if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT) {
     GST_OBJECT_LOCK(transform);
     GstObject *current = FILTER(transform)->device;
@@ -380,7 +466,7 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean i
       gst_object_sync_values(GST_OBJECT_CAST(self), time);
   }
   adopt_settings(self);
-  if (!ensure_runner(self)) {
+  if (g_atomic_int_get(&self->has_failed) || !ensure_runner(self)) {
     gst_buffer_unref(buffer);
     return GST_FLOW_ERROR;
   }
@@ -424,6 +510,7 @@ static void gcv_filter_class_init(GcvFilterClass *klass) {
   G_OBJECT_CLASS(klass)->finalize = finalize;
   G_OBJECT_CLASS(klass)->dispatch_properties_changed = dispatch_properties_changed;
   GST_ELEMENT_CLASS(klass)->change_state = change_state;
+  GST_ELEMENT_CLASS(klass)->post_message = post_message;
   GstBaseTransformClass *transform = &klass->parent;
   transform->start = start;
   transform->stop = stop;

@@ -29,19 +29,23 @@ typedef struct {
   /* Under the object's lock. A g_object_set() writes to `staged`, and ends by publishing a copy. */
   GcvSettings *staged, *published;
   gboolean is_staged;
+  GThread *awaiting_echo; /* also atomic */
   gboolean is_open, runs_on_gpu;
   GstObject *device;
   int crop_width, crop_height;
 
   /* Atomic: the runner's device, or its back end if it has none, while upstream may defer. */
   gconstpointer takes_plans_for;
+  /* Atomic: memory or the GPU has failed, so no frame can be trusted until a flush or restart. */
+  gboolean has_failed;
 
   /* The streaming thread's. */
   GcvSettings *settings;
   GcvRunner *runner;
   GcvFormat caps_format, in, out; /* `in` is the cropped part of caps_format */
   gboolean output_is_cuda, output_has_video_meta;
-  GstBufferPool *pool;
+  GstCaps *refused_caps; /* the last that got an error */
+  GstBufferPool *pool;   /* changes under the object's lock, so that other threads can flush it */
   GcvOperation *operation;
   GcvHistory history;
   GstClockTime last_measured;

@@ -250,6 +250,8 @@ GError *gcv_negotiation_explain(const GcvNegotiation *self, GstPad *source_pad, 
   list_outputs(self, format.type, &outputs);
   if (outputs.length == 0)
     return explain_refusal(self, format.type);
+  if (!gcv_format_check_size(outputs.types[0], format.width, format.height, &error))
+    return error;
 
   g_autoptr(GstCaps) downstream = gst_pad_peer_query_caps(source_pad, NULL);
   GcvTypeSet wanted = {0};

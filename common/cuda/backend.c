@@ -61,17 +61,17 @@ static gboolean choose_stream(CudaRunner *self, GstQuery *query) {
   if (!stream && !self->queue.stream)
     stream = gst_cuda_stream_new(self->queue.context);
   const gboolean changes = stream && stream != self->queue.stream;
-  if (changes) {
+  if (changes && self->queue.stream)
     drain(&self->runner, NULL);
+  if (changes)
     gst_mini_object_replace((GstMiniObject **)&self->queue.stream, GST_MINI_OBJECT_CAST(stream));
-  }
   gst_clear_cuda_stream(&stream);
   return changes;
 }
 
 static GstBufferPool *new_pool(CudaRunner *self, gboolean on_device) {
   return on_device ? gcv_device_pool_new(self->queue.context, self->queue.stream)
-                   : gcv_mirror_pool_new(self->queue.context);
+                   : gcv_mirror_pool_new(self->queue.context, self->runner.owner);
 }
 
 /* Outputs are always ours, so kernels can count on their alignment, padding and stream. */
@@ -138,9 +138,9 @@ static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *outp
                     GcvTally *tallies, GError **error) {
   CudaRunner *self = (CudaRunner *)runner;
   GcvQueue *queue = &self->queue;
-  if (!queue->stream)
-    return gcv_driver_fail(CUDA_ERROR_INVALID_HANDLE, "creating a stream", error);
   GCV_MAKE_CURRENT(queue->context);
+  if (!queue->stream)
+    return gcv_driver_fail_to_allocate("creating a stream", error);
 
   GcvBinding binding;
   guint unaligned = 0;

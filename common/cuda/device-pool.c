@@ -3,9 +3,6 @@
 #include "common/pool.h"
 #include "common/spares.h"
 
-/* As cuMemAllocPitch() gives, so that each plane can be a texture. */
-#define PITCH_ALIGNMENT 512
-
 typedef GstCudaAllocator GcvDeviceAllocator;
 typedef GstCudaAllocatorClass GcvDeviceAllocatorClass;
 GType gcv_device_allocator_get_type(void);
@@ -103,7 +100,7 @@ static gboolean set_config(GstBufferPool *pool, GstStructure *config) {
     gst_clear_cuda_stream(&self->stream);
     self->stream = stream;
   }
-  const gsize size = gcv_format_pitched_layout(&self->format, PITCH_ALIGNMENT).size;
+  const gsize size = gcv_format_pitched_layout(&self->format, GCV_WIDEST_ALIGNMENT).size;
   return gcv_spares_set_config(&self->spares, pool, config, size);
 }
 
@@ -111,7 +108,7 @@ static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
                                   GstBufferPoolAcquireParams *params) {
   GcvDevicePool *self = (GcvDevicePool *)pool;
   const GcvFormat *format = &self->format;
-  const GcvLayout layout = gcv_format_pitched_layout(format, PITCH_ALIGNMENT);
+  const GcvLayout layout = gcv_format_pitched_layout(format, GCV_WIDEST_ALIGNMENT);
   GstVideoInfo info;
   gst_video_info_set_format(&info,
                             format->type->video ? format->type->video : GST_VIDEO_FORMAT_GRAY8,

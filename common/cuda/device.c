@@ -62,6 +62,10 @@ static GstCudaContext *ref_primary_context(int device, GError **error) {
                           error))
       return NULL;
     contexts[device] = gst_cuda_context_new_wrapped(handle, device);
+    if (!contexts[device]) {
+      gcv_driver_fail(CUDA_ERROR_INVALID_DEVICE, "opening the GPU", error);
+      return NULL;
+    }
     g_object_set_data(G_OBJECT(contexts[device]), PERMANENT_KEY, contexts[device]);
     GST_OBJECT_FLAG_SET(contexts[device], GST_OBJECT_FLAG_MAY_BE_LEAKED);
   }

@@ -62,6 +62,13 @@ CUresult gcv_event_record(CUevent *event, CUstream stream) {
   return result == CUDA_SUCCESS ? gcv_driver.cuEventRecord(*event, stream) : result;
 }
 
+gboolean gcv_driver_fail_to_allocate(const char *doing, GError **error) {
+  CUevent probe = NULL;
+  const CUresult result = gcv_event_record(&probe, NULL);
+  gcv_event_clear(&probe);
+  return gcv_driver_fail(result == CUDA_SUCCESS ? CUDA_ERROR_OUT_OF_MEMORY : result, doing, error);
+}
+
 CUresult gcv_event_wait(CUevent event) {
   if (!event)
     return CUDA_SUCCESS;

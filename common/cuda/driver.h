@@ -63,6 +63,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GcvCurrent, gcv_current_end)
 
 /* These need a current context. */
 
+/* For a call that hides its result. It has run out of memory, unless all calls now fail. */
+gboolean gcv_driver_fail_to_allocate(const char *doing, GError **error);
 /* Records an event, which it creates if it is NULL. */
 CUresult gcv_event_record(CUevent *event, CUstream stream);
 /* Spins at first, since waking up costs more than most kernels, and then sleeps. */

@@ -8,10 +8,16 @@
 #define PITCH_ALIGNMENT 32
 #define PLANE_ALIGNMENT 256
 
-struct GcvMirror {
-  GstMemory memory;
+/* Shared by a pool and its mirrors. */
+typedef struct {
   GstCudaContext *context;
   GstCudaStream *transfers;
+  GWeakRef owner;
+} Origin;
+
+struct GcvMirror {
+  GstMemory memory;
+  Origin *origin;
   GcvFormat format;
   GcvLayout device_layout;
 
@@ -21,12 +27,6 @@ struct GcvMirror {
   CUevent last_use;           /* after all work on the device so far */
   GstCudaStream *last_stream; /* one that is known to come after it */
 };
-
-/* Shared by the mirrors of a pool. */
-typedef struct {
-  GstCudaContext *context;
-  GstCudaStream *transfers;
-} Origin;
 
 static CUresult follow_last_use(GcvMirror *self, GstCudaStream *stream) {
   if (!self->last_use || self->last_stream == stream)
@@ -42,7 +42,7 @@ static CUresult record_use(GcvMirror *self, GstCudaStream *stream) {
 
 static CUresult transfer(GcvMirror *self, gboolean uploads) {
   const GcvFormat *format = &self->format;
-  CUresult result = follow_last_use(self, self->transfers);
+  CUresult result = follow_last_use(self, self->origin->transfers);
   for (int plane = 0; result == CUDA_SUCCESS && plane < format->n_planes; plane++) {
     guint8 *host = self->host.pointer + format->layout.offset[plane];
     const CUdeviceptr device =
@@ -60,17 +60,17 @@ static CUresult transfer(GcvMirror *self, gboolean uploads) {
         .dstPitch = uploads ? device_pitch : host_pitch,
         .WidthInBytes = format->row_bytes[plane],
         .Height = format->rows[plane]};
-    result = gcv_driver.cuMemcpy2DAsync(&copy, gst_cuda_stream_get_handle(self->transfers));
+    result = gcv_driver.cuMemcpy2DAsync(&copy, gst_cuda_stream_get_handle(self->origin->transfers));
   }
   GST_TRACE("%s %p", uploads ? "uploading" : "downloading", (void *)self);
-  return result == CUDA_SUCCESS ? record_use(self, self->transfers) : result;
+  return result == CUDA_SUCCESS ? record_use(self, self->origin->transfers) : result;
 }
 
 static CUresult prepare_host(GcvMirror *self, gboolean writes) {
   CUresult result = CUDA_SUCCESS;
   if (!self->host.pointer)
-    result =
-        gcv_block_alloc(&self->host, self->context, GCV_BLOCK_PINNED, self->memory.maxsize, NULL);
+    result = gcv_block_alloc(&self->host, self->origin->context, GCV_BLOCK_PINNED,
+                             self->memory.maxsize, NULL);
   if (result == CUDA_SUCCESS && self->host_is_stale)
     result = transfer(self, FALSE);
   /* A writer waits too: an upload may still be reading. */
@@ -85,7 +85,7 @@ static CUresult prepare_host(GcvMirror *self, gboolean writes) {
 
 static gpointer map_mirror(GstMemory *memory, GstMapFlags flags) {
   GcvMirror *self = (GcvMirror *)memory;
-  GCV_MAKE_CURRENT(self->context);
+  GCV_MAKE_CURRENT(self->origin->context);
   g_mutex_lock(&self->lock);
   const CUresult result = prepare_host(self, (flags & GST_MAP_WRITE) != 0);
   g_mutex_unlock(&self->lock);
@@ -93,16 +93,19 @@ static gpointer map_mirror(GstMemory *memory, GstMapFlags flags) {
   if (gcv_driver_check(result, "bringing a frame to the host", &error))
     return self->host.pointer;
   GST_ERROR("%s", error->message);
+  g_autoptr(GstElement) owner = g_weak_ref_get(&self->origin->owner);
+  if (owner)
+    gst_element_post_message(owner, gst_message_new_error(GST_OBJECT(owner), error, NULL));
   return NULL;
 }
 
 static CUresult prepare_device(GcvMirror *self, GstCudaStream *stream, gboolean writes) {
   CUresult result = CUDA_SUCCESS;
   if (!self->device.pointer) {
-    result = gcv_block_alloc(&self->device, self->context, GCV_BLOCK_DEVICE,
-                             self->device_layout.size, self->transfers);
+    result = gcv_block_alloc(&self->device, self->origin->context, GCV_BLOCK_DEVICE,
+                             self->device_layout.size, self->origin->transfers);
     if (result == CUDA_SUCCESS)
-      result = record_use(self, self->transfers);
+      result = record_use(self, self->origin->transfers);
   }
   if (result == CUDA_SUCCESS && self->device_is_stale && !writes)
     result = transfer(self, TRUE);
@@ -132,17 +135,27 @@ CUresult gcv_mirror_end(GcvMirror *mirror, GstCudaStream *stream) {
   return result;
 }
 
+static void clear_origin(gpointer data) {
+  Origin *origin = data;
+  gst_clear_cuda_stream(&origin->transfers);
+  gst_object_unref(origin->context);
+  g_weak_ref_clear(&origin->owner);
+}
+
+static void release_origin(gpointer origin) {
+  g_atomic_rc_box_release_full(origin, clear_origin);
+}
+
 static void free_mirror(GstMemory *memory) {
   GcvMirror *self = (GcvMirror *)memory;
-  gst_cuda_context_push(self->context);
+  gst_cuda_context_push(self->origin->context);
   gcv_event_wait(self->last_use);
   gcv_event_clear(&self->last_use);
   gcv_block_clear(&self->device);
   gcv_block_clear(&self->host);
   gst_cuda_context_pop(NULL);
   gst_clear_cuda_stream(&self->last_stream);
-  gst_clear_cuda_stream(&self->transfers);
-  gst_object_unref(self->context);
+  release_origin(self->origin);
   g_mutex_clear(&self->lock);
   g_free(self);
 }
@@ -150,11 +163,9 @@ static void free_mirror(GstMemory *memory) {
 static GcvMemoryKind mirror_kind = {"GcvMirror", map_mirror, free_mirror};
 
 static GstMemory *new_mirror(const GcvFormat *format, gpointer data) {
-  Origin *origin = data;
   GcvMirror *self = g_new0(GcvMirror, 1);
   gcv_memory_init(&self->memory, &mirror_kind, format->layout.size);
-  self->context = gst_object_ref(origin->context);
-  self->transfers = origin->transfers ? gst_cuda_stream_ref(origin->transfers) : NULL;
+  self->origin = g_atomic_rc_box_acquire(data);
   self->format = *format;
   g_mutex_init(&self->lock);
   GcvLayout *layout = &self->device_layout;
@@ -167,21 +178,16 @@ static GstMemory *new_mirror(const GcvFormat *format, gpointer data) {
   return &self->memory;
 }
 
-static void free_origin(gpointer data) {
-  Origin *origin = data;
-  gst_clear_cuda_stream(&origin->transfers);
-  gst_object_unref(origin->context);
-  g_free(origin);
-}
-
-GstBufferPool *gcv_mirror_pool_new(GstCudaContext *context) {
-  const Origin origin = {gst_object_ref(context), gst_cuda_stream_new(context)};
-  return gcv_pool_new(new_mirror, g_memdup2(&origin, sizeof origin), free_origin);
+GstBufferPool *gcv_mirror_pool_new(GstCudaContext *context, GstElement *owner) {
+  Origin *origin = g_atomic_rc_box_new(Origin);
+  *origin = (Origin){gst_object_ref(context), gst_cuda_stream_new(context)};
+  g_weak_ref_init(&origin->owner, owner);
+  return gcv_pool_new(new_mirror, origin, release_origin);
 }
 
 GcvMirror *gcv_mirror_of_frame(const GcvFrame *frame, GstCudaContext *context) {
   GcvMirror *mirror = (GcvMirror *)gcv_buffer_peek_memory(frame->buffer, &mirror_kind);
-  if (!mirror || mirror->context != context)
+  if (!mirror || mirror->origin->context != context)
     return NULL;
   const GcvFormat whole = gcv_frame_whole_format(frame), *own = &mirror->format;
   gboolean fits = whole.n_planes <= own->n_planes &&

@@ -7,8 +7,9 @@
 
 typedef struct GcvMirror GcvMirror;
 
-/* Its transfers have a stream of their own, so they overlap with kernels and with each other. */
-GstBufferPool *gcv_mirror_pool_new(GstCudaContext *context);
+/* Its transfers have a stream of their own, so they overlap with kernels and with each other. Many
+ * elements pass over a map that fails, so the owner, if there is one, then posts an error. */
+GstBufferPool *gcv_mirror_pool_new(GstCudaContext *context, GstElement *owner);
 /* The frame's memory, if it is a mirror in this context and laid out as the frame says. */
 GcvMirror *gcv_mirror_of_frame(const GcvFrame *frame, GstCudaContext *context);
 

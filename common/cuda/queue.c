@@ -58,10 +58,9 @@ gboolean gcv_queue_use(GcvQueue *queue, int index, const GcvFrame *frame, GcvPla
   use->mirror = gcv_mirror_of_frame(frame, queue->context);
   if (!use->mirror) {
     g_assert(!writes);
-    GcvFrame staged;
-    if (!gcv_staging_copy(&queue->staging[index], queue->context, frame, &staged, error))
+    use->mirror = gcv_staging_copy(&queue->staging[index], queue->context, frame, error);
+    if (!use->mirror)
       return FALSE;
-    use->mirror = gcv_mirror_of_frame(&staged, queue->context);
   }
   return gcv_driver_check(gcv_mirror_begin(use->mirror, queue->stream, writes, planes),
                           "making room for a frame on the GPU", error);
@@ -89,7 +88,7 @@ gboolean gcv_queue_release(GcvQueue *queue, GError **error) {
   while (queue->n_uses > 0)
     ok &= gcv_driver_check(release_use(queue, &queue->uses[--queue->n_uses]), "ordering streams",
                            error);
-  const gboolean must_wait = queue->must_wait;
+  const gboolean must_wait = queue->must_wait || !ok;
   queue->must_wait = FALSE;
   return (must_wait ? gcv_queue_finish(queue, error)
                     : gcv_driver_check(keep_pace(queue), "running kernels", error)) &&
@@ -97,8 +96,6 @@ gboolean gcv_queue_release(GcvQueue *queue, GError **error) {
 }
 
 gboolean gcv_queue_finish(GcvQueue *queue, GError **error) {
-  if (!queue->stream)
-    return TRUE;
   CUresult result = gcv_event_record(&queue->finished, gst_cuda_stream_get_handle(queue->stream));
   if (result == CUDA_SUCCESS)
     result = gcv_event_wait(queue->finished);
@@ -106,7 +103,8 @@ gboolean gcv_queue_finish(GcvQueue *queue, GError **error) {
 }
 
 void gcv_queue_clear(GcvQueue *queue) {
-  gcv_queue_finish(queue, NULL);
+  if (queue->stream)
+    gcv_queue_finish(queue, NULL);
   for (int i = 0; i < GCV_MAX_FRAMES; i++)
     gcv_staging_clear(&queue->staging[i]);
   gcv_event_clear(&queue->fence);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "common/cuda/mirror.h"
 #include "common/pool.h"
 
 /* One core copies at a fifth of the bus's speed, so large frames are shared among a few. */
@@ -75,28 +74,33 @@ static gboolean fill(const GcvFrame *frame, const GcvFrame *staged, const GcvFor
     gcv_frame_unmap(staged, &to);
   }
   gcv_frame_unmap(frame, &from);
-  return ok || gcv_driver_fail(CUDA_ERROR_OUT_OF_MEMORY, "pinning host memory for a frame", error);
+  return ok;
 }
 
-gboolean gcv_staging_copy(GcvStaging *staging, GstCudaContext *context, const GcvFrame *frame,
-                          GcvFrame *staged, GError **error) {
+GcvMirror *gcv_staging_copy(GcvStaging *staging, GstCudaContext *context, const GcvFrame *frame,
+                            GError **error) {
   const GcvFormat whole = gcv_frame_whole_format(frame);
   if (!gcv_pool_has_format(staging->pool, &whole)) {
     gcv_staging_clear(staging);
     /* Two, so that one fills while the other uploads. */
-    staging->pool = gcv_pool_start(gcv_mirror_pool_new(context), &whole, 2);
+    staging->pool = gcv_pool_start(gcv_mirror_pool_new(context, NULL), &whole, 2);
   }
   const gboolean is_repeat = frame->serial && frame->serial == staging->serial;
   if (!is_repeat) {
     gst_clear_buffer(&staging->latest);
     gst_buffer_pool_acquire_buffer(staging->pool, &staging->latest, NULL);
   }
-  *staged = *frame;
-  staged->buffer = staging->latest;
-  staged->layout = whole.layout;
-  const gboolean ok = is_repeat || fill(frame, staged, &whole, error);
-  staging->serial = ok ? frame->serial : 0;
-  return ok;
+  GcvFrame staged = *frame;
+  staged.buffer = staging->latest;
+  staged.layout = whole.layout;
+  /* GStreamer answers a map that fails by putting ordinary memory in the buffer. */
+  GcvMirror *mirror = is_repeat || fill(frame, &staged, &whole, error)
+                          ? gcv_mirror_of_frame(&staged, context)
+                          : NULL;
+  if (!mirror)
+    gcv_driver_fail_to_allocate("pinning host memory for a frame", error);
+  staging->serial = mirror ? frame->serial : 0;
+  return mirror;
 }
 
 void gcv_staging_clear(GcvStaging *staging) {

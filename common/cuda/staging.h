@@ -1,8 +1,7 @@
 /* Copies frames from memory that the GPU cannot read quickly into pinned mirrors. */
 #pragma once
 
-#include "common/cuda/driver.h"
-#include "common/frame.h"
+#include "common/cuda/mirror.h"
 
 /* For one of a plan's inputs. */
 typedef struct {
@@ -12,6 +11,6 @@ typedef struct {
 } GcvStaging;
 
 /* The same picture in a mirror, which lasts until the next call. */
-gboolean gcv_staging_copy(GcvStaging *staging, GstCudaContext *context, const GcvFrame *frame,
-                          GcvFrame *staged, GError **error);
+GcvMirror *gcv_staging_copy(GcvStaging *staging, GstCudaContext *context, const GcvFrame *frame,
+                            GError **error);
 void gcv_staging_clear(GcvStaging *staging);
