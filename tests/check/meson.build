@@ -4,6 +4,7 @@ subdir('support')
 checks = {
   'support': [],
   'arith': [],
+  'bad-input': [],
   'blur': [],
   'channels': [],
   'colormap': [],
@@ -19,16 +20,19 @@ checks = {
   'fusion-playing': [],
   'kernels': [common_dep],
   'large-frames': [],
+  'lifecycle': [],
   'lut': [],
   'morphology': [],
   'pair': [dependency('gstreamer-controller-1.0')],
   'playing': [dependency('gstreamer-controller-1.0')],
+  'random': [],
+  'soak': [spy_dep],
   'stats': [],
   'threshold': [],
 }
 
 # These need CUDA's headers, and most of their cases a GPU.
-cuda_checks = ['gpu-memory', 'races', 'stock']
+cuda_checks = ['disk-cache', 'faults', 'gpu-memory', 'races', 'stock']
 foreach name : cuda_checks
   checks += {name: [spy_dep]}
 endforeach

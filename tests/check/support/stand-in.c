@@ -1,18 +1,37 @@
 #include "stand-in.h"
 
 #include <cuda.h>
+#include <dlfcn.h>
+#include <ftw.h>
 #include <nvrtc.h>
+#include <stdio.h>
 
 #include "case.h"
 
 static Machine machine;
 static gboolean is_in_use;
+static const char *cache_home;
 static int n_compilations;
 /* Only their addresses matter. */
 static char library, handle;
 
+/* The made-up binaries must stay out of the user's own cache. */
+const char *g_get_user_cache_dir(void) {
+  __typeof__(g_get_user_cache_dir) *usual = dlsym(RTLD_NEXT, "g_get_user_cache_dir");
+  return is_in_use ? cache_home : usual();
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+  return remove(path);
+}
+
+static void remove_tree(gpointer path) {
+  nftw(path, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+}
+
 void stand_in_for(Machine made_up) {
   test_take_process();
+  cache_home = test_keep(g_dir_make_tmp("cudavision-XXXXXX", NULL), remove_tree);
   g_setenv("GST_CUDAVISION_BACKEND", "cuda", TRUE);
   machine = made_up;
   is_in_use = TRUE;
