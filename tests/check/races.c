@@ -188,6 +188,32 @@ static void slow_branch_is_not_overtaken(int variant) {
     expect_brightened(*recording, "NV12", WIDTH, HEIGHT, 0, n_frames);
 }
 
+static void push_input(gpointer rig) {
+  gst_harness_push(((Rig *)rig)->harness, g_steal_pointer(&((Rig *)rig)->input));
+}
+
+/* One element reads a frame while another is in the middle of doing so. Refilling waits for both.
+ */
+static void readers_overlap(int variant) {
+  test_skip_without_gpu();
+  GstCudaContext *context = device_primary_context();
+  Rig *outer = rig_new(BRIGHTEN, NULL), *inner = rig_new(BRIGHTEN, NULL);
+  const Producer producer = start_producer(PINNED, context, outer);
+  start_producer(PINNED, context, inner);
+  for (int number = 0; number < 50; number += POOL_SIZE + 1) {
+    spy_delay(CALL_KERNEL);
+    inner->input = produce(&producer, value_of(number));
+    spy_interrupt_next_kernel(push_input, inner);
+    gst_harness_push(outer->harness, gst_buffer_ref(inner->input));
+    spy_delay(0);
+    for (int i = 1; i <= POOL_SIZE; i++)
+      push(outer, &producer, number + i);
+    for (int i = 0; i <= POOL_SIZE; i++)
+      expect_number(outer, number + i, BRIGHTENING);
+    expect_number(inner, number, BRIGHTENING);
+  }
+}
+
 static void frames_in_flight_are_bounded(int variant) {
   test_skip_without_gpu();
   GstCudaContext *context = device_primary_context();
@@ -210,6 +236,7 @@ static void frames_in_flight_are_bounded(int variant) {
 static const TestCase cases[] = {
     {"frames_keep_their_numbers", frames_keep_their_numbers, N_INPUTS},
     {"slow_branch_is_not_overtaken", slow_branch_is_not_overtaken, 2},
+    {"readers_overlap", readers_overlap},
     {"frames_in_flight_are_bounded", frames_in_flight_are_bounded},
 };
 TEST_MAIN(cases)

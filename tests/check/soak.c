@@ -1,5 +1,6 @@
 /* Long runs and many restarts leave the heap, descriptors and the GPU's memory as they were. */
 #include <malloc.h>
+#include <unistd.h>
 
 #include "support/numbered.h"
 #include "support/pipeline.h"
@@ -13,8 +14,8 @@
 #define N_ROUNDS 20
 #define SIZES_PER_ROUND 10
 #define N_RESTARTS 200
-/* What the C library and GLib cache for each thread comes and goes. */
-#define HEAP_SLACK (128 << 10)
+/* For a thread more or less, and the driver's own caches. */
+#define HEAP_SLACK (64 << 10)
 
 typedef struct {
   gssize heap;
@@ -126,4 +127,13 @@ static void many_restarts(int variant) {
 /* The second variant runs the CUDA back end on the stand-in driver. */
 static const TestCase cases[] = {{"many_frames", many_frames, 2},
                                  {"many_restarts", many_restarts, 2}};
-TEST_MAIN(cases)
+
+int main(int argc, char **argv) {
+  /* The C library counts the blocks in its slowly filling caches as in use. Only a new process can
+   * do without them. */
+  if (!g_getenv("GLIBC_TUNABLES")) {
+    g_setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", TRUE);
+    execv("/proc/self/exe", argv);
+  }
+  return test_main(argc, argv, cases, G_N_ELEMENTS(cases));
+}

@@ -130,7 +130,7 @@ void test_skip_without_gpu(void) {
 
 void test_take_process(void) {
   if (n_passed > 0)
-    exit_at_once(EXIT_NEEDS_NEW_PROCESS);
+    exit(EXIT_NEEDS_NEW_PROCESS);
   is_last_in_process = TRUE;
 }
 
@@ -145,7 +145,7 @@ GST_START_TEST(run_variant) {
   if (n_started++ > n_passed)
     return;
   if (is_last_in_process)
-    exit_at_once(EXIT_NEEDS_NEW_PROCESS);
+    exit(EXIT_NEEDS_NEW_PROCESS);
 
   const Variant *variant = &g_array_index(variants, Variant, __i__);
   const char *seed_text = g_getenv("CUDAVISION_TEST_SEED");

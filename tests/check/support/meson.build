@@ -38,7 +38,8 @@ spy_dep = []
 if have_cuda
   spy_dep = declare_dependency(
     link_whole: static_library('spy', 'device.c', 'spy.c', 'stand-in.c',
-      c_args: '-D_GNU_SOURCE', dependencies: [gst_deps, gst_check_dep, cuda_deps]),
+      c_args: '-D_GNU_SOURCE', include_directories: project_root,
+      dependencies: [gst_deps, gst_check_dep, cuda_deps]),
     # The libraries must find the spy's GModule functions.
     link_args: '-Wl,--export-dynamic',
     dependencies: cuda_deps)

@@ -19,6 +19,10 @@ static struct {
   gboolean lasts;
   const char *function;
 } failure;
+static _Thread_local struct {
+  GDestroyNotify function;
+  gpointer data;
+} interruption;
 
 #define LOCKED G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock)
 
@@ -29,6 +33,10 @@ void spy_delay(Calls calls) {
 
 int spy_count_pending_delays(void) {
   return g_atomic_int_get(&n_pending);
+}
+
+void spy_interrupt_next_kernel(GDestroyNotify function, gpointer data) {
+  interruption = (__typeof__(interruption)){function, data};
 }
 
 void spy_fail(int nth, CUresult result, gboolean lasts) {
@@ -62,6 +70,14 @@ static void delay(Calls kind, CUstream stream) {
     return;
   g_atomic_int_inc(&n_pending);
   g_assert_cmpint(SPY_FUNCTION(cuLaunchHostFunc)(stream, hold_up, NULL), ==, CUDA_SUCCESS);
+}
+
+static void before_kernel(CUstream stream) {
+  const GDestroyNotify function = interruption.function;
+  interruption.function = NULL;
+  if (function)
+    function(interruption.data);
+  delay(CALL_KERNEL, stream);
 }
 
 static CUresult take_turn(const char *function) {
@@ -104,7 +120,7 @@ static void count_copy(const CUDA_MEMCPY2D *copy) {
   X(cuMemcpy2DAsync, (const CUDA_MEMCPY2D *copy, CUstream s), (copy, s), delay(CALL_COPY, s),      \
     count_copy(copy))                                                                              \
   X(cuLaunchKernelEx, (const CUlaunchConfig *c, CUfunction f, void **p, void **e), (c, f, p, e),   \
-    delay(CALL_KERNEL, c->hStream), counts.kernels++)                                              \
+    before_kernel(c->hStream), counts.kernels++)                                                   \
   X(cuLaunchKernel,                                                                                \
     (CUfunction f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,   \
      unsigned shared, CUstream s, void **p, void **e),                                             \

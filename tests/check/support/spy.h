@@ -17,6 +17,9 @@ void spy_delay(Calls calls);
 /* How many of those delays the GPU has yet to get past. */
 int spy_count_pending_delays(void);
 
+/* Runs a function once, inside the next launch of a kernel of ours, as if on another thread. */
+void spy_interrupt_next_kernel(GDestroyNotify function, gpointer data);
+
 /* Fails the nth call from now that takes or starts something, or none for 0. A lasting failure
  * also fails all after it, as a fault in a kernel does. */
 void spy_fail(int nth, CUresult result, gboolean lasts);

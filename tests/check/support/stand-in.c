@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "case.h"
+#include "kernels/cuda/launch.h"
 
 static Machine machine;
 static gboolean is_in_use;
@@ -109,6 +110,14 @@ static CUresult copy_rows(const CUDA_MEMCPY2D *rows) {
   return CUDA_SUCCESS;
 }
 
+/* Statistics come out as those of no samples. */
+static CUresult launch(const CUlaunchConfig *config, CUfunction function, void **arguments) {
+  for (guint64 *word = (guint64 *)((GcvLaunch *)arguments[0])->tallies;
+       word && *word == GCV_PENDING;)
+    *word++ = 0;
+  return CUDA_SUCCESS;
+}
+
 /* The one binary there is. A real driver might run a damaged one, so none may get this far. */
 static const char binary[256] = "A kernel, as far as the stand-in driver is concerned";
 
@@ -166,6 +175,7 @@ static const struct {
     {G_STRINGIFY(cuMemAllocHost), allocate},
     {G_STRINGIFY(cuMemFree), release},
     {"cuMemFreeHost", release},
+    {"cuLaunchKernelEx", launch},
     {"cuMemsetD8Async", fill},
     {G_STRINGIFY(cuMemcpyHtoDAsync), copy},
     {G_STRINGIFY(cuMemcpyDtoDAsync), copy},
