@@ -12,3 +12,4 @@ check_runner = files('run_checks.py')
 
 subdir('check')
 subdir('benchmarks')
+subdir('fuzz')
