@@ -237,7 +237,7 @@ static GError *explain_refusal(const GcvNegotiation *self, const GcvType *in) {
   g_autofree char *names = name_types(&taken);
   return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
                      "With these settings, %s cannot take %s. It takes %s. Put cudacvtcolor "
-                     "before it, or cudaarith with depth and scale.",
+                     "before it, or cudaarith depth=u8 with a scale to match.",
                      self->element->name, gcv_type_name(in), names);
 }
 
