@@ -6,6 +6,7 @@ checks = {
   'arith': [],
   'bad-input': [],
   'blur': [],
+  'boxes': [analytics_dep],
   'channels': [],
   'colormap': [],
   'cvtcolor': [],
