@@ -18,6 +18,35 @@ static gboolean describes_memory(GType api) {
          gst_meta_api_type_has_tag(api, _gst_meta_tag_memory);
 }
 
+/* GStreamer 1.28.1 blanks the detections in an analytics meta that it copies, but not in one that
+ * it scales. So this scales it to the same size. */
+static void copy_detections(GstBuffer *to, GstBuffer *from) {
+#ifdef GCV_HAVE_ANALYTICS
+  GstMeta *meta = (GstMeta *)gst_buffer_get_analytics_relation_meta(from);
+  if (!meta)
+    return;
+  GstMeta *blanked = (GstMeta *)gst_buffer_get_analytics_relation_meta(to);
+  if (blanked)
+    gst_buffer_remove_meta(to, blanked);
+  GstVideoInfo info;
+  gst_video_info_set_format(&info, GST_VIDEO_FORMAT_GRAY8, GCV_MAX_SIDE, GCV_MAX_SIDE);
+  meta->info->transform_func(to, meta, from, gst_video_meta_transform_scale_get_quark(),
+                             &(GstVideoMetaTransform){&info, &info});
+#endif
+}
+
+GstBuffer *gcv_metas_make_writable(GstBuffer *buffer) {
+  if (gst_buffer_is_writable(buffer))
+    return buffer;
+  GstBuffer *copy = gst_buffer_copy(buffer);
+  copy_detections(copy, buffer);
+  /* A pool frees a buffer that comes back while its memory is still in use. */
+  if (buffer->pool)
+    gst_buffer_add_parent_buffer_meta(copy, buffer);
+  gst_buffer_unref(buffer);
+  return copy;
+}
+
 void gcv_metas_copy(GstBuffer *to, GstBuffer *from) {
   gst_buffer_copy_into(to, from, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
   GST_BUFFER_FLAG_UNSET(to, GST_BUFFER_FLAG_GAP);
@@ -27,6 +56,7 @@ void gcv_metas_copy(GstBuffer *to, GstBuffer *from) {
     if (meta->info->transform_func && !describes_memory(meta->info->api))
       meta->info->transform_func(to, meta, from, _gst_meta_transform_copy, &copy);
   }
+  copy_detections(to, from);
 }
 
 static void move_span(int *start, int *length, int offset, int limit, gboolean mirror) {

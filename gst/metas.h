@@ -11,3 +11,5 @@ void gcv_metas_copy(GstBuffer *to, GstBuffer *from);
 /* Moves region and analytics boxes as the picture moves: it is cropped, then turned. */
 void gcv_metas_move_boxes(GstBuffer *buffer, GcvRect crop, GcvOrientation orientation);
 void gcv_metas_attach_result(GstBuffer *buffer, const GstStructure *result);
+/* As gst_buffer_make_writable(), but keeps detections with every GStreamer release. */
+GstBuffer *gcv_metas_make_writable(GstBuffer *buffer);

@@ -1,5 +1,7 @@
 #include "gst/pair-matcher.h"
 
+#include "gst/metas.h"
+
 /* How many frames an input may queue if it must not be blocked: it is live, or its thread feeds
  * the input that it waits for. */
 #define DEEP_QUEUE 32
@@ -162,14 +164,7 @@ static Outcome check_side(const GcvMatcher *self, const GcvSideStream *side, con
 }
 
 static GcvPairMeta *writable_meta(GstBuffer **buffer) {
-  if (!gst_buffer_is_writable(*buffer)) {
-    GstBuffer *shared = *buffer;
-    *buffer = gst_buffer_copy(shared);
-    /* A pool frees a buffer that comes back while its memory is still in use. */
-    if (shared->pool)
-      gst_buffer_add_parent_buffer_meta(*buffer, shared);
-    gst_buffer_unref(shared);
-  }
+  *buffer = gcv_metas_make_writable(*buffer);
   GcvPairMeta *meta = gcv_buffer_get_pair_meta(*buffer);
   return meta ? meta : gcv_buffer_add_pair_meta(*buffer);
 }

@@ -209,7 +209,7 @@ static GstBuffer *forward(GcvFilter *self, Passage *passage) {
   gcv_plan_clear(passage->plan);
   GstBuffer *output = g_steal_pointer(&passage->input);
   if (gcv_buffer_get_pair_meta(output)) {
-    output = gst_buffer_make_writable(output);
+    output = gcv_metas_make_writable(output);
     gst_buffer_remove_meta(output, &gcv_buffer_get_pair_meta(output)->meta);
   }
   return output;
@@ -236,7 +236,7 @@ static GstBuffer *report(GcvFilter *self, GstBuffer *buffer, const GcvTally *tal
   self->element->report(self->settings, &self->in, tallies, result);
 
   if (self->settings->attach_meta) {
-    buffer = gst_buffer_make_writable(buffer);
+    buffer = gcv_metas_make_writable(buffer);
     gcv_metas_attach_result(buffer, result);
   }
   if (self->settings->post_messages)
