@@ -99,7 +99,7 @@ gboolean gcv_build_take_operand(GcvBuild *build, int n_channels) {
   if (!fits)
     return gcv_build_refuse(build,
                             "The operand is %s, but the frame is %s. Give them one type, "
-                            "with cudacvtcolor or cudaarith depth=.",
+                            "with cudacvtcolor.",
                             gcv_type_name(operand), gcv_type_name(frame));
   return TRUE;
 }

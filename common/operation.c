@@ -121,7 +121,8 @@ GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, 
       !check_side(&build, "mask", &operation->mask) || !operation->build(&build))
     return build;
   if (operation->operand.type && !build.used_operand)
-    gcv_build_refuse(&build, "With these settings there is no use for an operand frame.");
+    gcv_build_refuse(&build, "With these settings there is no use for an operand frame. Put "
+                             "cudapair right before the element that takes it.");
   else if (confine(&build, mask, operation->mask_threshold) && !build.is_neutral &&
            operation->out.type->video == GST_VIDEO_FORMAT_P010_10LE)
     round_to_ten_bits(&build);

@@ -63,12 +63,12 @@ static void set_choices(GstStructure *structure, const char *field, const char *
   g_value_unset(&list);
 }
 
-static void append_video(GstCaps *caps, const GcvTypeSet *types, const GstStructure *base,
-                         gboolean in_cuda_memory) {
+static void append_video(GstCaps *caps, const GcvTypeSet *types, GcvDepth depth,
+                         const GstStructure *base, gboolean in_cuda_memory) {
   const char *names[GCV_MAX_TYPES];
   int count = 0;
   for (int i = 0; i < gcv_type_count(); i++)
-    if (types->has[i] && gcv_type_nth(i)->video)
+    if (types->has[i] && gcv_type_nth(i)->video && gcv_type_nth(i)->depth == depth)
       names[count++] = gst_video_format_to_string(gcv_type_nth(i)->video);
   if (count == 0)
     return;
@@ -126,7 +126,9 @@ static void append_matrices(GstCaps *caps, const GcvTypeSet *types, int channels
 
 void gcv_caps_append_types(GstCaps *caps, const GcvTypeSet *types, const GstStructure *base,
                            gboolean in_cuda_memory) {
-  append_video(caps, types, base, in_cuda_memory);
+  /* Within one structure a source follows its own order, and videotestsrc's starts at 16 bits. */
+  append_video(caps, types, GCV_U8, base, in_cuda_memory);
+  append_video(caps, types, GCV_U16, base, in_cuda_memory);
 
   const guint all_depths = (1U << GCV_N_DEPTHS) - 1;
   gboolean has_all = TRUE;

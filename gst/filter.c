@@ -264,10 +264,11 @@ static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection dire
       answering.filter == self ? g_atomic_rc_box_acquire(answering.settings) : ref_published(self);
   const GcvNegotiation negotiation = negotiation_with(self, settings);
   g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(transform->sinkpad);
-  const GstCaps *other = gst_caps_is_any(caps) ? template : caps;
+  GstCaps *other = gst_caps_is_any(caps) ? template : caps;
 
   if (direction == GST_PAD_SRC && GST_STATE(self) > GST_STATE_NULL) {
-    GstCaps *exact = filtered(gcv_negotiation_inputs_for(&negotiation, other), filter);
+    GstCaps *exact =
+        filtered(gcv_negotiation_inputs_for(&negotiation, other, &self->caps_memo), filter);
     if (!gst_caps_is_empty(exact))
       return exact;
     gst_caps_unref(exact);
@@ -500,6 +501,8 @@ static GstFlowReturn transform_frame(GstBaseTransform *transform, GstBuffer *in,
 
 static void finalize(GObject *object) {
   GcvFilter *self = FILTER(object);
+  gcv_caps_memo_clear(&self->caps_memo);
+  g_mutex_clear(&self->caps_memo.lock);
   gcv_settings_unref(self->staged);
   gcv_settings_unref(self->published);
   gcv_settings_unref(self->settings);
@@ -528,7 +531,9 @@ static void gcv_filter_class_init(GcvFilterClass *klass) {
   gst_type_mark_as_plugin_api(GCV_TYPE_FILTER, 0);
 }
 
-static void gcv_filter_init(GcvFilter *self) {}
+static void gcv_filter_init(GcvFilter *self) {
+  g_mutex_init(&self->caps_memo.lock);
+}
 
 static void init_element_class(gpointer klass, gpointer data) {
   GcvFilterClass *filter_class = klass;

@@ -4,7 +4,7 @@
 #include <gst/base/gstbasetransform.h>
 
 #include "common/runner.h"
-#include "gst/element.h"
+#include "gst/negotiation.h"
 
 #define GCV_TYPE_FILTER (gcv_filter_get_type())
 #define GCV_IS_FILTER(object) G_TYPE_CHECK_INSTANCE_TYPE(object, GCV_TYPE_FILTER)
@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
   GstBaseTransform parent;
   const GcvElement *element;
+  GcvCapsMemo caps_memo;
 
   /* Under the object's lock. A g_object_set() writes to `staged`, and ends by publishing a copy. */
   GcvSettings *staged, *published;

@@ -1,6 +1,7 @@
 #include "gst/negotiation.h"
 
 #include "gst/caps.h"
+#include "gst/properties.h"
 
 #define MAX_NAMED_TYPES 16
 
@@ -75,7 +76,7 @@ GstCaps *gcv_negotiation_any_type(const GcvNegotiation *self, const GstCaps *oth
   return finish_offer(&offer);
 }
 
-GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *self, const GstCaps *outputs) {
+static GstCaps *find_inputs(const GcvNegotiation *self, const GstCaps *outputs) {
   g_autofree GcvTypeList *made = g_new0(GcvTypeList, gcv_type_count());
   for (int in = 0; in < gcv_type_count(); in++)
     list_outputs(self, gcv_type_nth(in), &made[in]);
@@ -99,6 +100,28 @@ GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *self, const GstCaps *o
     offer_types(self, &offer, &converted, base);
   }
   return finish_offer(&offer);
+}
+
+void gcv_caps_memo_clear(GcvCapsMemo *memo) {
+  if (memo->inputs)
+    gcv_settings_unref((GcvSettings *)memo->negotiation.settings);
+  gst_clear_caps(&memo->outputs);
+  gst_clear_caps(&memo->inputs);
+}
+
+GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *self, GstCaps *outputs,
+                                    GcvCapsMemo *memo) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memo->lock);
+  const GcvNegotiation *last = &memo->negotiation;
+  if (!memo->inputs || last->settings != self->settings || last->offers_cuda != self->offers_cuda ||
+      last->crop_width != self->crop_width || !gst_caps_is_strictly_equal(memo->outputs, outputs)) {
+    gcv_caps_memo_clear(memo);
+    memo->negotiation = *self;
+    g_atomic_rc_box_acquire((GcvSettings *)self->settings);
+    memo->outputs = gst_caps_ref(outputs);
+    memo->inputs = find_inputs(self, outputs);
+  }
+  return gst_caps_ref(memo->inputs);
 }
 
 static gboolean lists_cuda(const GstCaps *caps) {

@@ -10,13 +10,23 @@ typedef struct {
   int crop_width, crop_height; /* of the pictures, where crop meta sets them apart from the caps */
 } GcvNegotiation;
 
+/* The last answer about inputs. Each caps query passes through a whole chain, mostly unchanged. */
+typedef struct {
+  GMutex lock;
+  GcvNegotiation negotiation;
+  GstCaps *outputs, *inputs;
+} GcvCapsMemo;
+
+void gcv_caps_memo_clear(GcvCapsMemo *memo);
+
 GcvOrientation gcv_orientation_of(const GcvElement *element, const GcvSettings *settings);
 
 /* Every type, at the sizes that go with those on the other pad. An impossible link then fails when
  * frames flow, where the error can say what to add. */
 GstCaps *gcv_negotiation_any_type(const GcvNegotiation *negotiation, const GstCaps *other);
 /* The inputs from which the element can make any of these outputs. */
-GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *negotiation, const GstCaps *outputs);
+GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *negotiation, GstCaps *outputs,
+                                    GcvCapsMemo *memo);
 /* The best output for fixed input caps, or NULL. `allowed` is NULL if the pad has no peer. */
 GstCaps *gcv_negotiation_choose(const GcvNegotiation *negotiation, GstPad *source_pad,
                                 const GstCaps *in, const GstCaps *allowed);

@@ -200,7 +200,7 @@ static gboolean check_settings(GcvBuild *build, const Settings *settings, int n_
     unused = "delta, which is for convert and add-weighted";
   else if (settings->weight != DEFAULT_WEIGHT && op != ADD_WEIGHTED)
     unused = "weight, which is for add-weighted";
-  else if (settings->degrees && op < MAGNITUDE)
+  else if (settings->degrees && op < PHASE)
     unused = "degrees, which is for phase, to-polar and to-cartesian";
   else if (n_scalars && is_unary(op))
     unused = "scalar: it takes no operand";
