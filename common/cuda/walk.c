@@ -6,12 +6,7 @@
 #define MAX_SHARED (44 * 1024)
 /* Walks read a little past their last row, and multiply it by 0 or drop it. */
 #define SHARED_SLACK 512
-
-#include <stdlib.h>
-static int knob(const char *name, int value) {
-  const char *text = getenv(name);
-  return text ? atoi(text) : value;
-}
+#define MATRIX_BAND_BYTES (32 * 1024)
 
 static int divide_up(int number, int divisor) {
   return (number + divisor - 1) / divisor;
@@ -64,10 +59,8 @@ static void set_grid(GcvKernel *kernel, int columns, int rows) {
 }
 
 static void choose_map(GcvKernel *kernel) {
-  const int pixel = widest_output_pixel(kernel, kernel->stage),
-            run = knob("K_MAP_RUN", run_for(pixel));
-  const int rows = knob("K_MAP_ROWS", pixel == 3 || pixel == 4 ? 4 : 2),
-            block_y = knob("K_MAP_BY", 8);
+  const int pixel = widest_output_pixel(kernel, kernel->stage), run = run_for(pixel);
+  const int rows = pixel == 3 || pixel == 4 ? 4 : 2, block_y = 8;
   set_blocks(kernel, "map", run, 32, block_y);
   gcv_kernel_define(kernel, "ROWS %d", rows);
   set_grid(kernel, 32 * run, block_y * rows);
@@ -77,11 +70,11 @@ static void choose_measure(GcvKernel *kernel, int n_multiprocessors) {
   const GcvStage *stage = kernel->stage;
   const GcvDepth depth = stage->measures[0].samples->depth;
   const gboolean is_real = gcv_depth_is_real(depth);
-  const int pixel = widest_output_pixel(kernel, kernel->stage), threads = knob("K_MEAS_T", 512);
+  const int pixel = widest_output_pixel(kernel, kernel->stage), threads = 512;
   /* The order of a real sum must not depend on what is fused before it. */
-  const int run = is_real ? 4 : knob("K_MEAS_RUN", run_for(pixel));
+  const int run = is_real ? 4 : run_for(pixel);
   set_blocks(kernel, "measure", run, threads, 1);
-  gcv_kernel_define(kernel, "ROWS %d", knob("K_MEAS_ROWS", pixel <= 4 ? 4 : 1));
+  gcv_kernel_define(kernel, "ROWS %d", pixel <= 4 ? 4 : 1);
   gcv_kernel_define(kernel, "HAS_PARTIAL_RUNS %d", stage->width % run != 0);
   gcv_kernel_define(kernel, "MEASURES %d", stage->n_measures);
   gcv_kernel_define(kernel, "WANTS %d", kernel->schedule->tally_wants);
@@ -113,7 +106,7 @@ static int window_run(const GcvKernel *kernel, const GcvStage *stage) {
   const gboolean is_narrow = widest_output_pixel(kernel, stage) <= 2 && stage->n_windows <= 2 &&
                              gcv_depths[stage->windows[0]->inputs[0]->depth].size <= 2 &&
                              stage->windows[0]->window->shape.total != GCV_TOTAL_U64;
-  return knob("K_WIN_RUN", is_narrow ? 8 : 4);
+  return is_narrow ? 8 : 4;
 }
 
 static int widest_input_pixel(const GcvKernel *kernel) {
@@ -142,9 +135,8 @@ static void define_tiles(GcvKernel *kernel, GcvDepth depth, int run) {
   gcv_kernel_define(kernel, "WINDOW_TILES {%s}", tiles->str);
   gcv_kernel_define(kernel, "TILES %d", stage->n_tiles);
   gcv_kernel_define(kernel, "TILE_RUN %d", kernel->tile_run);
-  gcv_kernel_define(
-      kernel, "TILE_LOADS %d",
-      knob("K_LOADS", run || pixel > 8 || (kernel->tile_run > 4 && stage->n_tiles > 2) ? 2 : 4));
+  gcv_kernel_define(kernel, "TILE_LOADS %d",
+                    run || pixel > 8 || (kernel->tile_run > 4 && stage->n_tiles > 2) ? 2 : 4);
   gcv_kernel_define(kernel, "TILE_SAMPLE gcv_%s", gcv_depths[depth].name);
   gcv_kernel_define(kernel, "TILE_GET gcv_get_%s", gcv_depths[depth].name);
   gcv_kernel_define(kernel, "TILE_PUT gcv_put_%s", gcv_depths[gcv_depth_widened(depth)].name);
@@ -214,7 +206,7 @@ static void choose_slide(GcvKernel *kernel) {
   const GcvExtent *extent = extent_of(stage);
   const int run = MIN(window_run(kernel, stage), window_run(kernel, other ? other : stage));
   const int halo = divide_up(reach_across(stage) + (other ? reach_across(other) : 0), run);
-  const int warps = knob("K_SLIDE_BY", 4);
+  const int warps = 4;
   define_tiles(kernel, input_depth(kernel), run);
   define_fold(kernel);
   set_blocks(kernel, "slide", run, 32, warps);
@@ -238,9 +230,8 @@ static void choose_matrix(GcvKernel *kernel) {
   /* The row sums that a lane holds take most of its registers. */
   const gboolean is_heavy =
       kernel->stage->n_windows * run * (shape_of(kernel)->extent.height + 15) > 48 * 16;
-  const int warps = knob("K_MAT_WARPS", is_heavy && kernel->stage->n_windows > 1 ? 4 : 8),
-            columns = warps * 4 * run;
-  kernel->min_blocks = knob("K_MINB", !is_heavy ? 2 : 0);
+  const int warps = is_heavy && kernel->stage->n_windows > 1 ? 4 : 8, columns = warps * 4 * run;
+  kernel->min_blocks = is_heavy ? 0 : 2;
   set_blocks(kernel, "matrix", run, 32, warps);
   kernel->launch.margin = margin_of(kernel);
   /* An odd multiple of 32 bytes puts four rows in different banks. */
@@ -250,8 +241,7 @@ static void choose_matrix(GcvKernel *kernel) {
 
   set_grid(kernel, columns, 1);
   kernel->free_rows = (GcvFreeRows){32, GCV_MAX_SIDE, 16, 1};
-  set_band(kernel, CLAMP(knob("K_MAT_KB", 32) * 1024 / tile_row_bytes(kernel) / 16 * 16, 16,
-                         knob("K_MAT_BAND", 96)));
+  set_band(kernel, CLAMP(MATRIX_BAND_BYTES / tile_row_bytes(kernel) / 16 * 16, 16, 96));
 }
 
 static void choose_large(GcvKernel *kernel) {
@@ -266,11 +256,11 @@ static void choose_large(GcvKernel *kernel) {
   const int pixel = kernel->stage->n_tiles * gcv_depths[kernel->tile_depth].size;
   const int run = window_run(kernel, kernel->stage);
   const int block_x = (is_column ? 16 : 32) / (pixel > 4 && !is_row ? 2 : 1);
-  const int block_y = knob("K_LARGE_T", is_column && pixel <= 4 ? 256 : 128) / block_x;
+  const int block_y = (is_column && pixel <= 4 ? 256 : 128) / block_x;
   kernel->launch.margin = margin_of(kernel);
   kernel->launch.pitch = kernel->stage->n_tiles * (block_x * run + 2 * kernel->launch.margin);
   const int capacity = MAX_SHARED / tile_row_bytes(kernel);
-  int rows = knob("K_LARGE_ROWS", pixel > 16 ? 2 : 4);
+  int rows = pixel > 16 ? 2 : 4;
   while (rows > 1 && block_y * rows > capacity / (is_row ? 1 : 2))
     rows /= 2;
 
@@ -288,12 +278,8 @@ static void choose_large(GcvKernel *kernel) {
 static void choose_transpose(GcvKernel *kernel) {
   define_tiles(kernel, input_depth(kernel), 0);
   const int pixel = kernel->stage->n_tiles * gcv_depths[kernel->tile_depth].size;
-  const int run =
-      knob("K_TR_RUN", pixel == 1 ? run_for(widest_output_pixel(kernel, kernel->stage)) : 4);
-  const int block_x = knob("K_TR_BX", run == 16 ? 4 : 8),
-            block_y = knob("K_TR_BY", pixel == 1  ? 32
-                                      : pixel > 8 ? 8
-                                                  : 16);
+  const int run = pixel == 1 ? run_for(widest_output_pixel(kernel, kernel->stage)) : 4;
+  const int block_x = run == 16 ? 4 : 8, block_y = pixel == 1 ? 32 : pixel > 8 ? 8 : 16;
   set_blocks(kernel, "transpose", run, block_x, block_y);
   set_grid(kernel, block_x * run, block_y * 4);
   kernel->launch.pitch = kernel->stage->n_tiles * block_y * 4 + kernel->tile_run;
@@ -307,8 +293,7 @@ void gcv_kernel_choose_walk(GcvKernel *kernel, int n_multiprocessors) {
     choose_map(kernel);
   else if (shape_of(kernel)->form == GCV_WINDOW_TRANSPOSE)
     choose_transpose(kernel);
-  else if (gcv_window_is_small(shape_of(kernel)) &&
-           !(knob("K_MAT_SMALL", 0) && shape_of(kernel)->tap_range == GCV_TAPS_U8))
+  else if (gcv_window_is_small(shape_of(kernel)))
     choose_slide(kernel);
   else if (shape_of(kernel)->form == GCV_WINDOW_SEPARABLE)
     choose_matrix(kernel);

@@ -123,7 +123,7 @@ static void impossible_links_give_advice(int variant) {
       {"cudablur", "cudacvtcolor", "f32c3,space=hsv", .downstream = "video/x-raw"},
       {"cudasobel depth=f32", "depth", .downstream = "video/x-raw"},
       {"cudablur", "depth", "f32c1", .downstream = "video/x-raw,format=GRAY8"},
-      {"cudalut gamma=2", "depth", "GRAY16_LE"},
+      {"cudalut gamma=2", "cudacvtcolor", "GRAY16_LE"},
       {"cudaarith op=gt scalar=100", "takes only P010_10LE.", "P010_10LE",
        .downstream = "video/x-raw,format=P010_10LE"},
       {"cudablur", "videoscale", .downstream = "video/x-raw,format=GRAY8,width=99"},

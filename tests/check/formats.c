@@ -13,7 +13,8 @@ static void test_source_to_converter(int variant) {
         "videotestsrc num-buffers=2 ! video/x-raw,format=%s ! %s ! videoconvert ! fakesink",
         video_formats[i], need_no_setting[variant]));
     if (is_refused)
-      test_expect(error && strstr(error->message, "depth=u8"), "no advice to convert to 8 bits");
+      test_expect(error && strstr(error->message, "cudacvtcolor"),
+                  "no advice to convert to 8 bits");
     else
       test_expect(!error, "%s", error->message);
   }
