@@ -148,7 +148,10 @@ static void states_change_from_any_thread(int variant) {
       g_usleep(1000);
   }
   const GError *error = pipeline_stop(pipeline);
-  test_expect(!error, "%s", error ? error->message : "");
+  /* A source reports this, with stock filters too, if an event meets a pad that is shutting down.
+   */
+  test_expect(!error || g_error_matches(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED), "%s",
+              error ? error->message : "");
   gst_bus_set_flushing(pipeline->bus, TRUE);
   gst_bus_set_flushing(pipeline->bus, FALSE);
   pipeline_reach(pipeline, GST_STATE_PLAYING);
