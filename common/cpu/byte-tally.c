@@ -9,51 +9,47 @@
 
 void gcv_byte_tally_start(GcvByteTally *self, int wants, int lanes) {
   *self = (GcvByteTally){wants, lanes};
+  memset(self->lows, G_MAXUINT8, sizeof self->lows);
   for (int lane = 0; lane < lanes; lane++)
     gcv_tally_init(&self->tallies[lane]);
 }
 
-#define DEFINE_PASS(name, Total, fold)                                                             \
-  GCV_VECTORIZED static void name(Total *restrict totals, const guint8 *restrict row,              \
+/* Bytes are cut out of words as wide as the totals, which is much quicker than widening them. So
+ * the totals are in order of a word's bytes first, and of words second. */
+#define TOTAL_OF(totals, i)                                                                        \
+  (totals)[(i) % sizeof *(totals) * (BLOCK / sizeof *(totals)) + (i) / sizeof *(totals)]
+
+#define DEFINE_PASS(name, bits, term)                                                              \
+  GCV_VECTORIZED static void name(gcv_u##bits *restrict totals, const guint8 *restrict row,        \
                                   int length) {                                                    \
-    for (; length >= BLOCK; length -= BLOCK, row += BLOCK)                                         \
-      for (int i = 0; i < BLOCK; i++)                                                              \
-        totals[i] = fold(totals[i], row[i]);                                                       \
-    for (int i = 0; i < length; i++)                                                               \
-      totals[i] = fold(totals[i], row[i]);                                                         \
+    const gsize size = sizeof *totals, words = BLOCK / size;                                       \
+    for (; length >= BLOCK; length -= BLOCK, row += BLOCK) {                                       \
+      for (gsize i = 0; i < words; i++) {                                                          \
+        gcv_u##bits word = 0;                                                                      \
+        memcpy(&word, row + size * i, size);                                                       \
+        for (gsize byte = 0; byte < size; byte++) {                                                \
+          const gcv_u##bits sample = GUINT##bits##_FROM_LE(word) >> 8 * byte & G_MAXUINT8;         \
+          totals[byte * words + i] += (term);                                                      \
+        }                                                                                          \
+      }                                                                                            \
+    }                                                                                              \
+    for (int i = 0; i < length; i++) {                                                             \
+      const gcv_u##bits sample = row[i];                                                           \
+      TOTAL_OF(totals, i) += (term);                                                               \
+    }                                                                                              \
   }
 
-#define ADD(total, sample) ((total) + (sample))
-#define COUNT_NONZERO(total, sample) ((total) + ((sample) != 0))
-DEFINE_PASS(add_sums, gcv_u16, ADD)
-DEFINE_PASS(count_nonzero, gcv_u16, COUNT_NONZERO)
-DEFINE_PASS(find_lows, gcv_u8, GCV_MIN)
-DEFINE_PASS(find_highs, gcv_u8, GCV_MAX)
-
-/* Bytes are cut out of words, which is much quicker than widening them. */
-GCV_VECTORIZED static void add_squares(gcv_u32 (*restrict totals)[BLOCK / 4],
-                                       const guint8 *restrict row, int length) {
-  for (; length >= BLOCK; length -= BLOCK, row += BLOCK) {
-    for (gsize i = 0; i < BLOCK / 4; i++) {
-      gcv_u32 word = 0;
-      memcpy(&word, row + 4 * i, sizeof word);
-      for (int byte = 0; byte < 4; byte++) {
-        const gcv_u32 sample = GUINT32_FROM_LE(word) >> 8 * byte & G_MAXUINT8;
-        totals[byte][i] += sample * sample;
-      }
-    }
-  }
-  for (int i = 0; i < length; i++)
-    totals[i % 4][i / 4] += row[i] * row[i];
-}
+DEFINE_PASS(add_sums, 16, sample)
+DEFINE_PASS(add_squares, 32, (sample * sample))
+DEFINE_PASS(count_nonzero, 16, sample != 0)
 
 static void empty_totals(GcvByteTally *self) {
   for (int lane = 0; lane < self->lanes; lane++) {
     GcvTally *tally = &self->tallies[lane];
     for (int i = lane; i < BLOCK; i += self->lanes) {
-      tally->sum.whole += self->sums[i];
-      tally->nonzero += self->nonzero[i];
-      tally->sqr_sum.whole += self->squares[i % 4][i / 4];
+      tally->sum.whole += TOTAL_OF(self->sums, i);
+      tally->nonzero += TOTAL_OF(self->nonzero, i);
+      tally->sqr_sum.whole += TOTAL_OF(self->squares, i);
     }
     tally->abs_sum = tally->sum;
   }
@@ -64,6 +60,8 @@ static void empty_totals(GcvByteTally *self) {
 }
 
 static void add_totals(GcvByteTally *self, const guint8 *bytes, int length) {
+  if (!(self->wants & ~(GCV_TALLY_COUNT | GCV_TALLY_EXTREMES | GCV_TALLY_LOCATIONS)))
+    return;
   const int n_blocks = (length + BLOCK - 1) / BLOCK;
   if (self->n_blocks + n_blocks > MAX_BLOCKS)
     empty_totals(self);
@@ -94,27 +92,43 @@ static void settle(const GcvByteTally *self, gcv_u8 *extremes, gboolean is_low, 
   *(is_low ? &tally->min_at : &tally->max_at) = tally->count + x;
 }
 
-/* A block of the extremes so far shows at once whether a row has a new one, which few have. */
-static void add_extremes(GcvByteTally *self, gboolean is_low, const guint8 *row, int length) {
-  gcv_u8 *extremes = is_low ? self->lows : self->highs, before[BLOCK];
-  const gboolean is_first = self->tallies[0].count == 0;
-  if (is_first)
-    memset(extremes, is_low ? G_MAXUINT8 : 0, BLOCK);
-  memcpy(before, extremes, BLOCK);
-  (is_low ? find_lows : find_highs)(extremes, row, length);
-  if (is_first || memcmp(before, extremes, BLOCK) != 0)
-    for (int lane = 0; lane < self->lanes; lane++)
-      settle(self, extremes, is_low, lane, row, &self->tallies[lane]);
+GCV_INLINE void widen(gcv_u8 *restrict lows, gcv_u8 *restrict highs, const guint8 *restrict row,
+                      int length) {
+  for (int i = 0; i < length; i++) {
+    lows[i] = GCV_MIN(lows[i], row[i]);
+    highs[i] = GCV_MAX(highs[i], row[i]);
+  }
+}
+
+/* Returns whether the row has a new extreme, which few have. */
+GCV_VECTORIZED static gboolean find_extremes(gcv_u8 *restrict lows, gcv_u8 *restrict highs,
+                                             const guint8 *restrict row, int length) {
+  gcv_u8 spans[BLOCK], changes = 0;
+  for (int i = 0; i < BLOCK; i++)
+    spans[i] = highs[i] - lows[i];
+  for (; length >= BLOCK; length -= BLOCK, row += BLOCK)
+    widen(lows, highs, row, BLOCK);
+  widen(lows, highs, row, length);
+  for (int i = 0; i < BLOCK; i++)
+    changes |= spans[i] ^ (gcv_u8)(highs[i] - lows[i]);
+  return changes != 0;
+}
+
+static void add_extremes(GcvByteTally *self, const guint8 *row, int length) {
+  if (!find_extremes(self->lows, self->highs, row, length) && self->tallies[0].count > 0)
+    return;
+  for (int lane = 0; lane < self->lanes; lane++) {
+    settle(self, self->lows, TRUE, lane, row, &self->tallies[lane]);
+    settle(self, self->highs, FALSE, lane, row, &self->tallies[lane]);
+  }
 }
 
 void gcv_byte_tally_add_row(GcvByteTally *self, const guint8 *row, int width) {
   const int length = width * self->lanes;
   for (int i = 0; i < length; i += MAX_BLOCKS * BLOCK)
     add_totals(self, row + i, MIN(length - i, MAX_BLOCKS * BLOCK));
-  if (self->wants & GCV_TALLY_EXTREMES) {
-    add_extremes(self, TRUE, row, length);
-    add_extremes(self, FALSE, row, length);
-  }
+  if (self->wants & GCV_TALLY_EXTREMES)
+    add_extremes(self, row, length);
   for (int lane = 0; lane < self->lanes; lane++)
     self->tallies[lane].count += width;
 }

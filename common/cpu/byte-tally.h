@@ -12,7 +12,7 @@ typedef struct {
   int wants, lanes;
   int n_blocks; /* in the narrow totals */
   gcv_u16 sums[GCV_TALLY_BLOCK], nonzero[GCV_TALLY_BLOCK];
-  gcv_u32 squares[4][GCV_TALLY_BLOCK / 4]; /* by byte of a word, then by word */
+  gcv_u32 squares[GCV_TALLY_BLOCK];
   gcv_u8 lows[GCV_TALLY_BLOCK], highs[GCV_TALLY_BLOCK];
   GcvTally tallies[GCV_MAX_CHANNELS];
 } GcvByteTally;
