@@ -8,6 +8,7 @@
 #include "gst/negotiation.h"
 #include "gst/process.h"
 #include "gst/properties.h"
+#include "gst/publishing.h"
 
 G_DEFINE_ABSTRACT_TYPE(GcvFilter, gcv_filter, GST_TYPE_BASE_TRANSFORM)
 
@@ -32,60 +33,6 @@ static gboolean post_message(GstElement *element, GstMessage *message) {
     return TRUE;
   }
   return GST_ELEMENT_CLASS(gcv_filter_parent_class)->post_message(element, message);
-}
-
-/* Settings */
-
-static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
-  GcvFilter *self = FILTER(object);
-  GST_OBJECT_LOCK(self);
-  self->is_staged |= gcv_settings_set(self->staged, id, value);
-  GST_OBJECT_UNLOCK(self);
-}
-
-static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec) {
-  GST_OBJECT_LOCK(object);
-  gcv_settings_get(FILTER(object)->staged, id, value);
-  GST_OBJECT_UNLOCK(object);
-}
-
-/* Call with the object's lock, which keeps any further write out. GObject holds notifications back
- * while a g_object_set() is under way on any thread. So one that returns at once proves that there
- * is none, and one that does not brings another chance to publish. */
-static gboolean is_between_sets(GcvFilter *self, GParamSpec *spec) {
-  g_atomic_pointer_set(&self->awaiting_echo, g_thread_self());
-  g_object_notify_by_pspec(G_OBJECT(self), spec);
-  return !g_atomic_pointer_compare_and_exchange(&self->awaiting_echo, g_thread_self(), NULL);
-}
-
-static void publish_settings(GcvFilter *self, GParamSpec *notified) {
-  gboolean changes_caps = FALSE;
-  GST_OBJECT_LOCK(self);
-  if (self->is_staged && is_between_sets(self, notified)) {
-    changes_caps = gcv_settings_differ_in_caps(self->published, self->staged);
-    gcv_settings_unref(self->published);
-    g_atomic_pointer_set(&self->published, gcv_settings_copy(self->staged));
-    self->is_staged = FALSE;
-  }
-  GST_OBJECT_UNLOCK(self);
-  if (changes_caps)
-    gst_base_transform_reconfigure_sink(&self->parent);
-}
-
-/* GObject calls this once for all the properties of a g_object_set(), so that a frame sees either
- * all of them or none. */
-static void dispatch_properties_changed(GObject *object, guint count, GParamSpec **specs) {
-  if (g_atomic_pointer_compare_and_exchange(&FILTER(object)->awaiting_echo, g_thread_self(), NULL))
-    return;
-  publish_settings(FILTER(object), specs[0]);
-  G_OBJECT_CLASS(gcv_filter_parent_class)->dispatch_properties_changed(object, count, specs);
-}
-
-static GcvSettings *ref_published(GcvFilter *self) {
-  GST_OBJECT_LOCK(self);
-  GcvSettings *settings = g_atomic_rc_box_acquire(self->published);
-  GST_OBJECT_UNLOCK(self);
-  return settings;
 }
 
 /* The back end */
@@ -164,7 +111,7 @@ static void adopt_settings(GcvFilter *self) {
   if (g_atomic_pointer_get(&self->published) == self->settings)
     return;
   g_autoptr(GcvSettings) old = self->settings;
-  self->settings = ref_published(self);
+  self->settings = gcv_publishing_ref(self);
   g_clear_pointer(&self->operation, gcv_operation_unref);
   if (gcv_settings_differ_in_caps(old, self->settings))
     gst_base_transform_reconfigure_src(&self->parent);
@@ -249,7 +196,7 @@ typedef struct {
 static _Thread_local Answering answering;
 
 static gboolean answer_caps_query(GcvFilter *self, GstPadDirection direction, GstQuery *query) {
-  g_autoptr(GcvSettings) settings = ref_published(self);
+  g_autoptr(GcvSettings) settings = gcv_publishing_ref(self);
   const Answering outer = answering;
   answering = (Answering){self, settings};
   const gboolean ok = PARENT_CLASS->query(&self->parent, direction, query);
@@ -260,8 +207,9 @@ static gboolean answer_caps_query(GcvFilter *self, GstPadDirection direction, Gs
 static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection direction,
                                GstCaps *caps, GstCaps *filter) {
   GcvFilter *self = FILTER(transform);
-  g_autoptr(GcvSettings) settings =
-      answering.filter == self ? g_atomic_rc_box_acquire(answering.settings) : ref_published(self);
+  g_autoptr(GcvSettings) settings = answering.filter == self
+                                        ? g_atomic_rc_box_acquire(answering.settings)
+                                        : gcv_publishing_ref(self);
   const GcvNegotiation negotiation = negotiation_with(self, settings);
   g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(transform->sinkpad);
   GstCaps *other = gst_caps_is_any(caps) ? template : caps;
@@ -279,7 +227,7 @@ static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection dire
 /* Whatever else is wrong with the caps gets an error of its own when they arrive. */
 static gboolean accept_caps(GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps) {
   GcvFilter *self = FILTER(transform);
-  g_autoptr(GcvSettings) settings = ref_published(self);
+  g_autoptr(GcvSettings) settings = gcv_publishing_ref(self);
   if (!gst_caps_is_fixed(caps) ||
       (gcv_caps_is_cuda(caps, 0) && !negotiation_with(self, settings).offers_cuda))
     return FALSE;
@@ -511,7 +459,7 @@ static void finalize(GObject *object) {
 
 static void gcv_filter_class_init(GcvFilterClass *klass) {
   G_OBJECT_CLASS(klass)->finalize = finalize;
-  G_OBJECT_CLASS(klass)->dispatch_properties_changed = dispatch_properties_changed;
+  G_OBJECT_CLASS(klass)->dispatch_properties_changed = gcv_publishing_dispatch;
   GST_ELEMENT_CLASS(klass)->change_state = change_state;
   GST_ELEMENT_CLASS(klass)->post_message = post_message;
   GstBaseTransformClass *transform = &klass->parent;
@@ -538,8 +486,8 @@ static void gcv_filter_init(GcvFilter *self) {
 static void init_element_class(gpointer klass, gpointer data) {
   GcvFilterClass *filter_class = klass;
   const GcvElement *element = filter_class->element = data;
-  G_OBJECT_CLASS(klass)->set_property = set_property;
-  G_OBJECT_CLASS(klass)->get_property = get_property;
+  G_OBJECT_CLASS(klass)->set_property = gcv_publishing_set;
+  G_OBJECT_CLASS(klass)->get_property = gcv_publishing_get;
   filter_class->properties = gcv_properties_install(klass, element);
 
   const char *kind = element->report           ? "Filter/Analyzer/Video/Hardware"

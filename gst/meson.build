@@ -11,6 +11,7 @@ plugin_sources = files(
   'plugin.c',
   'process.c',
   'properties.c',
+  'publishing.c',
   'shared-properties.c',
 
   'elements/arith.c',
