@@ -250,12 +250,17 @@ static GstCaps *fixate_caps(GstBaseTransform *transform, GstPadDirection directi
   return chosen ? chosen : gst_caps_new_empty();
 }
 
+/* Negotiation fails then too, but that is no error. In stopping, the sink pad is the last. */
+static gboolean is_output_flushing(GcvFilter *self) {
+  g_autoptr(GstPad) peer = gst_pad_get_peer(self->parent.srcpad);
+  return GST_PAD_IS_FLUSHING(self->parent.srcpad) || (peer && GST_PAD_IS_FLUSHING(peer));
+}
+
 static void explain_negotiation(GcvFilter *self, GstCaps *in) {
-  GstPad *pad = self->parent.srcpad;
-  g_autoptr(GstPad) peer = gst_pad_get_peer(pad);
   /* Upstream offers refused caps again before each buffer. */
-  if (GST_PAD_IS_FLUSHING(pad) || (peer && GST_PAD_IS_FLUSHING(peer)) || in == self->refused_caps)
+  if (in == self->refused_caps)
     return;
+  GstPad *pad = self->parent.srcpad;
   const GcvNegotiation negotiation = negotiation_with(self, self->settings);
   g_autoptr(GstCaps) allowed = gst_pad_peer_query_caps(pad, NULL);
   g_autoptr(GstCaps) possible = gcv_negotiation_choose(&negotiation, pad, in, allowed);
@@ -341,6 +346,10 @@ static gboolean take_caps(GcvFilter *self, GstEvent *event) {
   set_crop_size(self, 0, 0);
   if (PARENT_CLASS->sink_event(&self->parent, gst_event_ref(event)))
     return TRUE;
+  if (is_output_flushing(self)) {
+    gst_base_transform_reconfigure_src(&self->parent);
+    return TRUE;
+  }
   explain_negotiation(self, caps);
   return FALSE;
 }
@@ -428,6 +437,8 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean i
 
   const GstFlowReturn flow = PARENT_CLASS->submit_input_buffer(transform, is_discont, buffer);
   if (flow == GST_FLOW_NOT_NEGOTIATED) {
+    if (is_output_flushing(self))
+      return GST_FLOW_FLUSHING;
     g_autoptr(GstCaps) caps = gst_pad_get_current_caps(transform->sinkpad);
     if (caps)
       explain_negotiation(self, caps);

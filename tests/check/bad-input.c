@@ -219,10 +219,10 @@ static void interleaved_fields_are_one_picture(int variant) {
 
 static void expect_refused(const char *element, const char *property, const char *value) {
   TEST_SCOPE;
-  const char *description = test_format("%s %s=%s", element, property, value);
-  const GError *error = run_to_error(description, frame_new("GRAY8", WIDTH, HEIGHT), NULL);
-  test_expect(!error || strstr(error->message, property), "the error is '%s'",
-              error ? error->message : "");
+  const GError *error = run_pipeline(
+      test_format("videotestsrc num-buffers=1 ! " VIDEO(GRAY8, 8, 8) " ! %s %s=%s ! fakesink",
+                  element, property, value));
+  test_expect(error && strstr(error->message, property), "%s", error ? error->message : "no error");
 }
 
 static void absurd_numbers_are_refused(int variant) {

@@ -158,6 +158,18 @@ static void states_change_from_any_thread(int variant) {
   test_expect(pipeline_wait(pipeline, GST_MESSAGE_ELEMENT), "it does not play again");
 }
 
+/* An element stops its source pad first, so caps may still come in. */
+static void caps_arrive_while_stopping(int variant) {
+  Rig *rig = rig_new(BRIGHTEN " name=it", NULL);
+  g_autoptr(GstPad) source = gst_element_get_static_pad(rig_element(rig, "it"), "src");
+  rig_process(rig, frame_numbered("NV12", WIDTH, HEIGHT, 0));
+  const Frame *frame = frame_numbered("NV12", HEIGHT, WIDTH, 1);
+  gst_pad_set_active(source, FALSE);
+  rig_push(rig, frame);
+  test_expect(rig->flow == GST_FLOW_FLUSHING, "the flow is %s", gst_flow_get_name(rig->flow));
+  test_expect(!rig_pop_error(rig), "an error");
+}
+
 static void set_both_numbers(GstElement *element, GRand *random) {
   const gboolean is_first = g_rand_boolean(random);
   g_object_set(element, "scale", is_first ? 1.0 : 2.0, "delta", is_first ? 100.0 : 7.0, NULL);
@@ -266,6 +278,7 @@ static const TestCase cases[] = {
     {"pauses_lose_no_frame", pauses_lose_no_frame},
     {"history_survives_gaps_but_not_flushes", history_survives_gaps_but_not_flushes},
     {"states_change_from_any_thread", states_change_from_any_thread},
+    {"caps_arrive_while_stopping", caps_arrive_while_stopping},
     {"properties_change_together", properties_change_together, 2},
     {"properties_change_caps_at_any_moment", properties_change_caps_at_any_moment, 2},
     {"blocked_sink_does_not_stop_stopping", blocked_sink_does_not_stop_stopping},
