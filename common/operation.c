@@ -106,6 +106,7 @@ static void round_to_ten_bits(GcvBuild *build) {
 }
 
 GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, int *next_frame) {
+  g_assert(in->channels[0]);
   GcvBuild build = {.graph = in->channels[0]->graph,
                     .settings = operation->settings,
                     .in = *in,

@@ -13,7 +13,7 @@
 
 typedef struct {
   gcv_u32 across[GCV_QUADS][GCV_STEPS_ACROSS][4];
-  gcv_u32 down[2 * GCV_STEPS_DOWN];
+  gcv_u32 down[GCV_STEPS_DOWN][2];
 } GcvBands;
 
 /* The sums of 16 rows, for each pair of a lane's columns. */
@@ -45,20 +45,15 @@ GCV_INLINE GcvRowSums gcv_sum_across(const GcvBands *bands, const GCV_TILE_SAMPL
   return split;
 }
 
+/* Not gcv_multiply_32(): where half of its b lives on to the next 16 rows, CUDA 13.0's assembler
+ * may put the product in that register. */
 GCV_INLINE void gcv_sum_down(const GcvBands *bands, const GcvRowSums *rows,
                              GcvTotal totals[2][GCV_RUN]) {
   GCV_EACH (pair, GCV_RUN / 2) {
     gcv_s32 low[4] = {0}, high[4] = {0};
-    GCV_EACH (k, GCV_STEPS_DOWN / 2) {
-      const gcv_u32 lows[] = {rows[2 * k].low[pair], rows[2 * k + 1].low[pair]};
-      const gcv_u32 highs[] = {rows[2 * k].high[pair], rows[2 * k + 1].high[pair]};
-      gcv_multiply_32(low, bands->down + 4 * k, lows);
-      gcv_multiply_32(high, bands->down + 4 * k, highs);
-    }
-    if (GCV_STEPS_DOWN % 2) {
-      const int last = GCV_STEPS_DOWN - 1;
-      gcv_multiply_16(low, bands->down + 2 * last, rows[last].low[pair]);
-      gcv_multiply_16(high, bands->down + 2 * last, rows[last].high[pair]);
+    GCV_EACH (step, GCV_STEPS_DOWN) {
+      gcv_multiply_16(low, bands->down[step], rows[step].low[pair]);
+      gcv_multiply_16(high, bands->down[step], rows[step].high[pair]);
     }
     GCV_EACH (k, 4)
       totals[k / 2][2 * pair + k % 2] = high[k] * 256 + low[k];

@@ -106,6 +106,14 @@ static void large_windows_on_large_frames(int is_box) {
   }
 }
 
+/* Two chroma planes and a region leave a kernel no registers to spare. */
+static void large_window_in_a_region_of_yuv(int variant) {
+  const Frame *frame = frame_random("NV12", 768, 432);
+  const char *blur = "cudablur sigma=6 roi=200,100,300,200", *turn = "cudaflip video-direction=90r";
+  expect_frame_equal(run_frame(test_format("%s ! %s", blur, turn), frame, NULL),
+                     run_frame(test_format("%s backend=cpu ! %s", blur, turn), frame, NULL));
+}
+
 static void window_larger_than_frame(int is_box) {
   const Point sizes[] = {{1, 1}, {2, 1}, {1, 2}, {3, 3}, {40, 2}};
   FOR_EACH (size, sizes) {
@@ -164,6 +172,7 @@ static const TestCase cases[] = {
     {"largest_sigma", largest_sigma},
     {"every_depth", every_depth, N_DEPTHS},
     {"large_windows_on_large_frames", large_windows_on_large_frames, 2},
+    {"large_window_in_a_region_of_yuv", large_window_in_a_region_of_yuv},
     {"window_larger_than_frame", window_larger_than_frame, 2},
     {"reflects_more_than_once", reflects_more_than_once},
     {"flat_stays_flat", flat_stays_flat},
