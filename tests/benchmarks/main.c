@@ -56,7 +56,7 @@ static const GOptionEntry entries[] = {
     {"jobs", 'j', 0, G_OPTION_ARG_INT, &options.jobs,
      "Threads that compile all kernels first (default: one a core; 0: none)", "N"},
     {"streams", 0, 0, G_OPTION_ARG_STRING, &options.stream_counts,
-     "How many pipelines the streams mode runs (default: 64)", "N,N,..."},
+     "Counts of pipelines for the streams mode, until one is late (default: 64)", "N,N,..."},
     {"child", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &options.is_child},
     {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &arguments.rows, NULL, "[ROW...]"},
     {NULL},

@@ -52,7 +52,7 @@ static gsize prepare_streams(Stream *streams, int count, const Row *row) {
   return sources;
 }
 
-static gboolean measure_count(int count, const Row *row, int frames) {
+static gboolean measure_count(int count, const Row *row, int frames, gboolean *keeps_up) {
   g_autofree Stream *streams = g_new0(Stream, count);
   const gsize idle_memory = gpu_memory_used();
   const gsize source_memory = prepare_streams(streams, count, row);
@@ -88,6 +88,7 @@ static gboolean measure_count(int count, const Row *row, int frames) {
     g_print("%7d %6d %9.2f %15.2f %14.2f %13.1f\n", count * frames, all.late_frames,
             all.worst_delay / 1e3, all.cpu_time / length, process_cpu_time / length,
             memory / count / MEGABYTE);
+  *keeps_up = !error && all.late_frames == 0;
   return !error;
 }
 
@@ -105,14 +106,16 @@ gboolean measure_streams(const Options *options) {
       "streams source   frames   late  worst ms  cores: threads  whole process   MB a stream\n");
   g_auto(GStrv) counts = g_strsplit(options->stream_counts, ",", -1);
   gboolean ok = TRUE;
-  for (char **text = counts; *text; text++) {
-    gint64 count;
-    if (!g_ascii_string_to_signed(*text, 10, 1, 10000, &count, NULL)) {
-      g_printerr("\"%s\" is not a number of streams from 1 to 10000\n", *text);
-      return FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS(sources); i++) {
+    gboolean keeps_up = TRUE;
+    for (char **text = counts; *text && keeps_up; text++) {
+      gint64 count;
+      if (!g_ascii_string_to_signed(*text, 10, 1, 10000, &count, NULL)) {
+        g_printerr("\"%s\" is not a number of streams from 1 to 10000\n", *text);
+        return FALSE;
+      }
+      ok &= measure_count((int)count, &sources[i], frames, &keeps_up);
     }
-    for (gsize i = 0; i < G_N_ELEMENTS(sources); i++)
-      ok &= measure_count((int)count, &sources[i], frames);
   }
   return ok;
 }
