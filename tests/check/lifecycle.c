@@ -271,6 +271,17 @@ static void dry_pool_does_not_stop_stopping(int seeks_first) {
   gst_sample_unref(sample);
 }
 
+static void history_leaves_the_source_its_only_buffer(int variant) {
+  Pipeline *pipeline =
+      pipeline_new("videotestsrc num-buffers=20 ! video/x-raw,format=GRAY8 ! "
+                   "cudaarith name=motion op=absdiff operand=previous ! fakesink name=sink");
+  gst_pad_add_probe(pipeline_pad(pipeline, "motion", "sink"), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
+                    offer_one_buffer, NULL, NULL);
+  GAsyncQueue *recording = pipeline_record(pipeline, "sink");
+  pipeline_expect_end(pipeline);
+  test_expect(g_async_queue_length(recording) == 20, "frames are missing");
+}
+
 static const TestCase cases[] = {
     {"caps_change_in_every_way", caps_change_in_every_way, 2},
     {"back_end_changes_while_playing", back_end_changes_while_playing},
@@ -282,6 +293,7 @@ static const TestCase cases[] = {
     {"properties_change_together", properties_change_together, 2},
     {"properties_change_caps_at_any_moment", properties_change_caps_at_any_moment, 2},
     {"blocked_sink_does_not_stop_stopping", blocked_sink_does_not_stop_stopping},
+    {"history_leaves_the_source_its_only_buffer", history_leaves_the_source_its_only_buffer},
     {"dry_pool_does_not_stop_stopping", dry_pool_does_not_stop_stopping, 2},
 };
 TEST_MAIN(cases)
