@@ -101,6 +101,9 @@ static gboolean add_window(GcvStage *stage, const GcvNode *node) {
       (gcv_window_is_huge(shape, node->inputs[0]->depth) ||
        !gcv_window_has_same_taps(lead->window, node->window)))
     return FALSE;
+  /* More 64-bit totals than this do not fit in registers. */
+  if (shape->total == GCV_TOTAL_U64 && shape->extent.height > 5 && stage->n_windows == 2)
+    return FALSE;
   int tile = 0;
   while (tile < stage->n_tiles &&
          (stage->tiles[tile]->inputs[0] != node->inputs[0] ||

@@ -35,10 +35,14 @@ GcvTypeSet gcv_type_set_from_structure(const GstStructure *structure) {
   return set;
 }
 
+void gcv_structure_remove_type(GstStructure *structure) {
+  gst_structure_remove_fields(structure, "format", "depth", "channels", "space", NULL);
+}
+
 static GstStructure *copy_base(const GstStructure *base, gboolean as_matrix) {
   GstStructure *structure = gst_structure_copy(base);
   gst_structure_set_name(structure, as_matrix ? GCV_MATRIX_MEDIA_TYPE : "video/x-raw");
-  gst_structure_remove_fields(structure, "format", "depth", "channels", "space", NULL);
+  gcv_structure_remove_type(structure);
   if (as_matrix)
     gst_structure_remove_fields(structure, "colorimetry", "chroma-site", "interlace-mode",
                                 "field-order", "multiview-mode", "multiview-flags", NULL);

@@ -14,6 +14,7 @@ GstCaps *gcv_caps_new_template(gboolean with_packed_rgb, gboolean with_cuda);
 GcvTypeSet gcv_type_set_all(gboolean with_packed_rgb);
 /* The types that a structure allows. */
 GcvTypeSet gcv_type_set_from_structure(const GstStructure *structure);
+void gcv_structure_remove_type(GstStructure *structure);
 /* Appends the types in one kind of memory, each with the other fields of base. */
 void gcv_caps_append_types(GstCaps *caps, const GcvTypeSet *types, const GstStructure *base,
                            gboolean in_cuda_memory);

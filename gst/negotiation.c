@@ -65,13 +65,26 @@ static GstCaps *finish_offer(const Offer *offer) {
   return offer->cuda;
 }
 
+/* Structures often differ only in their memory or their types, and would give the same offer. */
+static gboolean repeats_earlier(const GstCaps *caps, guint index) {
+  for (guint i = 0; i < index; i++)
+    if (gst_structure_is_equal(gst_caps_get_structure(caps, i),
+                               gst_caps_get_structure(caps, index)))
+      return TRUE;
+  return FALSE;
+}
+
 GstCaps *gcv_negotiation_any_type(const GcvNegotiation *self, const GstCaps *other) {
   const GcvTypeSet types = gcv_type_set_all(self->element->converts_color);
+  g_autoptr(GstCaps) bases = gst_caps_new_empty();
   Offer offer = {gst_caps_new_empty(), gst_caps_new_empty()};
   for (guint i = 0; i < gst_caps_get_size(other); i++) {
-    g_autoptr(GstStructure) base = carry_over(self, gst_caps_get_structure(other, i));
+    GstStructure *base = carry_over(self, gst_caps_get_structure(other, i));
     remove_color_fields(base);
-    offer_types(self, &offer, &types, base);
+    gcv_structure_remove_type(base);
+    gst_caps_append_structure(bases, base);
+    if (!repeats_earlier(bases, i))
+      offer_types(self, &offer, &types, base);
   }
   return finish_offer(&offer);
 }
@@ -83,6 +96,8 @@ static GstCaps *find_inputs(const GcvNegotiation *self, const GstCaps *outputs) 
 
   Offer offer = {gst_caps_new_empty(), gst_caps_new_empty()};
   for (guint i = 0; i < gst_caps_get_size(outputs); i++) {
+    if (repeats_earlier(outputs, i))
+      continue;
     const GstStructure *structure = gst_caps_get_structure(outputs, i);
     const GcvTypeSet wanted = gcv_type_set_from_structure(structure);
     /* Where a type passes through, so do downstream's demands on its colorimetry. */
