@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/number-list.h"
+#include "common/routine.h"
 #include "common/settings.h"
-#include "common/window.h"
 #include "kernels/tally.h"
 
 typedef struct {
@@ -14,21 +14,32 @@ typedef struct {
 typedef struct {
   int wants;                                /* GcvTallyWants; 0 if the operation measures nothing */
   const GcvNode *samples[GCV_MAX_CHANNELS]; /* NULL for a channel that is not measured */
-  const GcvNode *subtracted[GCV_MAX_CHANNELS]; /* NULL, or what to take from each sample first */
-  const GcvNode *where[GCV_MAX_CHANNELS]; /* NULL, or u8 that is 0 where samples do not count */
+  const GcvNode *subtracted[GCV_MAX_CHANNELS];  /* NULL, or what to take from each sample first */
+  const GcvRoutine *routines[GCV_MAX_CHANNELS]; /* that leave results */
 } GcvReduction;
+
+/* What a reduction found in one frame. The results last until its runner runs again. */
+typedef struct {
+  GcvTally tallies[GCV_MAX_CHANNELS];
+  const void *results[GCV_MAX_CHANNELS];
+} GcvFindings;
 
 typedef struct {
   GcvGraph *graph;
   const GcvSettings *settings;
   GcvImage in;
   GcvImage operand; /* its format is NULL if there is none */
+  gboolean has_roi;
+  GcvRect roi;                             /* clipped to the frame */
+  const GcvNode *mask;                     /* NULL, or as it was paired */
+  const GcvNode *inside[GCV_MAX_CHANNELS]; /* NULL, or u8 that is 0 outside the roi or the mask */
 
   /* The element fills the channels, each at the depth and size that the format gives it. */
   GcvImage out;
   GcvReduction reduction;
   gboolean used_operand;
-  gboolean is_neutral; /* with these values, the output equals the input */
+  gboolean is_confined; /* the element has dealt with the roi and the mask itself */
+  gboolean is_neutral;  /* with these values, the output equals the input */
   GError *error;
 } GcvBuild;
 

@@ -58,14 +58,14 @@ const GcvNode *gcv_node_region(const GcvNode *like, GcvRect rect) {
 }
 
 static GcvNode *add_step(GcvStep step, GcvDepth work, GcvDepth depth, const GcvValues *values,
-                         const GcvNode *const inputs[GCV_MAX_NODE_INPUTS]) {
+                         const GcvNode *const inputs[GCV_MAX_STEP_INPUTS]) {
   GcvNode *node = add_like(inputs[0], GCV_NODE_STEP, depth);
   node->step.id = step;
   node->step.work = work;
   node->step.has_values = values != NULL;
   if (values)
     node->values = *values;
-  for (; node->n_inputs < GCV_MAX_NODE_INPUTS && inputs[node->n_inputs]; node->n_inputs++) {
+  for (; node->n_inputs < GCV_MAX_STEP_INPUTS && inputs[node->n_inputs]; node->n_inputs++) {
     const GcvNode *input = inputs[node->n_inputs];
     g_assert(input->width == node->width && input->height == node->height);
     node->inputs[node->n_inputs] = input;

@@ -6,6 +6,7 @@
 #include "kernels/steps.h"
 
 typedef struct GcvGraph GcvGraph;
+typedef struct GcvRoutine GcvRoutine;
 typedef struct GcvWindow GcvWindow;
 
 typedef enum {
@@ -29,10 +30,13 @@ typedef enum {
   GCV_NODE_REGION,
   GCV_NODE_STEP,
   GCV_NODE_REMAP,
+  GCV_NODE_ROUTINE,
   GCV_NODE_WINDOW,
 } GcvNodeKind;
 
-#define GCV_MAX_NODE_INPUTS 3
+#define GCV_MAX_STEP_INPUTS 3
+/* A routine's: every channel, and a mask. */
+#define GCV_MAX_NODE_INPUTS (GCV_MAX_CHANNELS + 1)
 
 typedef struct GcvNode GcvNode;
 struct GcvNode {
@@ -59,6 +63,7 @@ struct GcvNode {
     struct {
       GcvAxisMap x, y;
     } remap;
+    const GcvRoutine *routine;
     const GcvWindow *window;
   };
 };

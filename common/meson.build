@@ -25,6 +25,7 @@ common_sources = files(
   'pixel-type.c',
   'plan.c',
   'pool.c',
+  'routine.c',
   'runner.c',
   'schedule.c',
   'scratch.c',
@@ -33,23 +34,31 @@ common_sources = files(
   'window.c',
 )
 
+cpu_sources = files(
+  'cpu/backend.c',
+  'cpu/bundle.c',
+  'cpu/byte-tally.c',
+  'cpu/cursor.c',
+  'cpu/fold.c',
+  'cpu/measure.c',
+  'cpu/pixels.c',
+  'cpu/routine.c',
+  'cpu/samples.c',
+  'cpu/stage.c',
+  'cpu/step.c',
+  'cpu/terms.c',
+  'cpu/transpose.c',
+  'cpu/window.c',
+)
+
+subdir('blur')
+subdir('camera')
+subdir('detect')
+subdir('geometry')
+subdir('tone')
+
 # Neither errno nor the floating-point flags are read, and keeping them stops vectorisation.
-cpu_lib = static_library('gcvcpu',
-  files(
-    'cpu/backend.c',
-    'cpu/bundle.c',
-    'cpu/byte-tally.c',
-    'cpu/cursor.c',
-    'cpu/fold.c',
-    'cpu/measure.c',
-    'cpu/pixels.c',
-    'cpu/samples.c',
-    'cpu/stage.c',
-    'cpu/step.c',
-    'cpu/terms.c',
-    'cpu/transpose.c',
-    'cpu/window.c',
-  ),
+cpu_lib = static_library('gcvcpu', cpu_sources,
   c_args: ['-O3', '-fno-math-errno', '-fno-trapping-math'],
   include_directories: project_root,
   dependencies: gst_deps,

@@ -15,8 +15,7 @@ static gboolean check_side(GcvBuild *build, const char *name, const GcvFormat *s
   return TRUE;
 }
 
-/* Leaves the rectangle alone if roi is not set. */
-static gboolean read_roi(GcvBuild *build, GcvRect *rect, gboolean *is_set) {
+static gboolean read_roi(GcvBuild *build) {
   const GcvNumberList *list = gcv_build_list(build, "roi", build->settings->roi);
   if (!list || list->rows == 0)
     return list != NULL;
@@ -29,11 +28,12 @@ static gboolean read_roi(GcvBuild *build, GcvRect *rect, gboolean *is_set) {
                                    "not negative.");
 
   const GcvFormat *in = build->in.format;
+  GcvRect *rect = &build->roi;
   rect->x = (int)CLAMP(n[0], 0, in->width);
   rect->y = (int)CLAMP(n[1], 0, in->height);
   rect->width = (int)CLAMP(n[0] + n[2], 0, in->width) - rect->x;
   rect->height = (int)CLAMP(n[1] + n[3], 0, in->height) - rect->y;
-  *is_set = TRUE;
+  build->has_roi = TRUE;
   return TRUE;
 }
 
@@ -46,25 +46,28 @@ static GcvRect subsample_rect(GcvRect rect, const GcvChannel *channel) {
                    GST_VIDEO_SUB_SCALE(channel->y_shift, rect.y + rect.height) - y};
 }
 
-static const GcvNode *find_inside(const GcvBuild *build, int c, const GcvRect *roi,
-                                  const GcvNode *mask, int threshold) {
+static const GcvNode *find_inside(const GcvBuild *build, int c, int threshold) {
   const GcvFormat *in = build->in.format;
   const GcvNode *like = build->in.channels[c];
   const GcvNode *region =
-      roi ? gcv_node_region(like, subsample_rect(*roi, &in->channels[c])) : NULL;
-  if (!mask)
+      build->has_roi ? gcv_node_region(like, subsample_rect(build->roi, &in->channels[c])) : NULL;
+  if (!build->mask)
     return region;
   return gcv_node_step(GCV_STEP_ABOVE_ELSE_ZERO, GCV_S32, GCV_U8, NULL,
-                       gcv_node_subsample(mask, in, c), gcv_node_constant(like, GCV_S32, threshold),
+                       gcv_node_subsample(build->mask, in, c),
+                       gcv_node_constant(like, GCV_S32, threshold),
                        region ? region : gcv_node_constant(like, GCV_U8, 255));
 }
 
-static gboolean confine(GcvBuild *build, const GcvNode *mask, int threshold) {
-  GcvRect roi = {0};
-  gboolean has_roi = FALSE;
-  if (!read_roi(build, &roi, &has_roi))
-    return FALSE;
-  if (!has_roi && !mask)
+static void find_insides(GcvBuild *build, int threshold) {
+  const GcvType *type = build->in.format->type;
+  for (int c = 0; c < type->channels; c++)
+    build->inside[c] = c == 0 || (c == 1 && type->is_yuv) ? find_inside(build, c, threshold)
+                                                          : build->inside[c - 1];
+}
+
+static gboolean confine(GcvBuild *build) {
+  if (!build->inside[0] || build->is_confined)
     return TRUE;
 
   const GcvFormat *in = build->in.format, *out = build->out.format;
@@ -74,20 +77,16 @@ static gboolean confine(GcvBuild *build, const GcvNode *mask, int threshold) {
     return gcv_build_refuse(build,
                             "%s needs an operation that keeps the frame's size and type, "
                             "but this one turns %dx%d of %s into %dx%d of %s.",
-                            has_roi ? "roi" : "A mask", in->width, in->height,
+                            build->has_roi ? "roi" : "A mask", in->width, in->height,
                             gcv_type_name(in->type), out->width, out->height,
                             gcv_type_name(out->type));
 
-  const GcvNode *inside = NULL;
   for (int c = 0; c < out->type->channels; c++) {
-    if (c == 0 || (c == 1 && in->type->is_yuv))
-      inside = find_inside(build, c, has_roi ? &roi : NULL, mask, threshold);
-    build->reduction.where[c] = inside;
     const GcvNode *before = build->in.channels[c], *after = build->out.channels[c];
     g_assert(after);
     if (after != before)
       build->out.channels[c] = gcv_node_step(GCV_STEP_CHOOSE, gcv_depth_widened(after->depth),
-                                             after->depth, NULL, after, before, inside);
+                                             after->depth, NULL, after, before, build->inside[c]);
   }
   return TRUE;
 }
@@ -114,17 +113,19 @@ GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, 
   build.in.format = &operation->in;
   if (operation->operand.type)
     build.operand = gcv_image_of_frame(build.graph, (*next_frame)++, &operation->operand);
-  const GcvNode *mask = operation->mask.type
-                            ? gcv_node_input(build.graph, (*next_frame)++, &operation->mask, 0)
-                            : NULL;
+  if (operation->mask.type)
+    build.mask = gcv_node_input(build.graph, (*next_frame)++, &operation->mask, 0);
 
   if (!check_side(&build, "operand", &operation->operand) ||
-      !check_side(&build, "mask", &operation->mask) || !operation->build(&build))
+      !check_side(&build, "mask", &operation->mask) || !read_roi(&build))
+    return build;
+  find_insides(&build, operation->mask_threshold);
+  if (!operation->build(&build))
     return build;
   if (operation->operand.type && !build.used_operand)
     gcv_build_refuse(&build, "With these settings there is no use for an operand frame. Put "
                              "cudapair right before the element that takes it.");
-  else if (confine(&build, mask, operation->mask_threshold) && !build.is_neutral &&
+  else if (confine(&build) && !build.is_neutral &&
            operation->out.type->video == GST_VIDEO_FORMAT_P010_10LE)
     round_to_ten_bits(&build);
   return build;
@@ -137,7 +138,7 @@ static int weigh(const GcvGraph *graph) {
     if (node->kind == GCV_NODE_STEP)
       weight += node->step.has_values;
     else
-      weight += node->kind != GCV_NODE_WINDOW &&
+      weight += node->kind < GCV_NODE_ROUTINE &&
                 !(node->kind == GCV_NODE_INPUT && node->input.frame == 0);
   }
   return weight;
@@ -167,5 +168,7 @@ GcvOperation *gcv_operation_new(const GcvOperation *description, GError **error)
   }
   operation->is_neutral = build.is_neutral && operation->in.type == operation->out.type;
   operation->weight = weigh(graph);
+  for (int i = 0; i < GCV_MAX_CHANNELS && build.reduction.routines[i]; i++)
+    operation->has_state |= build.reduction.routines[i]->state_size > 0;
   return operation;
 }

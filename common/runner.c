@@ -35,31 +35,38 @@ void gcv_runner_schedule(GcvRunner *runner, const GcvPlan *plan, GcvGoals goals)
   const GPtrArray *stages = runner->schedule->stages;
   guint count = 0, number = 0;
   for (guint i = 0; i < stages->len; i++)
-    count += !((const GcvStage *)stages->pdata[i])->joins_next;
+    count += gcv_stage_count_kernels(stages->pdata[i]);
   for (guint i = 0; i < stages->len; i++) {
     const GcvStage *stage = stages->pdata[i];
-    number += !stage->joins_next;
-    if (!stage->joins_next)
-      GST_DEBUG("kernel %u of %u, %dx%d, covers %s", number, count, stage->width, stage->height,
-                stage->covers);
+    for (int k = 0; k < gcv_stage_count_kernels(stage); k++)
+      GST_DEBUG("kernel %u of %u, %dx%d, covers %s", number + k + 1, count, stage->width,
+                stage->height, stage->covers);
+    number += gcv_stage_count_kernels(stage);
   }
 }
 
 gboolean gcv_runner_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *output,
-                        GcvTally tallies[GCV_MAX_CHANNELS], GError **error) {
+                        GcvFindings *findings, GError **error) {
   const GcvFormat *format = gcv_plan_output_format(plan);
   GcvFrame frame;
   if (output && !gcv_frame_init(&frame, output, format, format, error))
     return FALSE;
-  for (int c = 0; tallies && c < GCV_MAX_CHANNELS; c++)
-    gcv_tally_init(&tallies[c]);
+  for (int c = 0; findings && c < GCV_MAX_CHANNELS; c++)
+    gcv_tally_init(&findings->tallies[c]);
   gcv_runner_schedule(runner, plan,
-                      (output ? GCV_GOAL_STORE : 0) | (tallies ? GCV_GOAL_MEASURE : 0));
-  return runner->backend->run(runner, plan, output ? &frame : NULL, tallies, error);
+                      (output ? GCV_GOAL_STORE : 0) | (findings ? GCV_GOAL_MEASURE : 0));
+  const gsize state_size = runner->schedule->state_size;
+  if (state_size && state_size != runner->state_size) {
+    runner->state_size = state_size;
+    runner->age = 0;
+  }
+  const gboolean ok = runner->backend->run(runner, plan, output ? &frame : NULL, findings, error);
+  runner->age = ok ? runner->age + (state_size > 0) : 0;
+  return ok;
 }
 
 GstBuffer *gcv_runner_run_into_pool(GcvRunner *runner, const GcvPlan *plan, GstBufferPool *pool,
-                                    GcvTally tallies[GCV_MAX_CHANNELS], GError **error) {
+                                    GcvFindings *findings, GError **error) {
   GstBuffer *output = NULL;
   const GstFlowReturn flow = gst_buffer_pool_acquire_buffer(pool, &output, NULL);
   /* A GPU that has failed gives no memory either. */
@@ -69,7 +76,7 @@ GstBuffer *gcv_runner_run_into_pool(GcvRunner *runner, const GcvPlan *plan, GstB
                 "Out of %smemory for a %dx%d frame of %s.", runner->device ? "GPU " : "",
                 format->width, format->height, gcv_type_name(format->type));
   }
-  if (output && !gcv_runner_run(runner, plan, output, tallies, error))
+  if (output && !gcv_runner_run(runner, plan, output, findings, error))
     gst_clear_buffer(&output);
   return output;
 }

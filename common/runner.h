@@ -24,9 +24,9 @@ typedef struct {
   void (*forget)(GcvRunner *runner);
   /* Gets ready for the schedule, so that running it will not wait for a compiler. */
   gboolean (*prepare)(GcvRunner *runner, GError **error);
-  /* Returns once the tallies are complete. The output may still be in the making. */
-  gboolean (*run)(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *output, GcvTally *tallies,
-                  GError **error);
+  /* Returns once the findings are complete. The output may still be in the making. */
+  gboolean (*run)(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *output,
+                  GcvFindings *findings, GError **error);
   /* Waits for all work, and reports any that failed. */
   gboolean (*drain)(GcvRunner *runner, GError **error);
 } GcvBackend;
@@ -41,14 +41,17 @@ struct GcvRunner {
   int n_operations;
   GcvOperation *operations[GCV_MAX_OPERATIONS];
   GcvFormat input;
+
+  gsize state_size;
+  gint64 age; /* of the routines' state; 0 starts it afresh */
 };
 
 void gcv_runner_free(GcvRunner *runner);
 /* Makes the schedule of a plan the runner's. */
 void gcv_runner_schedule(GcvRunner *runner, const GcvPlan *plan, GcvGoals goals);
-/* Writes the plan's result to output and its statistics to tallies. Either may be NULL. */
+/* Writes the plan's result to output and what it measures to findings. Either may be NULL. */
 gboolean gcv_runner_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *output,
-                        GcvTally tallies[GCV_MAX_CHANNELS], GError **error);
+                        GcvFindings *findings, GError **error);
 /* Runs a plan into a buffer from a pool. Returns NULL with no error if the pool is flushing. */
 GstBuffer *gcv_runner_run_into_pool(GcvRunner *runner, const GcvPlan *plan, GstBufferPool *pool,
-                                    GcvTally tallies[GCV_MAX_CHANNELS], GError **error);
+                                    GcvFindings *findings, GError **error);

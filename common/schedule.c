@@ -69,6 +69,8 @@ guint8 *gcv_schedule_mark_results(const GcvSchedule *schedule, const GcvStage *s
   for (int s = 0; s < stage->n_stores; s++)
     for (int c = 0; c < stage->stores[s].n_channels; c++)
       marks[stage->stores[s].nodes[c]->id] = TRUE;
+  if (stage->routine && stage->n_stores == 0)
+    marks[stage->routine->outputs[0]->id] = TRUE;
   for (int m = 0; m < stage->n_measures; m++) {
     const GcvMeasure *measure = &stage->measures[m];
     const GcvNode *nodes[] = {measure->samples, measure->subtracted, measure->where};
@@ -105,29 +107,43 @@ static gboolean add_window(GcvStage *stage, const GcvNode *node) {
   if (shape->total == GCV_TOTAL_U64 && shape->extent.height > 5 && stage->n_windows == 2)
     return FALSE;
   int tile = 0;
-  while (tile < stage->n_tiles &&
-         (stage->tiles[tile]->inputs[0] != node->inputs[0] ||
-          stage->tiles[tile]->window->border_value != node->window->border_value))
+  while (tile < stage->n_tiles && (stage->tiles[tile] != node->inputs[0] ||
+                                   stage->border_values[tile] != node->window->border_value))
     tile++;
   if (tile == GCV_MAX_CHANNELS)
     return FALSE;
-  if (tile == stage->n_tiles)
-    stage->tiles[stage->n_tiles++] = node;
+  stage->n_tiles += tile == stage->n_tiles;
+  stage->tiles[tile] = node->inputs[0];
+  stage->border_values[tile] = node->window->border_value;
   stage->window_tiles[stage->n_windows] = tile;
   stage->windows[stage->n_windows++] = node;
   return TRUE;
 }
 
-/* Gives the stage the last window that its results need at their own position, and its kin. */
+static void take_routine(GcvStage *stage, const GcvRoutine *routine) {
+  stage->routine = routine;
+  stage->n_windows = MAX(routine->n_outputs, 1);
+  stage->n_tiles = routine->n_inputs;
+  memcpy(stage->windows, routine->outputs, sizeof routine->outputs);
+  memcpy(stage->tiles, routine->inputs, sizeof routine->inputs);
+  memcpy(stage->border_values, routine->border_values, sizeof routine->border_values);
+}
+
+/* Gives the stage the last window or routine that its results need at their own position, and its
+ * kin. */
 static void choose_windows(const GcvSchedule *schedule, GcvStage *stage) {
   g_autofree guint8 *direct = gcv_schedule_mark_results(schedule, stage);
   gcv_schedule_mark_inputs(schedule, (int)schedule->stages->len, direct, GCV_NODE_STEP);
   stage->n_windows = stage->n_tiles = 0;
-  for (int id = count_nodes(schedule) - 1; id >= 0; id--) {
+  stage->routine = NULL;
+  for (int id = count_nodes(schedule) - 1; id >= 0 && !stage->routine; id--) {
     const GcvNode *node = node_at(schedule, id);
-    if (direct[id] && node->kind == GCV_NODE_WINDOW && !is_stored(schedule, node) &&
-        node->width == stage->width)
+    if (!direct[id] || is_stored(schedule, node) || node->width != stage->width)
+      continue;
+    if (node->kind == GCV_NODE_WINDOW)
       add_window(stage, node);
+    else if (node->kind == GCV_NODE_ROUTINE && stage->n_windows == 0)
+      take_routine(stage, node->routine);
   }
 }
 
@@ -139,7 +155,7 @@ static guint8 *find_needs(const GcvSchedule *schedule, const GcvStage *stage) {
     const GcvNode *node = node_at(schedule, id);
     if (is_stored(schedule, node))
       continue;
-    if (node->kind == GCV_NODE_WINDOW)
+    if (node->kind >= GCV_NODE_ROUTINE)
       needs[id] |= NEEDS_WINDOW;
     if (node->kind == GCV_NODE_REMAP && node->remap.x == GCV_AXIS_DOUBLE)
       needs[id] |= NEEDS_DOUBLING;
@@ -150,9 +166,8 @@ static guint8 *find_needs(const GcvSchedule *schedule, const GcvStage *stage) {
   return needs;
 }
 
-/* Whether a window or remap must find its input in memory. */
-static gboolean needs_input_stored(const GcvNode *node, const guint8 *needs) {
-  const guint8 input = needs[node->inputs[0]->id];
+/* Whether a window, routine or remap must find an input with these needs in memory. */
+static gboolean needs_input_stored(const GcvNode *node, guint8 input) {
   /* Doubling reads pairs of pixels, which mirroring an odd width would split. */
   const gboolean splits_pairs = node->kind == GCV_NODE_REMAP && node->remap.x == GCV_AXIS_MIRROR &&
                                 node->width % 2 && (input & NEEDS_DOUBLING);
@@ -179,10 +194,11 @@ static GPtrArray *find_cuts(const GcvSchedule *schedule, const GcvStage *stage) 
       g_ptr_array_insert(cuts, 0, (gpointer)node);
       continue;
     }
-    for (int i = 0; i < node->n_inputs; i++)
-      reached[node->inputs[i]->id] = TRUE;
-    if (node->kind >= GCV_NODE_REMAP && needs_input_stored(node, needs))
-      is_cut[node->inputs[0]->id] = TRUE;
+    for (int i = 0; i < node->n_inputs; i++) {
+      const int input = node->inputs[i]->id;
+      reached[input] = TRUE;
+      is_cut[input] |= node->kind >= GCV_NODE_REMAP && needs_input_stored(node, needs[input]);
+    }
   }
   return cuts;
 }
@@ -261,14 +277,15 @@ static void store_in_scratch(const Planner *planner, GPtrArray *nodes) {
   }
 }
 
-static void add_measures(GcvStage *draft, const GcvReduction *reduction, gboolean *is_measured) {
+static void add_measures(GcvStage *draft, const GcvBuild *build, gboolean *is_measured) {
+  const GcvReduction *reduction = &build->reduction;
   for (int c = 0; c < GCV_MAX_CHANNELS; c++) {
     const GcvNode *node = reduction->samples[c];
     if (!node || is_measured[c] || node->width != draft->width || node->height != draft->height)
       continue;
     is_measured[c] = TRUE;
     draft->measures[draft->n_measures++] =
-        (GcvMeasure){c, node, reduction->subtracted[c], reduction->where[c]};
+        (GcvMeasure){c, node, reduction->subtracted[c], build->inside[c]};
   }
 }
 
@@ -284,8 +301,8 @@ static GcvStore store_of_plane(GcvSchedule *schedule, const GcvImage *out, int p
   return store;
 }
 
-static void store_output(const Planner *planner, const GcvImage *out, const GcvReduction *reduction,
-                         gboolean *is_measured) {
+static void store_output(const Planner *planner, const GcvBuild *build, gboolean *is_measured) {
+  const GcvImage *out = &build->out;
   for (int plane = 0; plane < out->format->n_planes;) {
     GcvStage draft = {0};
     for (; plane < out->format->n_planes; plane++) {
@@ -300,21 +317,40 @@ static void store_output(const Planner *planner, const GcvImage *out, const GcvR
     }
     prepare_stage(planner, &draft);
     if (draft.n_windows == 0)
-      add_measures(&draft, reduction, is_measured);
+      add_measures(&draft, build, is_measured);
     append_stage(planner, &draft);
   }
 }
 
 /* Measuring takes a walk of its own kind, so it reads what a stage with windows has stored. */
-static void measure_rest(const Planner *planner, const GcvReduction *reduction,
-                         gboolean *is_measured) {
+static void measure_rest(const Planner *planner, const GcvBuild *build, gboolean *is_measured) {
   for (int c = 0; c < GCV_MAX_CHANNELS; c++) {
-    const GcvNode *node = reduction->samples[c];
+    const GcvNode *node = build->reduction.samples[c];
     if (!node || is_measured[c])
       continue;
     GcvStage draft = {.width = node->width, .height = node->height};
-    add_measures(&draft, reduction, is_measured);
+    add_measures(&draft, build, is_measured);
     append_stage(planner, &draft);
+  }
+}
+
+static const GcvStage *find_stage_of(const GcvSchedule *schedule, const GcvRoutine *routine) {
+  for (guint i = 0; i < schedule->stages->len; i++)
+    if (((const GcvStage *)schedule->stages->pdata[i])->routine == routine)
+      return schedule->stages->pdata[i];
+  return NULL;
+}
+
+/* A routine that has run for the output has left its result already. */
+static void run_reporters(const Planner *planner, const GcvReduction *reduction) {
+  for (int i = 0; i < GCV_MAX_CHANNELS && reduction->routines[i]; i++) {
+    const GcvRoutine *routine = reduction->routines[i];
+    if (!find_stage_of(planner->schedule, routine)) {
+      GcvStage draft = {.width = routine->width, .height = routine->height, .routine = routine};
+      prepare_stage(planner, &draft);
+      append_stage(planner, &draft);
+    }
+    planner->schedule->reporters[i] = find_stage_of(planner->schedule, routine);
   }
 }
 
@@ -358,8 +394,9 @@ GcvSchedule *gcv_schedule_new(const GcvPlan *plan, GcvGoals goals) {
   const Planner planner = {schedule, plan};
   gboolean is_measured[GCV_MAX_CHANNELS] = {0};
   if (goals & GCV_GOAL_STORE)
-    store_output(&planner, &build.out, &build.reduction, is_measured);
-  measure_rest(&planner, &build.reduction, is_measured);
+    store_output(&planner, &build, is_measured);
+  measure_rest(&planner, &build, is_measured);
+  run_reporters(&planner, &build.reduction);
   gcv_schedule_lay_out_scratch(schedule);
   for (guint i = 0; i < schedule->stages->len; i++) {
     GcvStage *stage = schedule->stages->pdata[i];
@@ -383,4 +420,21 @@ GcvPlane gcv_schedule_bind(const GcvSchedule *schedule, const GcvBinding *bindin
                       slot->scratch_row_bytes};
   return gcv_frame_channel(binding->frames[slot->frame], &binding->planes[slot->frame],
                            slot->channel);
+}
+
+void gcv_schedule_bind_routine(const GcvStage *stage, const GcvBinding *binding,
+                               GcvRoutineMemory *memory) {
+  const GcvRoutine *routine = stage->routine;
+  memory->input_width = routine->inputs[0]->width;
+  memory->input_height = routine->inputs[0]->height;
+  memory->state = routine->state_size ? binding->state + stage->state_offset : NULL;
+  memory->result = routine->result_size ? binding->results + stage->result_offset : NULL;
+  memory->age = binding->age;
+}
+
+void gcv_schedule_find_results(const GcvSchedule *schedule, const guint8 *results,
+                               GcvFindings *findings) {
+  for (int i = 0; i < GCV_MAX_CHANNELS; i++)
+    findings->results[i] =
+        schedule->reporters[i] ? results + schedule->reporters[i]->result_offset : NULL;
 }

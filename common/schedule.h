@@ -1,5 +1,6 @@
 /* A plan cut into stages. A stage is one pass over the pixels, and on the GPU one kernel: loads,
- * steps, windows of one shape, steps, then stores and measures. */
+ * steps, windows of one shape, steps, then stores and measures. A routine may take the windows'
+ * place, with kernels of its own. */
 #pragma once
 
 #include "common/plan.h"
@@ -41,9 +42,14 @@ typedef struct {
   gboolean joins_next; /* on the GPU it shares a kernel with the next, and stores nothing */
 
   int n_windows, n_tiles;
-  const GcvNode *windows[GCV_MAX_STAGE_WINDOWS];
+  const GcvNode *windows[GCV_MAX_STAGE_WINDOWS]; /* or the routine's outputs */
   int window_tiles[GCV_MAX_STAGE_WINDOWS];
-  const GcvNode *tiles[GCV_MAX_CHANNELS]; /* for each input of the windows, one that reads it */
+  const GcvNode *tiles[GCV_MAX_NODE_INPUTS]; /* their inputs */
+  double border_values[GCV_MAX_NODE_INPUTS];
+
+  const GcvRoutine *routine;
+  gsize workspace_offset; /* in the scratch memory of a GPU */
+  gsize state_offset, result_offset;
 
   int n_stores, n_measures;
   GcvStore stores[GCV_MAX_CHANNELS];
@@ -55,6 +61,9 @@ typedef struct {
   GArray *slots;     /* GcvSlot */
   GPtrArray *stages; /* GcvStage, in order */
   gsize scratch_size;
+  gsize workspace_size; /* which a GPU keeps after the scratch memory */
+  gsize state_size, results_size;
+  const GcvStage *reporters[GCV_MAX_CHANNELS]; /* the stage of each of the reduction's routines */
   int tally_wants;
   struct {
     GcvPlace place;
@@ -82,7 +91,23 @@ guint8 *gcv_schedule_mark_results(const GcvSchedule *schedule, const GcvStage *s
 typedef struct {
   const GcvFrame *frames[GCV_MAX_FRAMES + 1];
   GcvPlanes planes[GCV_MAX_FRAMES + 1];
-  guint8 *scratch;
+  guint8 *scratch, *state, *results;
+  const GcvPlan *plan;
+  gint64 age;
 } GcvBinding;
 
 GcvPlane gcv_schedule_bind(const GcvSchedule *schedule, const GcvBinding *binding, int slot);
+/* Points the findings at the results of the reduction's routines. */
+void gcv_schedule_find_results(const GcvSchedule *schedule, const guint8 *results,
+                               GcvFindings *findings);
+/* Fills all but the table and the workspace. */
+void gcv_schedule_bind_routine(const GcvStage *stage, const GcvBinding *binding,
+                               GcvRoutineMemory *memory);
+
+static inline const GcvExtent *gcv_stage_extent(const GcvStage *stage) {
+  return stage->routine ? &stage->routine->extent : &stage->windows[0]->window->shape.extent;
+}
+
+static inline int gcv_stage_count_kernels(const GcvStage *stage) {
+  return stage->routine ? stage->routine->n_kernels : !stage->joins_next;
+}

@@ -35,7 +35,8 @@ static int *find_last_uses(const GcvSchedule *schedule) {
 }
 
 static gboolean is_light(const GcvStage *stage) {
-  const GcvWindowShape *shape = stage->n_windows ? &stage->windows[0]->window->shape : NULL;
+  const GcvWindowShape *shape =
+      stage->n_windows && !stage->routine ? &stage->windows[0]->window->shape : NULL;
   return shape && shape->form != GCV_WINDOW_TRANSPOSE &&
          MAX(shape->extent.width, shape->extent.height) <= MAX_JOINED_WINDOW;
 }
@@ -51,13 +52,13 @@ static gboolean stores_node(const GcvStage *stage, const GcvNode *node) {
 static gboolean can_join(const GcvSchedule *schedule, const GcvStage *stage, const GcvStage *next,
                          const int *last_uses) {
   if (!is_light(stage) || !is_light(next) ||
-      next->n_tiles * gcv_depths[next->tiles[0]->inputs[0]->depth].size > MAX_JOINED_PIXEL)
+      next->n_tiles * gcv_depths[next->tiles[0]->depth].size > MAX_JOINED_PIXEL)
     return FALSE;
   g_autofree guint8 *read_after = gcv_schedule_mark_results(schedule, next);
   gcv_schedule_mark_inputs(schedule, next->index, read_after, GCV_NODE_REMAP);
   gboolean joins = TRUE;
   for (int t = 0; t < next->n_tiles; t++)
-    joins &= stores_node(stage, next->tiles[t]->inputs[0]);
+    joins &= stores_node(stage, next->tiles[t]);
   for (int s = 0; s < stage->n_stores; s++) {
     const int slot = stage->stores[s].places[0].slot;
     joins &= slot_at(schedule, slot)->frame == GCV_SCRATCH_FRAME &&
@@ -93,6 +94,24 @@ static void place_results(GcvSchedule *schedule, const int *last_uses) {
   }
 }
 
+static gsize take_room(gsize *total, gsize size) {
+  const gsize offset = *total;
+  *total += GST_ROUND_UP_128(size);
+  return offset;
+}
+
+/* These last from frame to frame, so routines share none of them. */
+static void place_routine_memory(GcvSchedule *schedule, GcvStage *stage) {
+  const GcvRoutine *routine = stage->routine;
+  stage->workspace_offset =
+      schedule->scratch_size + take_room(&schedule->workspace_size, routine->gpu_workspace_size);
+  stage->state_offset = take_room(&schedule->state_size, routine->state_size);
+  if (routine->result_size)
+    stage->result_offset =
+        take_room(&schedule->results_size, GCV_RESULT_OFFSET + routine->result_size) +
+        GCV_RESULT_OFFSET;
+}
+
 void gcv_schedule_lay_out_scratch(GcvSchedule *schedule) {
   g_autofree int *last_uses = find_last_uses(schedule);
   for (int index = 0; index + 1 < (int)schedule->stages->len; index++) {
@@ -101,4 +120,7 @@ void gcv_schedule_lay_out_scratch(GcvSchedule *schedule) {
     index += stage->joins_next;
   }
   place_results(schedule, last_uses);
+  for (int index = 0; index < (int)schedule->stages->len; index++)
+    if (stage_at(schedule, index)->routine)
+      place_routine_memory(schedule, stage_at(schedule, index));
 }

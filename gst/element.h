@@ -42,6 +42,15 @@ typedef struct {
   gboolean mirror_x, mirror_y, transpose;
 } GcvOrientation;
 
+/* What an element's hooks see of a frame. */
+typedef struct {
+  const GcvSettings *settings;
+  const GcvFormat *in, *out;
+  void *memo; /* the element's own; zeroed at the start, and again after a flush or new caps */
+  GstClockTime running_time;
+  const GcvFindings *findings; /* NULL unless it has been measured */
+} GcvView;
+
 typedef struct {
   const char *name, *type_name, *title, *description;
   gsize settings_size;
@@ -56,9 +65,19 @@ typedef struct {
   gboolean converts_color;
   /* Optional, for geometry. */
   GcvOrientation (*orient)(const GcvSettings *settings);
-  /* Optional, for reductions: adds the fields of the message, from one tally a channel. */
-  void (*report)(const GcvSettings *settings, const GcvFormat *format, const GcvTally *tallies,
-                 GstStructure *message);
+  /* Optional, for scaling: the output's size. A side that stays 0 comes from caps. */
+  void (*choose_size)(const GcvSettings *settings, int *width, int *height);
+  /* Optional, for scaling and warping: where a box lands, rounded outwards. It is clipped later. */
+  GcvRect (*move_box)(const GcvView *view, GcvRect box);
+
+  gsize memo_size;
+  GDestroyNotify clear_memo; /* optional */
+  /* Optional: reads the input's metas, and returns the frame data for its routines, or NULL. */
+  GBytes *(*inspect)(const GcvView *view, GstBuffer *input);
+  /* Optional, for reductions: adds the fields of the message. */
+  void (*report)(const GcvView *view, GstStructure *message);
+  /* Optional: adds metas to every output. */
+  void (*annotate)(const GcvView *view, GstBuffer *output);
   /* Optional: a GObject interface that the properties alone implement. */
   GType (*get_interface)(void);
 } GcvElement;

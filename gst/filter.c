@@ -462,6 +462,7 @@ static void finalize(GObject *object) {
   GcvFilter *self = FILTER(object);
   gcv_caps_memo_clear(&self->caps_memo);
   g_mutex_clear(&self->caps_memo.lock);
+  g_free(self->memo);
   gcv_settings_unref(self->staged);
   gcv_settings_unref(self->published);
   gcv_settings_unref(self->settings);
@@ -518,6 +519,7 @@ static void init_element(GTypeInstance *instance, gpointer klass) {
   GcvFilter *self = FILTER(instance);
   const GcvFilterClass *filter_class = klass;
   self->element = filter_class->element;
+  self->memo = g_malloc0(self->element->memo_size);
   self->staged = gcv_settings_new(self->element, filter_class->properties);
   self->staged->backend = gcv_backend_default();
   self->published = gcv_settings_copy(self->staged);

@@ -50,6 +50,7 @@ typedef struct {
   GcvOperation *operation;
   GcvHistory history;
   GstClockTime last_measured;
+  gpointer memo;
 } GcvFilter;
 
 GType gcv_filter_get_type(void);

@@ -15,17 +15,27 @@ plugin_sources = files(
   'shared-properties.c',
 
   'elements/arith.c',
+  'elements/blend.c',
+  'elements/blobs.c',
   'elements/blur.c',
+  'elements/canny.c',
   'elements/channels.c',
   'elements/cvtcolor.c',
+  'elements/equalize.c',
   'elements/filter2d.c',
   'elements/flip.c',
+  'elements/histogram.c',
+  'elements/inrange.c',
   'elements/laplacian.c',
   'elements/lut.c',
   'elements/morphology.c',
+  'elements/motion.c',
+  'elements/resize.c',
   'elements/sobel.c',
   'elements/stats.c',
+  'elements/tensor.c',
   'elements/threshold.c',
+  'elements/warp.c',
 )
 
 # New in GStreamer 1.24.

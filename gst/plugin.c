@@ -6,17 +6,27 @@
 /* Each is gst/elements/NAME.c. */
 #define ELEMENTS(X)                                                                                \
   X(arith)                                                                                         \
+  X(blend)                                                                                         \
+  X(blobs)                                                                                         \
   X(blur)                                                                                          \
+  X(canny)                                                                                         \
   X(channels)                                                                                      \
   X(cvtcolor)                                                                                      \
+  X(equalize)                                                                                      \
   X(filter2d)                                                                                      \
   X(flip)                                                                                          \
+  X(histogram)                                                                                     \
+  X(inrange)                                                                                       \
   X(laplacian)                                                                                     \
   X(lut)                                                                                           \
   X(morphology)                                                                                    \
+  X(motion)                                                                                        \
+  X(resize)                                                                                        \
   X(sobel)                                                                                         \
   X(stats)                                                                                         \
-  X(threshold)
+  X(tensor)                                                                                        \
+  X(threshold)                                                                                     \
+  X(warp)
 
 #define DECLARE(name) extern const GcvElement gcv_##name##_element;
 ELEMENTS(DECLARE)

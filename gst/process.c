@@ -1,5 +1,7 @@
 #include "gst/process.h"
 
+#include <string.h>
+
 #include "common/deferred.h"
 #include "common/pool.h"
 #include "gst/metas.h"
@@ -16,7 +18,7 @@ typedef struct {
   GcvFormat side_formats[GCV_N_SIDES]; /* set only for those present */
   gboolean has_side[GCV_N_SIDES];
   int mask_threshold;
-  GcvTally *tallies; /* NULL unless this frame is measured */
+  GcvFindings *findings; /* NULL unless this frame is measured */
   GError *error;
 } Passage;
 
@@ -29,6 +31,12 @@ static void forget_history(GcvHistory *history) {
 void gcv_process_reset(GcvFilter *self) {
   forget_history(&self->history);
   self->last_measured = GST_CLOCK_TIME_NONE;
+  if (self->runner)
+    self->runner->age = 0;
+  if (self->element->clear_memo)
+    self->element->clear_memo(self->memo);
+  if (self->memo)
+    memset(self->memo, 0, self->element->memo_size);
 }
 
 static gboolean is_deferred(const Passage *passage) {
@@ -131,6 +139,26 @@ static gboolean ensure_operation(GcvFilter *self, Passage *passage) {
   return self->operation != NULL;
 }
 
+static GcvView view_of(const GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
+  const GstSegment *segment = &self->parent.segment;
+  return (GcvView){
+      self->settings,
+      &self->in,
+      &self->out,
+      self->memo,
+      segment->format == GST_FORMAT_TIME
+          ? gst_segment_to_running_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer))
+          : GST_CLOCK_TIME_NONE,
+      findings};
+}
+
+static GBytes *inspect(const GcvFilter *self, GstBuffer *input) {
+  if (!self->element->inspect)
+    return NULL;
+  const GcvView view = view_of(self, input, NULL);
+  return self->element->inspect(&view, input);
+}
+
 static gboolean extend_plan(GcvFilter *self, Passage *passage) {
   const gboolean uses_previous = self->settings->operand == GCV_OPERAND_PREVIOUS;
   if (!uses_previous && self->history.runner)
@@ -138,7 +166,7 @@ static gboolean extend_plan(GcvFilter *self, Passage *passage) {
   if ((uses_previous && !pair_with_previous(self, passage)) || !ensure_operation(self, passage))
     return FALSE;
   gcv_plan_append(passage->plan, self->operation, &passage->sides[GCV_SIDE_OPERAND],
-                  &passage->sides[GCV_SIDE_MASK]);
+                  &passage->sides[GCV_SIDE_MASK], inspect(self, passage->input));
   if (uses_previous)
     gst_buffer_replace(&self->history.previous, passage->plan->frames[0].buffer);
   return TRUE;
@@ -146,7 +174,8 @@ static gboolean extend_plan(GcvFilter *self, Passage *passage) {
 
 static gboolean is_due(GcvFilter *self, GstClockTime time) {
   const GcvSettings *settings = self->settings;
-  if (!self->element->report || !(settings->post_messages || settings->attach_meta))
+  if (!self->element->report ||
+      !(settings->post_messages || settings->attach_meta || self->element->annotate))
     return FALSE;
   /* Timestamps are rounded, so three frames at 30 fps may fall just short of 100 ms. */
   if (GST_CLOCK_TIME_IS_VALID(time) && GST_CLOCK_TIME_IS_VALID(self->last_measured) &&
@@ -196,8 +225,8 @@ static gboolean can_forward(GcvFilter *self, const Passage *passage) {
 
 static GstBuffer *forward(GcvFilter *self, Passage *passage) {
   GcvRunner *runner = self->runner;
-  if (passage->tallies) {
-    gcv_runner_run(runner, passage->plan, NULL, passage->tallies, &passage->error);
+  if (passage->findings) {
+    gcv_runner_run(runner, passage->plan, NULL, passage->findings, &passage->error);
   } else if (!self->element->report) {
     /* So that moving a value off its neutral setting does not wait for the compiler. */
     gcv_runner_schedule(runner, passage->plan, GCV_GOAL_STORE);
@@ -217,23 +246,23 @@ static GstBuffer *forward(GcvFilter *self, Passage *passage) {
 
 static GstBuffer *compute(GcvFilter *self, Passage *passage) {
   GstBuffer *output = gcv_runner_run_into_pool(self->runner, passage->plan, self->pool,
-                                               passage->tallies, &passage->error);
+                                               passage->findings, &passage->error);
   if (output)
     gcv_metas_copy(output, passage->input);
   return output;
 }
 
-static GstBuffer *report(GcvFilter *self, GstBuffer *buffer, const GcvTally *tallies) {
+static GstBuffer *report(GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
+  const GcvView view = view_of(self, buffer, findings);
   const GstSegment *segment = &self->parent.segment;
   const GstClockTime time = GST_BUFFER_PTS(buffer);
   const gboolean is_timed = segment->format == GST_FORMAT_TIME;
   GstStructure *result = gst_structure_new(
       self->element->name, "timestamp", G_TYPE_UINT64, time, "stream-time", G_TYPE_UINT64,
       is_timed ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, time) : GST_CLOCK_TIME_NONE,
-      "running-time", G_TYPE_UINT64,
-      is_timed ? gst_segment_to_running_time(segment, GST_FORMAT_TIME, time) : GST_CLOCK_TIME_NONE,
-      "duration", G_TYPE_UINT64, GST_BUFFER_DURATION(buffer), NULL);
-  self->element->report(self->settings, &self->in, tallies, result);
+      "running-time", G_TYPE_UINT64, view.running_time, "duration", G_TYPE_UINT64,
+      GST_BUFFER_DURATION(buffer), NULL);
+  self->element->report(&view, result);
 
   if (self->settings->attach_meta) {
     buffer = gcv_metas_make_writable(buffer);
@@ -247,14 +276,21 @@ static GstBuffer *report(GcvFilter *self, GstBuffer *buffer, const GcvTally *tal
   return buffer;
 }
 
+static GstBuffer *annotate(GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
+  const GcvView view = view_of(self, buffer, findings);
+  buffer = gcv_metas_make_writable(buffer);
+  self->element->annotate(&view, buffer);
+  return buffer;
+}
+
 static GstBuffer *make_output(GcvFilter *self, Passage *passage) {
   const gboolean is_cropped = gst_buffer_get_video_crop_meta(passage->input) != NULL;
   const GcvRect crop = gcv_frame_crop(passage->input, &self->in);
   const GcvOrientation turn = gcv_orientation_of(self->element, self->settings);
 
   GstBuffer *output = NULL;
-  if (!passage->tallies && self->settings->fuse && gcv_plan_has_room(passage->plan) &&
-      next_takes_plans(self))
+  if (!passage->findings && !self->operation->has_state && self->settings->fuse &&
+      gcv_plan_has_room(passage->plan) && next_takes_plans(self))
     output = defer(self, passage);
   else if (can_forward(self, passage))
     output = forward(self, passage);
@@ -267,7 +303,7 @@ static GstBuffer *make_output(GcvFilter *self, Passage *passage) {
 }
 
 GstFlowReturn gcv_process(GcvFilter *self, GstBuffer *input, GstBuffer **output) {
-  GcvTally tallies[GCV_MAX_CHANNELS];
+  GcvFindings findings;
   /* Field by field, as most of it is large and stays unused. */
   Passage passage;
   passage.input = input;
@@ -275,12 +311,12 @@ GstFlowReturn gcv_process(GcvFilter *self, GstBuffer *input, GstBuffer **output)
   passage.own_plan.n_frames = passage.own_plan.n_operations = 0;
   passage.has_side[GCV_SIDE_OPERAND] = passage.has_side[GCV_SIDE_MASK] = FALSE;
   passage.mask_threshold = 0;
-  passage.tallies = NULL;
+  passage.findings = NULL;
   passage.error = NULL;
 
   const gboolean is_whole = read_frames(self, &passage);
   if (is_whole && extend_plan(self, &passage)) {
-    passage.tallies = is_due(self, GST_BUFFER_PTS(input)) ? tallies : NULL;
+    passage.findings = is_due(self, GST_BUFFER_PTS(input)) ? &findings : NULL;
     *output = make_output(self, &passage);
   }
   gcv_plan_clear(&passage.own_plan);
@@ -295,7 +331,9 @@ GstFlowReturn gcv_process(GcvFilter *self, GstBuffer *input, GstBuffer **output)
     gcv_filter_post(self, GST_MESSAGE_ERROR, passage.error);
     return GST_FLOW_ERROR;
   }
-  if (*output && passage.tallies)
-    *output = report(self, *output, tallies);
+  if (*output && self->element->annotate)
+    *output = annotate(self, *output, passage.findings);
+  if (*output && passage.findings)
+    *output = report(self, *output, &findings);
   return *output ? GST_FLOW_OK : GST_FLOW_FLUSHING;
 }

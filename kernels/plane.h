@@ -8,3 +8,7 @@ typedef struct {
   int pitch;
   int row_bytes;
 } GcvPlane;
+
+GCV_INLINE void *gcv_plane_row(const GcvPlane *plane, int y) {
+  return plane->data + (gcv_s64)y * plane->pitch;
+}

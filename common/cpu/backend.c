@@ -3,11 +3,16 @@
 #include "common/cpu/stage.h"
 #include "common/pool.h"
 
+/* Only grows. */
+typedef struct {
+  guint8 *data;
+  gsize size;
+} Room;
+
 typedef struct {
   GcvRunner runner;
   GPtrArray *stages;
-  guint8 *scratch;
-  gsize scratch_size;
+  Room scratch, state, results;
 } CpuRunner;
 
 static GcvRunner *new_runner(GstObject *device, const GcvRunner *sibling) {
@@ -20,7 +25,9 @@ static GcvRunner *new_runner(GstObject *device, const GcvRunner *sibling) {
 static void free_runner(GcvRunner *runner) {
   CpuRunner *self = (CpuRunner *)runner;
   g_ptr_array_unref(self->stages);
-  g_free(self->scratch);
+  g_free(self->scratch.data);
+  g_free(self->state.data);
+  g_free(self->results.data);
   g_free(self);
 }
 
@@ -67,15 +74,21 @@ static void forget(GcvRunner *runner) {
   g_ptr_array_set_size(((CpuRunner *)runner)->stages, 0);
 }
 
+static gboolean reserve(Room *room, gsize size) {
+  if (room->size < size) {
+    g_free(room->data);
+    room->data = g_try_malloc(size);
+    room->size = room->data ? size : 0;
+  }
+  return room->size >= size;
+}
+
 static gboolean prepare(GcvRunner *runner, GError **error) {
   CpuRunner *self = (CpuRunner *)runner;
   const GcvSchedule *schedule = runner->schedule;
-  if (self->scratch_size < schedule->scratch_size) {
-    g_free(self->scratch);
-    self->scratch = g_try_malloc(schedule->scratch_size);
-    self->scratch_size = self->scratch ? schedule->scratch_size : 0;
-  }
-  gboolean fits = self->scratch_size >= schedule->scratch_size;
+  gboolean fits = reserve(&self->scratch, schedule->scratch_size) &&
+                  reserve(&self->state, schedule->state_size) &&
+                  reserve(&self->results, schedule->results_size);
   while (fits && self->stages->len < schedule->stages->len) {
     GcvCpuStage *stage = gcv_cpu_stage_new(schedule, schedule->stages->pdata[self->stages->len]);
     fits = stage != NULL;
@@ -89,10 +102,15 @@ static gboolean prepare(GcvRunner *runner, GError **error) {
 }
 
 static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *output,
-                    GcvTally *tallies, GError **error) {
+                    GcvFindings *findings, GError **error) {
   CpuRunner *self = (CpuRunner *)runner;
   gboolean ok = prepare(runner, error);
-  GcvBinding binding = {.frames[GCV_OUTPUT_FRAME] = output, .scratch = self->scratch};
+  GcvBinding binding = {.frames[GCV_OUTPUT_FRAME] = output,
+                        .scratch = self->scratch.data,
+                        .state = self->state.data,
+                        .results = self->results.data,
+                        .plan = plan,
+                        .age = runner->age};
   for (int i = 0; i < plan->n_frames; i++)
     binding.frames[i] = &plan->frames[i];
 
@@ -103,7 +121,9 @@ static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *outp
     binding.planes[i] = maps[i].planes;
   }
   for (guint i = 0; ok && i < self->stages->len; i++)
-    gcv_cpu_stage_run(self->stages->pdata[i], &binding, tallies);
+    gcv_cpu_stage_run(self->stages->pdata[i], &binding, findings ? findings->tallies : NULL);
+  if (ok && findings)
+    gcv_schedule_find_results(runner->schedule, binding.results, findings);
   for (int i = 0; i <= GCV_OUTPUT_FRAME; i++)
     gcv_frame_unmap(binding.frames[i], &maps[i]);
   return ok;

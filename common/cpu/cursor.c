@@ -55,7 +55,7 @@ const void *gcv_cursor_read(GcvCursor *cursor, int y) {
 }
 
 static const void *load_row(const GcvCursor *self, int y, void *room) {
-  const guint8 *row = self->plane.data + (gsize)y * self->plane.pitch;
+  const guint8 *row = gcv_plane_row(&self->plane, y);
   const int step = self->place->step, width = self->lead->width;
   if (self->is_in_order && is_aligned(self, row))
     return row;
@@ -110,8 +110,8 @@ static const void *region_row(const GcvCursor *self, int y, void *room) {
 }
 
 static const void *step_row(const GcvCursor *self, int y, void *room) {
-  const void *rows[GCV_MAX_NODE_INPUTS];
-  for (int i = 0; i < GCV_MAX_NODE_INPUTS; i++)
+  const void *rows[GCV_MAX_STEP_INPUTS];
+  for (int i = 0; i < GCV_MAX_STEP_INPUTS; i++)
     rows[i] = gcv_cursor_read(self->inputs[i], y);
   gcv_cpu_step_run(self->step, rows, room, self->lead->width * self->bundle.lanes);
   return room;
@@ -144,6 +144,10 @@ static const void *window_row(const GcvCursor *self, int y, void *room) {
 
 static const void *transposed_row(const GcvCursor *self, int y, void *room) {
   return gcv_cpu_transpose_row(self->transpose, y);
+}
+
+static const void *routine_row(const GcvCursor *self, int y, void *room) {
+  return gcv_plane_row(&self->plane, y);
 }
 
 static GcvCursor *get_cursor(GcvCursors *cursors, GcvBundle bundle, GcvDepth depth,
@@ -235,7 +239,7 @@ static const void *repeated_sample(const GcvCursor *self) {
 }
 
 static void start_step(GcvCursors *cursors, GcvCursor *self) {
-  GcvStepInput inputs[GCV_MAX_NODE_INPUTS];
+  GcvStepInput inputs[GCV_MAX_STEP_INPUTS];
   for (int i = 0; i < self->lead->n_inputs; i++) {
     const GcvBundle bundle = gcv_bundle_inputs(&self->bundle, i);
     self->inputs[i] =
@@ -265,6 +269,11 @@ static void start_remap(GcvCursors *cursors, GcvCursor *self) {
                               self->lead->remap.y == GCV_AXIS_SAME ? self->pace : self);
 }
 
+static void start_routine_output(GcvCursors *cursors, GcvCursor *self) {
+  self->make = routine_row;
+  self->plane = cursors->routine_outputs[gcv_routine_output_index(self->lead)];
+}
+
 static void start(GcvCursors *cursors, GcvCursor *self) {
   int odd_lane = 0;
   const GcvMaking making =
@@ -283,6 +292,8 @@ static void start(GcvCursors *cursors, GcvCursor *self) {
     start_window(cursors, self);
   else if (self->lead->kind == GCV_NODE_REMAP)
     start_remap(cursors, self);
+  else if (self->lead->kind == GCV_NODE_ROUTINE)
+    start_routine_output(cursors, self);
   else
     self->make = region_row;
 }

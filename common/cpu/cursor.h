@@ -10,6 +10,7 @@ typedef struct {
   const GcvSchedule *schedule;
   int stage;
   GPtrArray *all;
+  const GcvPlane *routine_outputs;
   gboolean is_out_of_memory;
 } GcvCursors;
 

@@ -3,6 +3,7 @@
 #include "common/cpu/byte-tally.h"
 #include "common/cpu/cursor.h"
 #include "common/cpu/measure.h"
+#include "common/cpu/routine.h"
 #include "common/cpu/samples.h"
 
 typedef struct {
@@ -23,6 +24,7 @@ struct Measure {
 struct GcvCpuStage {
   const GcvStage *stage;
   GcvCursors cursors;
+  GcvCpuRoutine *routine;
   Store stores[GCV_MAX_CHANNELS];
   Measure measures[GCV_MAX_CHANNELS];
 };
@@ -88,6 +90,8 @@ GcvCpuStage *gcv_cpu_stage_new(const GcvSchedule *schedule, const GcvStage *stag
   GcvCpuStage *self = g_new0(GcvCpuStage, 1);
   self->stage = stage;
   gcv_cursors_init(&self->cursors, schedule, stage->index);
+  if (stage->routine)
+    self->routine = gcv_cpu_routine_new(stage, &self->cursors);
   for (int s = 0; s < stage->n_stores; s++) {
     const GcvBundle bundle = bundle_of_store(&stage->stores[s]);
     if (bundle.lanes)
@@ -103,6 +107,7 @@ GcvCpuStage *gcv_cpu_stage_new(const GcvSchedule *schedule, const GcvStage *stag
 }
 
 void gcv_cpu_stage_free(GcvCpuStage *stage) {
+  g_clear_pointer(&stage->routine, gcv_cpu_routine_free);
   gcv_cursors_clear(&stage->cursors);
   g_free(stage);
 }
@@ -142,11 +147,12 @@ void gcv_cpu_stage_run(GcvCpuStage *self, const GcvBinding *binding, GcvTally *t
   for (int s = 0; s < stage->n_stores; s++)
     planes[s] = gcv_schedule_bind(schedule, binding, stage->stores[s].places[0].slot);
   gcv_cursors_bind(&self->cursors, binding);
+  if (self->routine)
+    gcv_cpu_routine_run(self->routine, binding);
 
   for (int y = 0; y < stage->height; y++) {
     for (int s = 0; s < stage->n_stores; s++)
-      store_row(&stage->stores[s], &self->stores[s], planes[s].data + (gsize)y * planes[s].pitch,
-                y);
+      store_row(&stage->stores[s], &self->stores[s], gcv_plane_row(&planes[s], y), y);
     for (int m = 0; m < stage->n_measures; m++)
       measure_row(&stage->measures[m], &self->measures[m], schedule->tally_wants, tallies, y);
   }

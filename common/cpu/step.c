@@ -58,7 +58,7 @@ static const Loops loops[GCV_N_STEPS] = {GCV_STEPS(LIST_LOOPS)};
 struct GcvCpuStep {
   void (*run)(const GcvCpuStep *self, const void *const *rows, void *out, int n);
   const GcvNode *node;
-  GcvStepInput inputs[GCV_MAX_NODE_INPUTS];
+  GcvStepInput inputs[GCV_MAX_STEP_INPUTS];
   GcvDepth work;
   Loop loop;
   Rows rows;
@@ -68,10 +68,10 @@ struct GcvCpuStep {
 
 static void run_in_work(const GcvCpuStep *self, const void *const *rows, void *out, int n) {
   const GcvNode *node = self->node;
-  _Alignas(GCV_CACHE_LINE) double converted[GCV_MAX_NODE_INPUTS][CHUNK], results[CHUNK];
+  _Alignas(GCV_CACHE_LINE) double converted[GCV_MAX_STEP_INPUTS][CHUNK], results[CHUNK];
   for (gssize x = 0; x < n; x += CHUNK) {
     const int length = MIN(n - (int)x, CHUNK);
-    const void *in[GCV_MAX_NODE_INPUTS] = {NULL};
+    const void *in[GCV_MAX_STEP_INPUTS] = {NULL};
     for (int i = 0; i < node->n_inputs; i++) {
       const GcvDepth depth = self->inputs[i].depth;
       const void *samples = (const guint8 *)rows[i] + x * gcv_depths[depth].size;
@@ -120,7 +120,7 @@ static gboolean is_cast(const GcvCpuStep *self) {
 /* Works out every result in advance, if a step makes a byte of one byte. */
 static gboolean tabulate(GcvCpuStep *self) {
   const GcvNode *node = self->node;
-  double samples[GCV_MAX_NODE_INPUTS][BYTE_VALUES];
+  double samples[GCV_MAX_STEP_INPUTS][BYTE_VALUES];
   int n_varying = 0;
   for (int i = 0; i < node->n_inputs; i++) {
     const GcvStepInput *input = &self->inputs[i];

@@ -135,7 +135,7 @@ static gboolean is_unaligned(const GcvFrame *frame, const GcvPlanes *planes) {
 }
 
 static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *output,
-                    GcvTally *tallies, GError **error) {
+                    GcvFindings *findings, GError **error) {
   CudaRunner *self = (CudaRunner *)runner;
   GcvQueue *queue = &self->queue;
   GCV_MAKE_CURRENT(queue->context);
@@ -143,6 +143,8 @@ static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *outp
     return gcv_driver_fail_to_allocate("creating a stream", error);
 
   GcvBinding binding;
+  binding.plan = plan;
+  binding.age = runner->age;
   guint unaligned = 0;
   gboolean ok = TRUE;
   for (int i = 0; ok && i < plan->n_frames; i++) {
@@ -156,10 +158,13 @@ static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *outp
         gcv_queue_use(queue, GCV_OUTPUT_FRAME, output, &binding.planes[GCV_OUTPUT_FRAME], error)) &&
        gcv_program_load(&self->program, queue, runner->schedule, unaligned, error) &&
        gcv_program_launch(&self->program, queue, &binding, error);
-  /* Kernels that did start must not outlast the frames, nor write into the next tallies. */
+  /* Kernels that did start must not outlast the frames, nor write into the next findings. */
   queue->must_wait |= !ok;
   ok &= gcv_queue_release(queue, error);
-  return ok && (!tallies || gcv_program_collect(&self->program, queue, tallies, error));
+  if (!ok || !findings)
+    return ok;
+  gcv_schedule_find_results(runner->schedule, binding.results, findings);
+  return gcv_program_collect(&self->program, queue, findings, error);
 }
 
 static const GcvBackend backend = {

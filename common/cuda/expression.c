@@ -193,7 +193,7 @@ static const char *convert(Writer *writer, const char *sample, GcvDepth from, Gc
 static const char *call_step(Function *function, const GcvNode *node, const Position *at) {
   Writer *writer = function->writer;
   const GcvDepth work = node->step.work;
-  const char *inputs[GCV_MAX_NODE_INPUTS] = {"0", "0", "0"};
+  const char *inputs[GCV_MAX_STEP_INPUTS] = {"0", "0", "0"};
   for (int i = 0; i < node->n_inputs; i++)
     inputs[i] = convert(writer, write_sample(function, node->inputs[i], at, "i"),
                         node->inputs[i]->depth, work);
@@ -284,6 +284,7 @@ static const char *write_sample(Function *function, const GcvNode *node, const P
   case GCV_NODE_REGION:
     return text(writer, "(gcv_region_holds(&a->%s, %s + %s, %s, 1) * 255)",
                 values_argument(writer, node), at->x, index, at->y);
+  case GCV_NODE_ROUTINE:
   case GCV_NODE_WINDOW:
     if (node->depth == GCV_U8)
       return text(writer, "(gcv_s32)(gcv_u8)((gcv_u32)%s >> 8 * GCV_RESULT_BYTE(%s))",
@@ -306,7 +307,7 @@ static void write_pieces(Function *function, const GcvNode *node, GcvDepth depth
   if (place && node->depth == depth)
     call = text(writer, "gcv_put_loaded(%s, %s, %d)", target,
                 locate_sample(function, place, at, index), gcv_depths[depth].size);
-  else if (!place && node->kind == GCV_NODE_WINDOW && depth == GCV_U8)
+  else if (!place && node->kind >= GCV_NODE_ROUTINE && node->depth == GCV_U8 && depth == GCV_U8)
     call = text(writer, "gcv_put_piece(%s, %s, GCV_RESULT_BYTE(%s))", target,
                 window_result(writer, node, index), index);
   else
@@ -379,7 +380,7 @@ static void write_store(Function *function, const GcvStore *store, const Positio
 /* In place of a store, for the kernel's next part. */
 static void write_keep(Function *function, int tile, const Position *root) {
   const GcvStage *next = function->writer->kernel->other_stage;
-  const GcvNode *node = next->tiles[tile]->inputs[0];
+  const GcvNode *node = next->tiles[tile];
   const int size = gcv_depths[node->depth].size, bytes = root->count * size;
   const char *pieces = declare_pieces(function, bytes, size);
   write_pieces(function, node, node->depth, root, pieces, 0, 1);
@@ -425,7 +426,7 @@ static void write_output_pair(Writer *writer, GString *out) {
 
 static void write_tile(Function *function, int tile, const Position *root) {
   const GcvKernel *kernel = function->writer->kernel;
-  const GcvNode *input = kernel->stage->tiles[tile]->inputs[0];
+  const GcvNode *input = kernel->stage->tiles[tile];
   const GcvPlace *place = place_of(function->writer, input);
   const int size = gcv_depths[kernel->tile_depth].size, bytes = root->count * size;
   if (kernel->part > 0) {
@@ -464,8 +465,9 @@ char *gcv_kernel_write_functions(GcvKernel *kernel) {
   g_autofree GcvTabulation *tabulation = gcv_tabulation_new(kernel->schedule, kernel->stage);
   Writer writer = {kernel, strings, arguments, tabulation};
   GString *pairs = g_string_new(NULL);
-  if (kernel->stage->n_tiles)
+  if (kernel->tile_run)
     write_tile_pair(&writer, pairs);
-  write_output_pair(&writer, pairs);
+  if (kernel->run)
+    write_output_pair(&writer, pairs);
   return g_string_free(pairs, FALSE);
 }

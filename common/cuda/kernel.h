@@ -37,20 +37,22 @@ typedef struct {
   int min_blocks;
   int run, tile_run; /* pixels in a thread's run, at the output and in the tile */
   GcvDepth tile_depth;
-  const char *walk;
+  const char *file; /* of the walk */
   GcvFreeRows free_rows;
+  int resident_blocks;
+  GcvRoutineKernel description; /* if it is a routine's */
 } GcvKernel;
 
-/* For the stage at an index, and the next if it joins that. */
-GcvKernel *gcv_kernel_new(const GcvSchedule *schedule, int index, guint unaligned_frames,
-                          int n_multiprocessors);
+/* Appends those of every stage to an array. */
+void gcv_kernels_add(GPtrArray *kernels, const GcvSchedule *schedule, guint unaligned_frames,
+                     int n_multiprocessors);
 /* Shares the frame out so that the blocks come in full waves of this many. */
 void gcv_kernel_fit(GcvKernel *kernel, int resident_blocks);
 void gcv_kernel_free(GcvKernel *kernel);
 
 /* For the parts of the generator. */
 
-void gcv_kernel_define(GcvKernel *kernel, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define gcv_kernel_define(kernel, ...) gcv_define((kernel)->definitions, __VA_ARGS__)
 /* Adds a field to the arguments, and returns its offset. Sizes are multiples of 8. */
 gsize gcv_kernel_add_field(GcvKernel *kernel, gconstpointer value, gsize size,
                            const char *declaration, ...) G_GNUC_PRINTF(4, 5);

@@ -46,6 +46,7 @@ if have_cuda
     'expression.c',
     'kernel-cache.c',
     'kernel.c',
+    'launcher.c',
     'mirror.c',
     'program.c',
     'queue.c',

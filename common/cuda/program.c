@@ -1,15 +1,13 @@
 #include "common/cuda/program.h"
 
-#include <nvtx3/nvToolsExt.h>
 #include <string.h>
 
 #include "common/cuda/kernel-cache.h"
+#include "common/cuda/launcher.h"
 
 #define MAX_ARGUMENT_BYTES 4096
 #define TABLE_ALIGNMENT 16
 #define MIN_TABLES_SIZE (64 << 10)
-/* The first that can start a kernel while the one before it ends. */
-#define OVERLAPPING_ARCHITECTURE 90
 
 void gcv_program_init(GcvProgram *program, GstCudaContext *context) {
   *program = (GcvProgram){gcv_device_describe(context),
@@ -27,26 +25,30 @@ void gcv_program_clear(GcvProgram *program) {
   gcv_block_clear(&program->scratch);
   gcv_block_clear(&program->tables);
   gcv_block_clear(&program->block_tallies);
+  gcv_block_clear(&program->state);
   gcv_block_clear(&program->tallies);
+  gcv_block_clear(&program->results);
 }
 
-static gboolean reserve(GcvBlock *block, gsize size, GcvQueue *queue, GError **error) {
+static gboolean reserve(GcvBlock *block, GcvBlockKind kind, gsize size, GcvQueue *queue,
+                        GError **error) {
   if (size <= block->size)
     return TRUE;
   if (block->pointer && !gcv_queue_finish(queue, error))
     return FALSE;
   gcv_block_clear(block);
-  return gcv_driver_check(
-      gcv_block_alloc(block, queue->context, GCV_BLOCK_DEVICE, size, queue->stream),
-      "making room for intermediate results", error);
+  return gcv_driver_check(gcv_block_alloc(block, queue->context, kind, size, queue->stream),
+                          kind == GCV_BLOCK_DEVICE ? "making room for intermediate results"
+                                                   : "pinning host memory for statistics",
+                          error);
 }
 
 static void set_pointer(GcvKernel *kernel, gsize offset, gconstpointer pointer) {
   memcpy(kernel->arguments->data + offset, &pointer, sizeof pointer);
 }
 
-/* Lays the tables out one after another, each once, as if they started at `base`. */
-static GByteArray *gather_tables(GcvProgram *program, const guint8 *base) {
+/* Lays the tables out one after another, each once, and gives each patch its table's offset. */
+static GByteArray *gather_tables(GcvProgram *program, GPtrArray *pointers) {
   GByteArray *all = g_byte_array_new();
   g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
   for (guint k = 0; k < program->kernels->len; k++) {
@@ -62,26 +64,43 @@ static GByteArray *gather_tables(GcvProgram *program, const guint8 *base) {
         g_byte_array_append(all, data, size);
         g_byte_array_append(all, (guint8[TABLE_ALIGNMENT]){0}, -all->len % TABLE_ALIGNMENT);
       }
-      set_pointer(
-          kernel, patch->offset,
-          GSIZE_TO_POINTER((gsize)base + GPOINTER_TO_UINT(g_hash_table_lookup(offsets, data))));
+      set_pointer(kernel, patch->offset, g_hash_table_lookup(offsets, data));
+      g_ptr_array_add(pointers, kernel->arguments->data + patch->offset);
     }
   }
   return all;
 }
 
 static gboolean upload_tables(GcvProgram *program, GcvQueue *queue, GError **error) {
-  g_autoptr(GByteArray) tables = gather_tables(program, program->tables.pointer);
+  g_autoptr(GPtrArray) pointers = g_ptr_array_new();
+  g_autoptr(GByteArray) tables = gather_tables(program, pointers);
   if (tables->len == 0)
     return TRUE;
-  if (tables->len > program->tables.size)
-    return reserve(&program->tables, MAX(2 * tables->len, MIN_TABLES_SIZE), queue, error) &&
-           upload_tables(program, queue, error);
+  /* With room to spare, so that a growing window seldom frees memory. */
+  if (tables->len > program->tables.size &&
+      !reserve(&program->tables, GCV_BLOCK_DEVICE, MAX(2 * tables->len, MIN_TABLES_SIZE), queue,
+               error))
+    return FALSE;
+  for (guint i = 0; i < pointers->len; i++)
+    *(gsize *)pointers->pdata[i] += GPOINTER_TO_SIZE(program->tables.pointer);
   /* The driver has copied pageable memory by the time this returns. */
   return gcv_driver_check(gcv_driver.cuMemcpyHtoDAsync((CUdeviceptr)program->tables.pointer,
                                                        tables->data, tables->len,
                                                        gst_cuda_stream_get_handle(queue->stream)),
                           "uploading tables", error);
+}
+
+static gboolean reserve_for_schedule(GcvProgram *program, GcvQueue *queue,
+                                     const GcvSchedule *schedule, GError **error) {
+  return reserve(&program->scratch, GCV_BLOCK_DEVICE,
+                 schedule->scratch_size + schedule->workspace_size, queue, error) &&
+         reserve(&program->state, GCV_BLOCK_DEVICE, schedule->state_size, queue, error) &&
+         reserve(&program->results, GCV_BLOCK_PINNED, schedule->results_size, queue, error) &&
+         (!schedule->workspace_size ||
+          gcv_driver_check(gcv_driver.cuMemsetD8Async(
+                               (CUdeviceptr)program->scratch.pointer + schedule->scratch_size, 0,
+                               schedule->workspace_size, gst_cuda_stream_get_handle(queue->stream)),
+                           "clearing a workspace", error));
 }
 
 static GcvTally *tallies_of(const GcvKernel *kernel) {
@@ -94,12 +113,10 @@ static gboolean place_tallies(GcvProgram *program, GcvQueue *queue, GError **err
     GcvKernel *kernel = program->kernels->pdata[k];
     if (!kernel->stage->n_measures)
       continue;
-    if (!reserve(&program->block_tallies, GCV_MAX_CHANNELS * sizeof(GcvBlockTallies), queue,
-                 error) ||
-        (!program->tallies.pointer &&
-         !gcv_driver_check(gcv_block_alloc(&program->tallies, queue->context, GCV_BLOCK_PINNED,
-                                           GCV_MAX_CHANNELS * sizeof(GcvTally), NULL),
-                           "pinning host memory for statistics", error)))
+    if (!reserve(&program->block_tallies, GCV_BLOCK_DEVICE,
+                 GCV_MAX_CHANNELS * sizeof(GcvBlockTallies), queue, error) ||
+        !reserve(&program->tallies, GCV_BLOCK_PINNED, GCV_MAX_CHANNELS * sizeof(GcvTally), queue,
+                 error))
       return FALSE;
     set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, table), program->block_tallies.pointer);
     set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, tallies),
@@ -110,14 +127,13 @@ static gboolean place_tallies(GcvProgram *program, GcvQueue *queue, GError **err
 }
 
 static gboolean load_kernels(GcvProgram *program, const GcvSchedule *schedule, GError **error) {
-  g_autofree const char **sources = g_new(const char *, schedule->stages->len);
-  int count = 0;
-  for (int index = 0; index < (int)schedule->stages->len; index++) {
-    GcvKernel *kernel = gcv_kernel_new(schedule, index, program->unaligned_frames,
-                                       program->device.n_multiprocessors);
-    index = kernel->stage->index;
-    g_ptr_array_add(program->kernels, kernel);
-    sources[count++] = kernel->source->str;
+  gcv_kernels_add(program->kernels, schedule, program->unaligned_frames,
+                  program->device.n_multiprocessors);
+  const int count = (int)program->kernels->len;
+  g_autofree const char **sources = g_new(const char *, count);
+  for (int i = 0; i < count; i++) {
+    const GcvKernel *kernel = program->kernels->pdata[i];
+    sources[i] = kernel->source->str;
     if (kernel->arguments->len > MAX_ARGUMENT_BYTES) {
       g_set_error(error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED,
                   "%s are too much for one kernel. Set fuse=false on one.", kernel->stage->covers);
@@ -146,49 +162,41 @@ gboolean gcv_program_load(GcvProgram *program, GcvQueue *queue, const GcvSchedul
   gcv_program_unload(program);
   program->unaligned_frames = unaligned_frames;
   if (load_kernels(program, schedule, error) &&
-      reserve(&program->scratch, schedule->scratch_size, queue, error) &&
+      reserve_for_schedule(program, queue, schedule, error) &&
       upload_tables(program, queue, error) && place_tallies(program, queue, error))
     return TRUE;
   gcv_program_unload(program);
   return FALSE;
 }
 
-static void bind_planes(GcvKernel *kernel, const GcvBinding *binding) {
-  for (guint p = 0; p < kernel->patches->len; p++) {
-    const GcvPatch *patch = &g_array_index(kernel->patches, GcvPatch, p);
-    if (!patch->table)
-      *(GcvPlane *)(kernel->arguments->data + patch->offset) =
-          gcv_schedule_bind(kernel->schedule, binding, patch->slot);
-  }
+/* The words of pinned memory that a stage's kernels write last. */
+static guint64 *awaited_words(const GcvProgram *program, const GcvKernel *kernel, int *count) {
+  const GcvStage *stage = kernel->stage;
+  const gboolean has_result = stage->routine && stage->routine->result_size;
+  *count = has_result ? 1 : stage->n_measures * GCV_TALLY_WORDS;
+  return has_result
+             ? (guint64 *)(program->results.pointer + stage->result_offset - GCV_RESULT_OFFSET)
+             : (guint64 *)tallies_of(kernel);
 }
 
 gboolean gcv_program_launch(GcvProgram *program, GcvQueue *queue, GcvBinding *binding,
                             GError **error) {
   binding->scratch = program->scratch.pointer;
-  CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-                               .value.programmaticStreamSerializationAllowed = 1};
-  for (guint k = 0; k < program->kernels->len; k++) {
-    GcvKernel *kernel = program->kernels->pdata[k];
-    bind_planes(kernel, binding);
-    for (int w = 0; w < kernel->stage->n_measures * GCV_TALLY_WORDS; w++)
-      ((guint64 *)tallies_of(kernel))[w] = GCV_PENDING;
-
-    const CUlaunchConfig config = {kernel->grid[0],
-                                   kernel->grid[1],
-                                   1,
-                                   kernel->block[0],
-                                   kernel->block[1],
-                                   1,
-                                   kernel->shared_bytes,
-                                   gst_cuda_stream_get_handle(queue->stream),
-                                   &overlap,
-                                   program->device.architecture >= OVERLAPPING_ARCHITECTURE};
-    nvtxRangePushA(kernel->stage->covers);
-    const CUresult result = gcv_driver.cuLaunchKernelEx(&config, program->functions[k],
-                                                        (void **)&kernel->arguments->data, NULL);
-    nvtxRangePop();
-    if (!gcv_driver_check(result, "launching a kernel", error))
+  binding->state = program->state.pointer;
+  binding->results = program->results.pointer;
+  GcvKernel *const *kernels = (GcvKernel *const *)program->kernels->pdata;
+  for (guint k = 0; k < program->kernels->len; k += gcv_stage_count_kernels(kernels[k]->stage)) {
+    int count = 0;
+    guint64 *words = awaited_words(program, kernels[k], &count);
+    while (count > 0)
+      words[--count] = GCV_PENDING;
+    const GcvStageLaunch stage = {&kernels[k], &program->functions[k], &program->device,
+                                  queue->stream, binding};
+    if (!gcv_driver_check(gcv_launch_stage(&stage), "launching a kernel", error)) {
+      /* The workspace may be half used. */
+      gcv_program_unload(program);
       return FALSE;
+    }
   }
   return TRUE;
 }
@@ -202,18 +210,18 @@ static gboolean watch_arrive(const guint64 *words, int count, gint64 deadline) {
   return TRUE;
 }
 
-gboolean gcv_program_collect(GcvProgram *program, GcvQueue *queue, GcvTally *tallies,
+gboolean gcv_program_collect(GcvProgram *program, GcvQueue *queue, GcvFindings *findings,
                              GError **error) {
   const gint64 deadline = g_get_monotonic_time() + GCV_SPIN_MICROSECONDS;
   for (guint k = 0; k < program->kernels->len; k++) {
     const GcvKernel *kernel = program->kernels->pdata[k];
     const GcvStage *stage = kernel->stage;
-    if (!watch_arrive((const guint64 *)tallies_of(kernel), stage->n_measures * GCV_TALLY_WORDS,
-                      deadline) &&
-        !gcv_queue_finish(queue, error))
+    int count = 0;
+    const guint64 *words = awaited_words(program, kernel, &count);
+    if (!watch_arrive(words, count, deadline) && !gcv_queue_finish(queue, error))
       return FALSE;
     for (int m = 0; m < stage->n_measures; m++)
-      tallies[stage->measures[m].channel] = tallies_of(kernel)[m];
+      findings->tallies[stage->measures[m].channel] = tallies_of(kernel)[m];
   }
   return TRUE;
 }

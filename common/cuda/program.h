@@ -12,8 +12,8 @@ typedef struct {
   GPtrArray *kernels; /* GcvKernel; empty until it is loaded */
   CUfunction *functions;
   guint unaligned_frames;
-  GcvBlock scratch, tables, block_tallies;
-  GcvBlock tallies; /* pinned */
+  GcvBlock scratch, tables, block_tallies, state;
+  GcvBlock tallies, results; /* pinned */
 } GcvProgram;
 
 /* All but the first two need the context to be current. */
@@ -25,6 +25,6 @@ gboolean gcv_program_load(GcvProgram *program, GcvQueue *queue, const GcvSchedul
                           guint unaligned_frames, GError **error);
 gboolean gcv_program_launch(GcvProgram *program, GcvQueue *queue, GcvBinding *binding,
                             GError **error);
-/* Waits for the tallies of the latest launch. */
-gboolean gcv_program_collect(GcvProgram *program, GcvQueue *queue, GcvTally *tallies,
+/* Waits for the findings of the latest launch. */
+gboolean gcv_program_collect(GcvProgram *program, GcvQueue *queue, GcvFindings *findings,
                              GError **error);

@@ -12,7 +12,7 @@ static const GcvWindow *lead_window(const GcvKernel *kernel) {
 }
 
 static GcvDepth input_depth(const GcvKernel *kernel) {
-  return kernel->stage->windows[0]->inputs[0]->depth;
+  return kernel->stage->tiles[0]->depth;
 }
 
 static GcvDepth tap_depth(const GcvKernel *kernel) {
@@ -32,10 +32,10 @@ static void add_launch_table(GcvKernel *kernel, GByteArray *bytes) {
 
 void gcv_kernel_add_borders(GcvKernel *kernel) {
   const GcvStage *stage = kernel->stage;
-  gcv_u64 borders[GCV_MAX_CHANNELS] = {0};
+  gcv_u64 borders[GCV_MAX_NODE_INPUTS] = {0};
   for (int t = 0; t < stage->n_tiles; t++) {
     double sample = 0;
-    gcv_depth_store(input_depth(kernel), stage->tiles[t]->window->border_value, &sample);
+    gcv_depth_store(input_depth(kernel), stage->border_values[t], &sample);
     double converted = 0;
     gcv_samples_convert(&converted, kernel->tile_depth, &sample, input_depth(kernel), 1);
     const int size = gcv_depths[kernel->tile_depth].size;
@@ -43,9 +43,12 @@ void gcv_kernel_add_borders(GcvKernel *kernel) {
   }
   gcv_kernel_add_field(kernel, borders, stage->n_tiles * sizeof borders[0],
                        "gcv_u32 border_samples_%d[%d][2]", kernel->part, stage->n_tiles);
-  gcv_kernel_add_field(kernel, (int[2]){lead_window(kernel)->shape.extent.border}, 8,
+  gcv_kernel_add_field(kernel, (int[2]){gcv_stage_extent(stage)->border}, 8,
                        "int border_rule_%d[2]", kernel->part);
+}
 
+void gcv_kernel_add_roundings(GcvKernel *kernel) {
+  const GcvStage *stage = kernel->stage;
   gcv_u32 rounding[GCV_MAX_STAGE_WINDOWS][2];
   for (int w = 0; w < stage->n_windows; w++) {
     rounding[w][0] = stage->windows[w]->window->multiplier;

@@ -4,6 +4,7 @@
 #include "common/cuda/kernel.h"
 
 void gcv_kernel_add_borders(GcvKernel *kernel);
+void gcv_kernel_add_roundings(GcvKernel *kernel);
 /* For the slide walk: in the arguments. */
 void gcv_kernel_add_small_taps(GcvKernel *kernel);
 /* For the area, doubling and matrix walks: in the launch's table. */

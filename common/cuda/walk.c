@@ -8,12 +8,8 @@
 #define SHARED_SLACK 512
 #define MATRIX_BAND_BYTES (32 * 1024)
 
-static int divide_up(int number, int divisor) {
-  return (number + divisor - 1) / divisor;
-}
-
 static int round_up(int number, int multiple) {
-  return divide_up(number, multiple) * multiple;
+  return gcv_divide_up(number, multiple) * multiple;
 }
 
 /* The widest pixel that a stage loads for some nodes, short of windows. Frees the marks. */
@@ -42,8 +38,8 @@ static int run_for(int pixel_bytes) {
   return pixel_bytes == 1 ? 16 : pixel_bytes == 2 ? 8 : 4;
 }
 
-static void set_blocks(GcvKernel *kernel, const char *walk, int run, int block_x, int block_y) {
-  kernel->walk = walk;
+static void set_blocks(GcvKernel *kernel, const char *file, int run, int block_x, int block_y) {
+  kernel->file = file;
   kernel->run = run;
   kernel->block[0] = block_x;
   kernel->block[1] = block_y;
@@ -54,14 +50,14 @@ static void set_blocks(GcvKernel *kernel, const char *walk, int run, int block_x
 
 static void set_grid(GcvKernel *kernel, int columns, int rows) {
   kernel->launch.rows = rows;
-  kernel->grid[0] = divide_up(kernel->stage->width, columns);
-  kernel->grid[1] = divide_up(kernel->stage->height, rows);
+  kernel->grid[0] = gcv_divide_up(kernel->stage->width, columns);
+  kernel->grid[1] = gcv_divide_up(kernel->stage->height, rows);
 }
 
 static void choose_map(GcvKernel *kernel) {
   const int pixel = widest_output_pixel(kernel, kernel->stage), run = run_for(pixel);
   const int rows = pixel == 3 || pixel == 4 ? 4 : 2, block_y = 8;
-  set_blocks(kernel, "map", run, 32, block_y);
+  set_blocks(kernel, "walk-map.cuh", run, 32, block_y);
   gcv_kernel_define(kernel, "ROWS %d", rows);
   set_grid(kernel, 32 * run, block_y * rows);
 }
@@ -73,7 +69,7 @@ static void choose_measure(GcvKernel *kernel, int n_multiprocessors) {
   const int pixel = widest_output_pixel(kernel, kernel->stage), threads = 512;
   /* The order of a real sum must not depend on what is fused before it. */
   const int run = is_real ? 4 : run_for(pixel);
-  set_blocks(kernel, "measure", run, threads, 1);
+  set_blocks(kernel, "walk-measure.cuh", run, threads, 1);
   gcv_kernel_define(kernel, "ROWS %d", pixel <= 4 ? 4 : 1);
   gcv_kernel_define(kernel, "HAS_PARTIAL_RUNS %d", stage->width % run != 0);
   gcv_kernel_define(kernel, "MEASURES %d", stage->n_measures);
@@ -84,7 +80,7 @@ static void choose_measure(GcvKernel *kernel, int n_multiprocessors) {
     gcv_kernel_define(kernel, "TALLY_RUN gcv_tally_add_real");
   else
     gcv_kernel_define(kernel, "TALLY_RUN gcv_tally_add_%d", 8 * gcv_depths[depth].size);
-  kernel->grid[0] = MIN(divide_up(divide_up(stage->width, run) * stage->height, threads),
+  kernel->grid[0] = MIN(gcv_divide_up(gcv_divide_up(stage->width, run) * stage->height, threads),
                         MIN(n_multiprocessors, GCV_MAX_MEASURING_BLOCKS));
   kernel->grid[1] = 1;
 }
@@ -94,7 +90,7 @@ static const GcvWindowShape *shape_of(const GcvKernel *kernel) {
 }
 
 static GcvDepth input_depth(const GcvKernel *kernel) {
-  return kernel->stage->windows[0]->inputs[0]->depth;
+  return kernel->stage->tiles[0]->depth;
 }
 
 static gboolean has_pairs(const GcvKernel *kernel) {
@@ -112,14 +108,14 @@ static int window_run(const GcvKernel *kernel, const GcvStage *stage) {
 static int widest_input_pixel(const GcvKernel *kernel) {
   guint8 *inputs = g_malloc0(kernel->schedule->graph->nodes->len);
   for (int t = 0; t < kernel->stage->n_tiles; t++)
-    inputs[kernel->stage->tiles[t]->inputs[0]->id] = TRUE;
+    inputs[kernel->stage->tiles[t]->id] = TRUE;
   return widest_load(kernel, kernel->stage, inputs);
 }
 
 /* A run of 0 takes the one that suits the input. */
 static void define_tiles(GcvKernel *kernel, GcvDepth depth, int run) {
   const GcvStage *stage = kernel->stage;
-  const GcvExtent *extent = &shape_of(kernel)->extent;
+  const GcvExtent *extent = gcv_stage_extent(stage);
   const int pixel = MAX(widest_input_pixel(kernel), gcv_depths[depth].size);
   kernel->tile_depth = depth;
   kernel->tile_run = run ? run : run_for(pixel);
@@ -128,11 +124,6 @@ static void define_tiles(GcvKernel *kernel, GcvDepth depth, int run) {
   kernel->launch.anchor_x = extent->anchor_x;
   kernel->launch.anchor_y = extent->anchor_y;
 
-  g_autoptr(GString) tiles = g_string_new(NULL);
-  for (int w = 0; w < stage->n_windows; w++)
-    g_string_append_printf(tiles, "%d,", stage->window_tiles[w]);
-  gcv_kernel_define(kernel, "WINDOWS %d", stage->n_windows);
-  gcv_kernel_define(kernel, "WINDOW_TILES {%s}", tiles->str);
   gcv_kernel_define(kernel, "TILES %d", stage->n_tiles);
   gcv_kernel_define(kernel, "TILE_RUN %d", kernel->tile_run);
   gcv_kernel_define(kernel, "TILE_LOADS %d",
@@ -140,13 +131,29 @@ static void define_tiles(GcvKernel *kernel, GcvDepth depth, int run) {
   gcv_kernel_define(kernel, "TILE_SAMPLE gcv_%s", gcv_depths[depth].name);
   gcv_kernel_define(kernel, "TILE_GET gcv_get_%s", gcv_depths[depth].name);
   gcv_kernel_define(kernel, "TILE_PUT gcv_put_%s", gcv_depths[gcv_depth_widened(depth)].name);
+  gcv_kernel_add_borders(kernel);
+}
+
+/* An 8-bit result lies in some byte of its word. */
+static void define_results(GcvKernel *kernel, const char *byte) {
+  const GcvStage *stage = kernel->stage;
+  gcv_kernel_define(kernel, "WINDOWS %d", stage->n_windows);
   gcv_kernel_define(kernel, "RESULT gcv_%s",
                     gcv_depths[gcv_depth_widened(stage->windows[0]->depth)].name);
-  gcv_kernel_define(kernel, "RESULT_BYTE(i) %s",
-                    has_pairs(kernel)                               ? "((i) % 4 / 2 * 2 + 1)"
-                    : shape_of(kernel)->rounding == GCV_ROUND_TO_U8 ? "3"
-                                                                    : "0");
-  gcv_kernel_add_borders(kernel);
+  gcv_kernel_define(kernel, "RESULT_BYTE(i) %s", byte);
+}
+
+static void define_windows(GcvKernel *kernel, GcvDepth depth, int run) {
+  const GcvStage *stage = kernel->stage;
+  define_tiles(kernel, depth, run);
+  define_results(kernel, has_pairs(kernel)                               ? "((i) % 4 / 2 * 2 + 1)"
+                         : shape_of(kernel)->rounding == GCV_ROUND_TO_U8 ? "3"
+                                                                         : "0");
+  g_autoptr(GString) tiles = g_string_new(NULL);
+  for (int w = 0; w < stage->n_windows; w++)
+    g_string_append_printf(tiles, "%d,", stage->window_tiles[w]);
+  gcv_kernel_define(kernel, "WINDOW_TILES {%s}", tiles->str);
+  gcv_kernel_add_roundings(kernel);
 }
 
 static void define_fold(GcvKernel *kernel) {
@@ -163,16 +170,14 @@ static void define_fold(GcvKernel *kernel) {
   gcv_kernel_define(kernel, "ROUNDS_TO %d", 8 * shape->rounding);
 }
 
-static const GcvExtent *extent_of(const GcvStage *stage) {
-  return &stage->windows[0]->window->shape.extent;
-}
-
 static int reach_across(const GcvStage *stage) {
-  return MAX(extent_of(stage)->anchor_x, extent_of(stage)->width - 1 - extent_of(stage)->anchor_x);
+  return MAX(gcv_stage_extent(stage)->anchor_x,
+             gcv_stage_extent(stage)->width - 1 - gcv_stage_extent(stage)->anchor_x);
 }
 
 static int reach_down(const GcvStage *stage) {
-  return MAX(extent_of(stage)->anchor_y, extent_of(stage)->height - 1 - extent_of(stage)->anchor_y);
+  return MAX(gcv_stage_extent(stage)->anchor_y,
+             gcv_stage_extent(stage)->height - 1 - gcv_stage_extent(stage)->anchor_y);
 }
 
 /* The margin is the same on both sides, so that it holds what the border mirrors. */
@@ -193,23 +198,22 @@ static void set_band(GcvKernel *kernel, int rows) {
 static int keep_rows_between_parts(GcvKernel *kernel, int run) {
   const GcvStage *first = kernel->part ? kernel->other_stage : kernel->stage;
   const GcvStage *second = kernel->part ? kernel->stage : kernel->other_stage;
-  const int lane_bytes =
-      run * second->n_tiles * gcv_depths[second->tiles[0]->inputs[0]->depth].size;
+  const int lane_bytes = run * second->n_tiles * gcv_depths[second->tiles[0]->depth].size;
   const int kept = lane_bytes > 8 ? 16 : 32;
   gcv_kernel_define(kernel, "KEPT_ROWS %d", kept);
   kernel->shared_bytes = kernel->block[1] * kept * 32 * lane_bytes;
-  return MIN(kept, 33 - extent_of(first)->height) - 2 * reach_down(second);
+  return MIN(kept, 33 - gcv_stage_extent(first)->height) - 2 * reach_down(second);
 }
 
 static void choose_slide(GcvKernel *kernel) {
   const GcvStage *stage = kernel->stage, *other = kernel->other_stage;
-  const GcvExtent *extent = extent_of(stage);
+  const GcvExtent *extent = gcv_stage_extent(stage);
   const int run = MIN(window_run(kernel, stage), window_run(kernel, other ? other : stage));
-  const int halo = divide_up(reach_across(stage) + (other ? reach_across(other) : 0), run);
+  const int halo = gcv_divide_up(reach_across(stage) + (other ? reach_across(other) : 0), run);
   const int warps = 4;
-  define_tiles(kernel, input_depth(kernel), run);
+  define_windows(kernel, input_depth(kernel), run);
   define_fold(kernel);
-  set_blocks(kernel, "slide", run, 32, warps);
+  set_blocks(kernel, "walk-slide.cuh", run, 32, warps);
   gcv_kernel_define(kernel, "HALO_LANES %d", halo);
   gcv_kernel_define(kernel, "WINDOW_WIDTH %d", extent->width);
   gcv_kernel_define(kernel, "WINDOW_HEIGHT %d", extent->height);
@@ -224,7 +228,7 @@ static void choose_slide(GcvKernel *kernel) {
 }
 
 static void choose_matrix(GcvKernel *kernel) {
-  define_tiles(kernel, GCV_U8, 0);
+  define_windows(kernel, GCV_U8, 0);
   define_fold(kernel);
   const int run = window_run(kernel, kernel->stage);
   /* The row sums that a lane holds take most of its registers. */
@@ -232,7 +236,7 @@ static void choose_matrix(GcvKernel *kernel) {
       kernel->stage->n_windows * run * (shape_of(kernel)->extent.height + 15) > 48 * 16;
   const int warps = is_heavy && kernel->stage->n_windows > 1 ? 4 : 8, columns = warps * 4 * run;
   kernel->min_blocks = is_heavy ? 0 : 2;
-  set_blocks(kernel, "matrix", run, 32, warps);
+  set_blocks(kernel, "walk-matrix.cuh", run, 32, warps);
   kernel->launch.margin = margin_of(kernel);
   /* An odd multiple of 32 bytes puts four rows in different banks. */
   kernel->launch.pitch =
@@ -249,8 +253,8 @@ static void choose_large(GcvKernel *kernel) {
   const gboolean doubles = shape->is_flat || shape->fold != GCV_FOLD_SUM;
   const gboolean is_column = shape->extent.width == 1, is_row = shape->extent.height == 1;
   const GcvDepth input = input_depth(kernel);
-  define_tiles(kernel, doubles && !has_pairs(kernel) ? gcv_window_work_depth(shape, input) : input,
-               0);
+  define_windows(kernel,
+                 doubles && !has_pairs(kernel) ? gcv_window_work_depth(shape, input) : input, 0);
   define_fold(kernel);
 
   const int pixel = kernel->stage->n_tiles * gcv_depths[kernel->tile_depth].size;
@@ -264,7 +268,7 @@ static void choose_large(GcvKernel *kernel) {
   while (rows > 1 && block_y * rows > capacity / (is_row ? 1 : 2))
     rows /= 2;
 
-  set_blocks(kernel, doubles ? "doubling" : "area", run, block_x, block_y);
+  set_blocks(kernel, doubles ? "walk-doubling.cuh" : "walk-area.cuh", run, block_x, block_y);
   gcv_kernel_define(kernel, "ROWS %d", rows);
   gcv_kernel_define(kernel, "IS_COLUMN %d", is_column);
   set_grid(kernel, block_x * run, block_y * rows);
@@ -276,11 +280,11 @@ static void choose_large(GcvKernel *kernel) {
 }
 
 static void choose_transpose(GcvKernel *kernel) {
-  define_tiles(kernel, input_depth(kernel), 0);
+  define_windows(kernel, input_depth(kernel), 0);
   const int pixel = kernel->stage->n_tiles * gcv_depths[kernel->tile_depth].size;
   const int run = pixel == 1 ? run_for(widest_output_pixel(kernel, kernel->stage)) : 4;
   const int block_x = run == 16 ? 4 : 8, block_y = pixel == 1 ? 32 : pixel > 8 ? 8 : 16;
-  set_blocks(kernel, "transpose", run, block_x, block_y);
+  set_blocks(kernel, "walk-transpose.cuh", run, block_x, block_y);
   set_grid(kernel, block_x * run, block_y * 4);
   kernel->launch.pitch = kernel->stage->n_tiles * block_y * 4 + kernel->tile_run;
   set_band(kernel, block_x * run);
@@ -299,4 +303,24 @@ void gcv_kernel_choose_walk(GcvKernel *kernel, int n_multiprocessors) {
     choose_matrix(kernel);
   else
     choose_large(kernel);
+}
+
+void gcv_kernel_describe_routine(GcvKernel *kernel, int number) {
+  const GcvStage *stage = kernel->stage;
+  GcvRoutineKernel *wanted = &kernel->description;
+  *wanted = (GcvRoutineKernel){
+      .run = stage->n_stores ? run_for(widest_output_pixel(kernel, stage)) : 0,
+      .tile_run = run_for(MAX(widest_input_pixel(kernel), gcv_depths[input_depth(kernel)].size)),
+      .definitions = kernel->definitions};
+  stage->routine->kind->describe(stage->routine, number, wanted);
+  wanted->run = stage->n_stores ? wanted->run : 0;
+
+  gcv_kernel_define(kernel, "NUMBER %d", number);
+  set_blocks(kernel, wanted->file, wanted->run, wanted->block[0], wanted->block[1]);
+  kernel->shared_bytes = wanted->shared_bytes;
+  kernel->min_blocks = wanted->min_blocks;
+  if (wanted->tile_run)
+    define_tiles(kernel, input_depth(kernel), wanted->tile_run);
+  if (wanted->run)
+    define_results(kernel, "0");
 }

@@ -4,3 +4,5 @@
 #include "common/cuda/kernel.h"
 
 void gcv_kernel_choose_walk(GcvKernel *kernel, int n_multiprocessors);
+/* The same for one of a routine's kernels. */
+void gcv_kernel_describe_routine(GcvKernel *kernel, int number);

@@ -126,19 +126,20 @@ static Results derive_results(const GcvTally *tally, GcvDepth depth, int width) 
   return results;
 }
 
-static void report(const GcvSettings *settings, const GcvFormat *format, const GcvTally *tallies,
-                   GstStructure *message) {
+static void report(const GcvView *view, GstStructure *message) {
+  const GcvFormat *format = view->in;
   const GcvType *type = format->type;
   Results results[GCV_MAX_CHANNELS];
   int count = 0;
   for (int position = 0; position < type->channels; position++) {
     const int c = type->listed[position];
     if (c < type->channels - type->has_padding)
-      results[count++] = derive_results(&tallies[c], type->depth, format->channels[c].width);
+      results[count++] =
+          derive_results(&view->findings->tallies[c], type->depth, format->channels[c].width);
   }
 
   for (gsize i = 0; i < G_N_ELEMENTS(fields); i++) {
-    if (!is_reported(settings, i))
+    if (!is_reported(view->settings, i))
       continue;
     GValue array = G_VALUE_INIT, number = G_VALUE_INIT;
     gst_value_array_init(&array, count);

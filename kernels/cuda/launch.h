@@ -1,6 +1,7 @@
 /* The arguments of every kernel, which the host fills in. */
 #pragma once
 
+#include "routine.h"
 #include "tally.h"
 
 /* Commands of the doubling walk. Other numbers are offsets into the tile. */
@@ -30,3 +31,9 @@ typedef struct {
   void *table;       /* a large window's taps or commands, or GcvBlockTallies */
   GcvTally *tallies; /* on the host, one for each channel measured */
 } GcvLaunch;
+
+/* How the arguments of a routine's kernels start. Its parameters follow. */
+typedef struct {
+  GcvLaunch launch;
+  GcvRoutineMemory routine;
+} GcvRoutineArguments;

@@ -8,6 +8,9 @@
  *   gcv_finish(a, x, y, fetched, exchange)    runs their steps and stores them
  *   gcv_prefetch_tile(a, x, y)                brings what gcv_fetch_tile() will load into the cache
  *   gcv_fetch_tile(), gcv_finish_tile()       the same for GCV_TILE_RUN pixels of a window's input
+ *
+ * A routine's kernel takes the walk's place. Its inputs are the tiles, its outputs the exchange's
+ * results, and it also has a->routine and a->parameters.
  */
 #pragma once
 
@@ -36,6 +39,12 @@ extern __shared__ uint4 gcv_shared[];
 GCV_INLINE bool gcv_region_holds(const GcvValues *edges, int x, int y, int count) {
   return (x >= edges->s32[0]) & (y >= edges->s32[1]) & (x + count <= edges->s32[2]) &
          (y < edges->s32[3]);
+}
+
+/* By one thread, after a barrier that all of the result's writers have passed. */
+GCV_INLINE void gcv_finish_result(const GcvRoutineMemory *routine) {
+  __threadfence_system();
+  *(volatile gcv_u64 *)((gcv_u8 *)routine->result - GCV_RESULT_OFFSET) = 0;
 }
 
 /* GCV_MIN_BLOCKS must fit a multiprocessor, which caps the registers. 0 leaves them open. */

@@ -2,6 +2,7 @@
  * run here, once a pixel, and so does the border, which no other code then needs to know of. */
 #pragma once
 
+#include "emit.cuh"
 #include "input.cuh"
 
 typedef struct {
@@ -109,14 +110,5 @@ GCV_INLINE void gcv_load_tile(const GcvArguments *a, const GcvTile *tile) {
       }
     }
     __syncthreads();
-  }
-}
-
-/* Hands a run of results to the steps after the window, if it lies in the frame. */
-GCV_INLINE void gcv_emit(const GcvArguments *a, int x, int y, GcvExchange *exchange) {
-  if (x < a->launch.width && y < a->launch.height) {
-    GcvFetched fetched;
-    gcv_fetch(a, x, y, &fetched);
-    gcv_finish(a, x, y, &fetched, exchange);
   }
 }

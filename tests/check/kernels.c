@@ -13,7 +13,7 @@
 static const int architectures[] = {75, 80, 86, 90, 100, 120};
 
 static const struct {
-  const char *description, *type, *walk;
+  const char *description, *type, *walk; /* part of the name of its kernels' file */
 } families[] = {
     {"cudacvtcolor to=hsv", "NV12", "map"},
     {"cudacvtcolor to=lab", "RGB", "map"},
@@ -53,11 +53,11 @@ static void every_family(int index) {
   rig_process(rig, frame_random(families[index].type, 35, 21));
   const GcvSchedule *schedule = ((GcvFilter *)rig_element(rig, "it"))->runner->schedule;
 
-  for (guint i = 0; i < schedule->stages->len; i++) {
-    GcvKernel *kernel = test_keep_as(
-        gcv_kernel_new(schedule, (int)i, i % 2 * EVERY_FRAME, MULTIPROCESSORS), gcv_kernel_free);
-    i = kernel->stage->index;
-    ck_assert_str_eq(kernel->walk, families[index].walk);
+  g_autoptr(GPtrArray) kernels = g_ptr_array_new_with_free_func((GDestroyNotify)gcv_kernel_free);
+  gcv_kernels_add(kernels, schedule, index % 2 * EVERY_FRAME, MULTIPROCESSORS);
+  for (guint i = 0; i < kernels->len; i++) {
+    const GcvKernel *kernel = kernels->pdata[i];
+    test_expect(strstr(kernel->file, families[index].walk), "It uses %s", kernel->file);
     /* NVRTC 12 does not know the newest two. */
     const int known =
         G_N_ELEMENTS(architectures) - 2 * (strstr(gcv_compiler_fingerprint(), " 12.") != NULL);

@@ -1,7 +1,7 @@
-# Only the two modules in use: the package lists dozens, which are slow to load.
+# Only the modules in use: the package lists dozens, which are slow to load.
 opencv_libdir = opencv_package.get_variable(pkgconfig: 'libdir')
 opencv_deps = [opencv_package.partial_dependency(compile_args: true, includes: true)]
-foreach module : ['opencv_core', 'opencv_imgproc']
+foreach module : ['opencv_calib3d', 'opencv_core', 'opencv_imgproc', 'opencv_video']
   opencv_deps += meson.get_compiler('cpp').find_library(module, dirs: opencv_libdir)
 endforeach
 
@@ -16,10 +16,15 @@ support_library = static_library('support',
   'h264.c',
   'mat.c',
   'numbered.c',
-  'opencv-core.cpp',
-  'opencv-filter.cpp',
+  'opencv-blur.cpp',
+  'opencv-camera.cpp',
   'opencv-color.cpp',
+  'opencv-core.cpp',
+  'opencv-detect.cpp',
+  'opencv-filter.cpp',
+  'opencv-geometry.cpp',
   'opencv-mat.cpp',
+  'opencv-tone.cpp',
   'opencv.cpp',
   'operation.c',
   'pipeline.c',

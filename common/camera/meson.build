@@ -1,0 +1,2 @@
+common_sources += files()
+cpu_sources += files()
