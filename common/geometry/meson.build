@@ -1,2 +1,2 @@
-common_sources += files()
+common_sources += files('placement.c')
 cpu_sources += files()
