@@ -23,6 +23,9 @@ typedef struct {
   /* Pixels that a thread stores and loads at once. They come set to what suits the formats. Others
    * must be 4, 8 or 16, or 0 if the kernel does not give the outputs or read the inputs. */
   int run, tile_run;
+  /* It uses strip.cuh, with one length of run. That sets its block, and its grid: launch 0 by 0. */
+  gboolean slides;
+  const char *result_byte; /* of its word, where an 8-bit result i lies; NULL is "0" */
   int shared_bytes, min_blocks;
   GString *definitions; /* for gcv_define() */
 } GcvRoutineKernel;

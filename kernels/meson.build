@@ -14,6 +14,7 @@ kernel_files = files(
   'cuda/launch.h',
   'cuda/parts.cuh',
   'cuda/prelude.cuh',
+  'cuda/strip.cuh',
   'cuda/tile.cuh',
   'cuda/walk-area.cuh',
   'cuda/walk-doubling.cuh',

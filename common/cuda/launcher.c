@@ -22,8 +22,8 @@ static CUresult start(const GcvStageLaunch *stage, int number, unsigned grid_x, 
   }
   CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                .value.programmaticStreamSerializationAllowed = 1};
-  const CUlaunchConfig config = {grid_x,
-                                 grid_y,
+  const CUlaunchConfig config = {grid_x ? grid_x : kernel->grid[0],
+                                 grid_x ? grid_y : kernel->grid[1],
                                  1,
                                  kernel->block[0],
                                  kernel->block[1],
@@ -72,5 +72,5 @@ static CUresult launch_routine(const GcvStageLaunch *stage, const GcvRoutine *ro
 CUresult gcv_launch_stage(const GcvStageLaunch *stage) {
   const GcvKernel *first = stage->kernels[0];
   return first->stage->routine ? launch_routine(stage, first->stage->routine)
-                               : start(stage, 0, first->grid[0], first->grid[1]);
+                               : start(stage, 0, 0, 0);
 }

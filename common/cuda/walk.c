@@ -205,26 +205,33 @@ static int keep_rows_between_parts(GcvKernel *kernel, int run) {
   return MIN(kept, 33 - gcv_stage_extent(first)->height) - 2 * reach_down(second);
 }
 
-static void choose_slide(GcvKernel *kernel) {
+/* After the tiles. */
+static void lay_out_strips(GcvKernel *kernel, const char *file, int run) {
   const GcvStage *stage = kernel->stage, *other = kernel->other_stage;
   const GcvExtent *extent = gcv_stage_extent(stage);
-  const int run = MIN(window_run(kernel, stage), window_run(kernel, other ? other : stage));
-  const int halo = gcv_divide_up(reach_across(stage) + (other ? reach_across(other) : 0), run);
+  const int halo =
+      gcv_divide_up(reach_across(stage) + (other ? reach_across(other) : 0), kernel->tile_run);
   const int warps = 4;
-  define_windows(kernel, input_depth(kernel), run);
-  define_fold(kernel);
-  set_blocks(kernel, "walk-slide.cuh", run, 32, warps);
+  set_blocks(kernel, file, run, 32, warps);
   gcv_kernel_define(kernel, "HALO_LANES %d", halo);
   gcv_kernel_define(kernel, "WINDOW_WIDTH %d", extent->width);
   gcv_kernel_define(kernel, "WINDOW_HEIGHT %d", extent->height);
   gcv_kernel_define(kernel, "ANCHOR_X %d", extent->anchor_x);
   gcv_kernel_define(kernel, "ANCHOR_Y %d", extent->anchor_y);
-  gcv_kernel_add_small_taps(kernel);
 
   /* A lane maps each input row. */
   const int most = other ? keep_rows_between_parts(kernel, run) : 33 - extent->height;
-  set_grid(kernel, (32 - 2 * halo) * run, 1);
+  set_grid(kernel, (32 - 2 * halo) * kernel->tile_run, 1);
   kernel->free_rows = (GcvFreeRows){2, most, 1, warps};
+}
+
+static void choose_slide(GcvKernel *kernel) {
+  const GcvStage *stage = kernel->stage, *other = kernel->other_stage;
+  const int run = MIN(window_run(kernel, stage), window_run(kernel, other ? other : stage));
+  define_windows(kernel, input_depth(kernel), run);
+  define_fold(kernel);
+  lay_out_strips(kernel, "walk-slide.cuh", run);
+  gcv_kernel_add_small_taps(kernel);
 }
 
 static void choose_matrix(GcvKernel *kernel) {
@@ -316,11 +323,14 @@ void gcv_kernel_describe_routine(GcvKernel *kernel, int number) {
   wanted->run = stage->n_stores ? wanted->run : 0;
 
   gcv_kernel_define(kernel, "NUMBER %d", number);
-  set_blocks(kernel, wanted->file, wanted->run, wanted->block[0], wanted->block[1]);
   kernel->shared_bytes = wanted->shared_bytes;
   kernel->min_blocks = wanted->min_blocks;
   if (wanted->tile_run)
     define_tiles(kernel, input_depth(kernel), wanted->tile_run);
   if (wanted->run)
-    define_results(kernel, "0");
+    define_results(kernel, wanted->result_byte ? wanted->result_byte : "0");
+  if (wanted->slides)
+    lay_out_strips(kernel, wanted->file, wanted->run);
+  else
+    set_blocks(kernel, wanted->file, wanted->run, wanted->block[0], wanted->block[1]);
 }
