@@ -37,6 +37,7 @@ FILTER_WAYS(gauss_taps, TRUE, nppiFilterGaussAdvanced, nppiFilterGaussAdvancedBo
             c->line_taps)
 FILTER_WAYS(box, TRUE, nppiFilterBox, nppiFilterBoxBorder, SQUARE)
 FILTER_WAYS(erode, TRUE, nppiErode, nppiErodeBorder, c->bytes, SQUARE)
+FILTER_WAYS(minimum, TRUE, nppiFilterMin, nppiFilterMinBorder, SQUARE)
 FILTER_WAYS(erode_3x3, c->window == 3, nppiErode3x3, nppiErode3x3Border)
 FILTER_WAYS(sobel, c->window == 3, nppiFilterSobelHoriz, nppiFilterSobelHorizBorder)
 FILTER_WAYS(filter, TRUE, nppiFilter32f, nppiFilterBorder32f, c->taps, SQUARE)
@@ -108,6 +109,8 @@ const NppWay npp_ways[] = {
     {PEER_BOX, NAMED(box_border)},
     {PEER_ERODE, NAMED(erode)},
     {PEER_ERODE, NAMED(erode_border)},
+    {PEER_ERODE, NAMED(minimum)},
+    {PEER_ERODE, NAMED(minimum_border)},
     {PEER_ERODE, NAMED(erode_3x3)},
     {PEER_ERODE, NAMED(erode_3x3_border)},
     {PEER_SOBEL, NAMED(sobel)},
