@@ -1,7 +1,11 @@
 #include "feeder.h"
 
+#include <string.h>
+
+#include "common/frame.h"
 #include "gst/caps.h"
 #include "noise.h"
+#include "picture.h"
 
 /* Input frames beyond the ring, for those that the elements hold. */
 #define SPARE_FRAMES 4
@@ -136,22 +140,10 @@ static GstCaps *in_memory(GstCaps *caps, gboolean on_host) {
   return caps;
 }
 
-static GstCaps *make_caps(const char *format, int width, int height, gboolean on_host) {
-  GstCaps *caps =
-      gst_caps_new_simple("video/x-raw", "width", G_TYPE_INT, width, "height", G_TYPE_INT, height,
-                          "framerate", GST_TYPE_FRACTION, FEEDER_FRAME_RATE, 1, NULL);
-  GstStructure *structure = gst_caps_get_structure(caps, 0);
-  if (g_regex_match_simple("^[usf]\\d+x\\d(:|$)", format, 0, 0)) {
-    g_auto(GStrv) parts = g_strsplit_set(format, "x:", 3);
-    gst_structure_set_name(structure, GCV_MATRIX_MEDIA_TYPE);
-    gst_structure_set(structure, "depth", G_TYPE_STRING, parts[0], "channels", G_TYPE_INT,
-                      g_ascii_digit_value(parts[1][0]), NULL);
-    if (parts[2])
-      gst_structure_set(structure, "space", G_TYPE_STRING, parts[2], NULL);
-  } else {
-    gst_structure_set(structure, "format", G_TYPE_STRING, format, NULL);
-  }
-  return in_memory(caps, on_host);
+static GstCaps *make_caps(const Row *row, const GcvFormat *size) {
+  GstCaps *caps = row_caps(row, size->width, size->height);
+  gst_caps_set_simple(caps, "framerate", GST_TYPE_FRACTION, FEEDER_FRAME_RATE, 1, NULL);
+  return in_memory(caps, row_is_on_host(row));
 }
 
 static GstPad *request_side_pad(Feeder *feeder, const char *name) {
@@ -171,13 +163,15 @@ static void attach_pads(Feeder *feeder, GstCaps *caps) {
   if (row->feed & FEED_OPERAND)
     feeder->operand = attach_pad(feeder, GST_PAD_SRC, caps, request_side_pad(feeder, "operand"));
   if (row->feed & FEED_MASK) {
-    g_autoptr(GstCaps) gray = make_caps("GRAY8", row->view.width, row->view.height, TRUE);
+    g_autoptr(GstCaps) gray =
+        make_caps(&(Row){.format = "GRAY8", .feed = FEED_HOST}, &feeder->format);
     feeder->mask = attach_pad(feeder, GST_PAD_SRC, gray, request_side_pad(feeder, "mask"));
   }
   GstPad *last = gst_bin_find_unlinked_pad(bin, GST_PAD_SRC);
   if (last) {
     g_autoptr(GstCaps) any_frames =
-        in_memory(gst_caps_from_string("video/x-raw; " GCV_MATRIX_MEDIA_TYPE), row_is_on_host(row));
+        in_memory(gst_caps_from_string("video/x-raw; video/x-bayer; " GCV_MATRIX_MEDIA_TYPE),
+                  row_is_on_host(row));
     feeder->sink = attach_pad(feeder, GST_PAD_SINK, any_frames, last);
   }
 }
@@ -198,12 +192,17 @@ static void push_still_mask(Feeder *feeder) {
   gst_pad_push_event(feeder->mask, gst_event_new_eos());
 }
 
+static GcvFormat uncropped_format(const Feeder *feeder) {
+  GcvFormat whole = feeder->format;
+  gcv_format_resize(&whole, whole.width + feeder->row.view.x, whole.height + feeder->row.view.y);
+  return whole;
+}
+
 /* Like a decoder, it asks for buffers of the uncropped size. */
 static void choose_pool(Feeder *feeder) {
   const Row *row = &feeder->row;
-  GcvFormat whole = feeder->format;
-  gcv_format_resize(&whole, whole.width + row->view.x, whole.height + row->view.y);
-  g_autoptr(GstCaps) caps = make_caps(row->format, whole.width, whole.height, row_is_on_host(row));
+  const GcvFormat whole = uncropped_format(feeder);
+  g_autoptr(GstCaps) caps = make_caps(row, &whole);
   g_autoptr(GstQuery) query = gst_query_new_allocation(caps, TRUE);
   guint size = 0;
   if (gst_pad_peer_query(feeder->main, query) && gst_query_get_n_allocation_pools(query) > 0 &&
@@ -214,7 +213,8 @@ static void choose_pool(Feeder *feeder) {
     return;
   }
   if (!feeder->pool)
-    feeder->pool = whole.is_matrix ? gst_buffer_pool_new() : gst_video_buffer_pool_new();
+    feeder->pool = whole.is_matrix || row_bayer_bits(row) ? gst_buffer_pool_new()
+                                                          : gst_video_buffer_pool_new();
 
   GstStructure *config = gst_buffer_pool_get_config(feeder->pool);
   gst_buffer_pool_config_set_params(config, caps, MAX(size, whole.layout.size), 0, 0);
@@ -226,7 +226,8 @@ static void choose_pool(Feeder *feeder) {
     fail(feeder, "the input pool does not start");
 }
 
-static void start(Feeder *feeder, GstCaps *caps) {
+static void start(Feeder *feeder) {
+  g_autoptr(GstCaps) caps = make_caps(&feeder->row, &feeder->format);
   gst_bin_add(GST_BIN(feeder->pipeline), feeder->bin);
   if (feeder->device)
     gst_element_set_context(feeder->pipeline, feeder->device->context);
@@ -251,13 +252,11 @@ Feeder *feeder_new(const Row *row, const Device *device) {
 
   g_autoptr(GError) error = NULL;
   g_autofree char *description = row_expand_pipeline(row);
-  g_autoptr(GstCaps) caps =
-      make_caps(row->format, row->view.width, row->view.height, row_is_on_host(row));
-  if (gcv_format_from_caps(&feeder->format, caps, &error))
+  if (row_format(row, &feeder->format, &error))
     feeder->bin = gst_parse_bin_from_description_full(description, FALSE, NULL,
                                                       GST_PARSE_FLAG_FATAL_ERRORS, &error);
   if (feeder->bin)
-    start(feeder, caps);
+    start(feeder);
   else
     fail(feeder, error ? error->message : "the pipeline is empty");
   return feeder;
@@ -290,13 +289,26 @@ static GstBuffer *acquire(Feeder *feeder) {
   return buffer;
 }
 
-static gboolean fill_on_host(GstBuffer *buffer, GcvDepth depth) {
+static gboolean fill_on_host(GstBuffer *buffer, GcvDepth depth, const guint8 *pixels) {
   GstMapInfo map;
   if (!gst_buffer_map(buffer, &map, GST_MAP_WRITE))
     return FALSE;
-  noise_fill(map.data, map.size, depth);
+  if (pixels)
+    memcpy(map.data, pixels, map.size);
+  else
+    noise_fill(map.data, map.size, depth);
   gst_buffer_unmap(buffer, &map);
   return TRUE;
+}
+
+static const guint8 *picture_for(Feeder *feeder, GstBuffer *buffer, int number) {
+  const GcvFormat whole = uncropped_format(feeder);
+  GcvFrame frame;
+  g_autoptr(GError) error = NULL;
+  if (gcv_frame_init(&frame, buffer, &whole, &whole, &error))
+    return picture_frame(&feeder->row, &whole, &frame.layout, number);
+  fail(feeder, error->message);
+  return NULL;
 }
 
 void feeder_fill(Feeder *feeder, int frames) {
@@ -307,7 +319,9 @@ void feeder_fill(Feeder *feeder, int frames) {
     if (!buffer)
       return;
     const GcvDepth depth = feeder->format.type->depth;
-    if (!(row_is_on_host(&feeder->row) ? fill_on_host : feeder->device->fill)(buffer, depth))
+    const guint8 *pixels = picture_name() ? picture_for(feeder, buffer, i) : NULL;
+    if (!(row_is_on_host(&feeder->row) ? fill_on_host : feeder->device->fill)(buffer, depth,
+                                                                              pixels))
       fail(feeder, "an input frame cannot be filled");
     gst_buffer_list_add(filled, buffer);
   }
@@ -339,6 +353,11 @@ static void push_frame(Feeder *feeder, GstPad *pad) {
   if (view.x || view.y) {
     GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta(buffer);
     *crop = (GstVideoCropMeta){crop->meta, view.x, view.y, view.width, view.height};
+  }
+  for (int i = 0; i < feeder->row.boxes.count; i++) {
+    const GcvRect box = row_box(&feeder->row, i);
+    gst_buffer_add_video_region_of_interest_meta(buffer, "face", box.x, box.y, box.width,
+                                                 box.height);
   }
   if (feeder->pushed == 0)
     feeder->first_input = gst_buffer_peek_memory(buffer, 0);

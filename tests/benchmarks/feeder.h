@@ -9,7 +9,8 @@
 /* What the feeder needs of a GPU. */
 typedef struct {
   GstContext *context;
-  gboolean (*fill)(GstBuffer *buffer, GcvDepth depth);
+  /* With pixels as large as the buffer, or for NULL with noise of that depth. */
+  gboolean (*fill)(GstBuffer *buffer, GcvDepth depth, const guint8 *pixels);
   gboolean (*finish)(GError **error);
 } Device;
 
@@ -24,7 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Feeder, feeder_free)
 const char *feeder_error(Feeder *feeder);
 GstBin *feeder_bin(Feeder *feeder);
 
-/* Puts frames of random pixels into the input pool, which hands them out in turn. */
+/* Puts the picture, or else random pixels, into the input pool, which hands them out in turn. */
 void feeder_fill(Feeder *feeder, int frames);
 /* Makes inputs and outputs rotate through rings of that many bytes, and goes round once. */
 void feeder_make_rings(Feeder *feeder, gsize ring_size);

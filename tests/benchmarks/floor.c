@@ -16,6 +16,7 @@ typedef struct {
   /* For kernels. */
   CUfunction kernel;
   unsigned blocks, vectors;
+  gboolean waits;
   /* For the bus. */
   guint8 *pinned;
   gsize bytes_up, bytes_down;
@@ -42,6 +43,8 @@ static void launch(gpointer data) {
   void *arguments[] = {&in, &out, &transfer->vectors};
   transfer->failed |= gpu.cuLaunchKernel(transfer->kernel, transfer->blocks, 1, 1, BLOCK_SIZE, 1, 1,
                                          0, gpu.stream, arguments, NULL) != CUDA_SUCCESS;
+  if (transfer->waits)
+    transfer->failed |= gpu.cuStreamSynchronize(gpu.stream) != CUDA_SUCCESS;
 }
 
 static void cross_bus(gpointer data) {
@@ -59,8 +62,8 @@ static gboolean finish(gpointer data) {
   return gpu.device.finish(NULL) && !transfer->failed;
 }
 
-static double measure_copy(gsize bytes, Effort effort) {
-  Transfer transfer = {.vectors = bytes / 2 / VECTOR_SIZE + 1};
+static double measure_copy(gsize bytes, gboolean waits, Effort effort) {
+  Transfer transfer = {.vectors = bytes / 2 / VECTOR_SIZE + 1, .waits = waits};
   const gsize size = (gsize)transfer.vectors * VECTOR_SIZE;
   if (!gpu_make_rings(&transfer.in, size, &transfer.out, size))
     return NAN;
@@ -74,15 +77,16 @@ static double measure_copy(gsize bytes, Effort effort) {
   return best;
 }
 
-double floor_of_copy(gsize bytes, Effort effort) {
+double floor_of_copy(gsize bytes, gboolean waits, Effort effort) {
   static GHashTable *known;
   if (!known)
     known = g_hash_table_new(NULL, NULL);
-  double *time = g_hash_table_lookup(known, GSIZE_TO_POINTER(bytes));
+  gpointer key = GSIZE_TO_POINTER(2 * bytes + waits);
+  double *time = g_hash_table_lookup(known, key);
   if (!time) {
     time = g_new(double, 1);
-    *time = measure_copy(bytes, effort);
-    g_hash_table_insert(known, GSIZE_TO_POINTER(bytes), time);
+    *time = measure_copy(bytes, waits, effort);
+    g_hash_table_insert(known, key, time);
   }
   return *time;
 }

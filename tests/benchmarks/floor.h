@@ -3,8 +3,8 @@
 
 #include "stopwatch.h"
 
-/* A copy kernel that reads and writes that many bytes in all. */
-double floor_of_copy(gsize bytes, Effort effort);
+/* A copy kernel that reads and writes that many bytes in all, and that the host may wait for. */
+double floor_of_copy(gsize bytes, gboolean waits, Effort effort);
 /* Pinned memory going up and down the bus at once. */
 double floor_of_bus(gsize bytes_up, gsize bytes_down, Effort effort);
 /* Launches of an empty kernel. */

@@ -54,18 +54,20 @@ static void copy_on_device(gsize to, gsize from, gsize size, gpointer data) {
 }
 
 static gboolean fill_memory(CUdeviceptr memory, gsize size, GcvDepth depth) {
-  gpu.cuCtxSetCurrent(gpu.context);
   DeviceCopy copy = {memory, noise_on_device(depth), TRUE};
   noise_tile(size, copy_on_device, &copy);
   return copy.ok;
 }
 
-static gboolean fill_buffer(GstBuffer *buffer, GcvDepth depth) {
+static gboolean fill_buffer(GstBuffer *buffer, GcvDepth depth, const guint8 *pixels) {
   GstMemory *memory = gst_buffer_peek_memory(buffer, 0);
   GstMapInfo map;
   if (!gst_is_cuda_memory(memory) || !gst_memory_map(memory, &map, GST_MAP_WRITE | GST_MAP_CUDA))
     return FALSE;
-  const gboolean filled = fill_memory((CUdeviceptr)map.data, map.size, depth);
+  gpu.cuCtxSetCurrent(gpu.context);
+  const gboolean filled =
+      pixels ? gpu.cuMemcpyHtoD((CUdeviceptr)map.data, pixels, map.size) == CUDA_SUCCESS
+             : fill_memory((CUdeviceptr)map.data, map.size, depth);
   gst_memory_unmap(memory, &map);
   return filled;
 }

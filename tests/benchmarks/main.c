@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "modes.h"
+#include "picture.h"
 
 #ifdef BENCHMARK_CUDA
 #include "gpu.h"
@@ -32,15 +33,20 @@ static const char usage[] =
     "\n"
     "Rows given as PIPELINE|FORMATS[|SIZES[|FEEDS]] replace the standard ones. Commas split "
     "lists.\n"
-    "  PIPELINE  as for gst-launch-1.0; <7> stands for a 7 by 7 kernel\n"
-    "  FORMATS   video formats, or matrices such as f32x3 and f32x3:rgb\n"
+    "  PIPELINE  as for gst-launch-1.0; <7> stands for a 7 by 7 kernel, and <0.5w> and\n"
+    "            <0.5h> for shares of the input's width and height\n"
+    "  FORMATS   video formats, Bayer ones such as rggb and bggr12le, or matrices such as f32x3 "
+    "and f32x3:rgb\n"
     "  SIZES     WxH, or WxH+X+Y for a view cropped out of a larger frame\n"
     "  FEEDS     host (the proposed pool) or pageable (malloc), in place of CUDA memory;\n"
-    "            operand, mask: those pads of the pipeline's cudapair\n"
+    "            operand, mask: those pads of the pipeline's cudapair;\n"
+    "            tiled: the picture is repeated, not scaled; binary: it is thresholded;\n"
+    "            boxes=NxSIDE: N square region metas on each frame\n"
     "For example: 'cudablur ksize=5|NV12,f32x3|1918x1079,1920x1080+3+1'";
 
 static struct {
-  char *mode, *filter, *sizes, *file;
+  char *mode, *filter, *sizes, *file, *picture;
+  gboolean camera;
   char **rows;
 } arguments;
 static Options options = {.stream_counts = "64"};
@@ -51,6 +57,9 @@ static const GOptionEntry entries[] = {
      "Only rows whose \"size input pipeline\" matches", "REGEX"},
     {"sizes", 's', 0, G_OPTION_ARG_STRING, &arguments.sizes, "In place of 1080p and 4K", "SIZES"},
     {"file", 0, 0, G_OPTION_ARG_FILENAME, &arguments.file, "Rows, one a line", "FILE"},
+    {"camera", 'c', 0, G_OPTION_ARG_NONE, &arguments.camera, "The camera elements' rows"},
+    {"picture", 'p', 0, G_OPTION_ARG_FILENAME, &arguments.picture,
+     "A video or a still, in place of random pixels", "FILE"},
     {"quick", 'q', 0, G_OPTION_ARG_NONE, &options.quick, "Fewer and shorter runs"},
     {"no-peer", 'n', 0, G_OPTION_ARG_NONE, &options.skip_peer, "Leave out NPP or OpenCV"},
     {"jobs", 'j', 0, G_OPTION_ARG_INT, &options.jobs,
@@ -69,9 +78,20 @@ static gboolean add_lines(GArray *rows, char **lines, const char *sizes, GError 
   return TRUE;
 }
 
+/* The camera rows' times depend on what the frames show. A filter searches both tables. */
+static gboolean add_tables(GArray *rows, const char *sizes, GError **error) {
+  if (arguments.camera && !arguments.picture) {
+    g_set_error(error, BENCHMARK_ERROR, 0, "--camera needs --picture");
+    return FALSE;
+  }
+  const gboolean with_camera = arguments.camera || arguments.filter;
+  return (arguments.camera || rows_add_table(rows, sizes, error)) &&
+         (!with_camera || rows_add_camera_table(rows, sizes, error));
+}
+
 static gboolean add_rows(GArray *rows, gboolean for_cpu, const char *sizes, GError **error) {
   if (!arguments.rows && !arguments.file)
-    return (for_cpu ? rows_add_cpu_table : rows_add_table)(rows, sizes, error);
+    return (for_cpu ? rows_add_cpu_table : add_tables)(rows, sizes, error);
   g_autofree char *text = NULL;
   if (arguments.file && !g_file_get_contents(arguments.file, &text, NULL, error))
     return FALSE;
@@ -113,6 +133,8 @@ static gboolean run(GError **error) {
   if (g_str_equal(modes[mode].backend, "cuda") && !gpu_open(error))
     return FALSE;
 #endif
+  if (arguments.picture && !picture_load(arguments.picture, error))
+    return FALSE;
   return modes[mode].measure(&options);
 }
 

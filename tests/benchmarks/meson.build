@@ -4,6 +4,7 @@ benchmark_sources = files(
   'mode-cpu.c',
   'noise.c',
   'opencv-peer.cpp',
+  'picture.c',
   'row.c',
   'stopwatch.c',
   'table.c',
@@ -32,7 +33,7 @@ if have_cuda
 
   benchmark_sources += files('floor.c', 'gpu.c', 'mode-compile.c', 'mode-host.c',
     'mode-streams.c', 'mode-table.c')
-  benchmark_sources += have_npp ? files('npp-calls.c', 'npp-peer.c') : files('npp-absent.c')
+  benchmark_sources += have_npp ? files('npp-calls.c', 'npp-camera.c', 'npp-peer.c') : files('npp-absent.c')
   benchmark_deps += [cuda_deps, dependency('gmodule-no-export-2.0'), have_npp ? npp_deps : []]
   benchmark_args += ['-DBENCHMARK_CUDA', '-DGST_USE_UNSTABLE_API']
 endif

@@ -5,6 +5,7 @@
 #include "gpu.h"
 #include "modes.h"
 #include "npp-peer.h"
+#include "picture.h"
 
 typedef struct {
   int failures, targets, missed_targets;
@@ -29,11 +30,21 @@ static void print_heading(const Options *options) {
   g_autofree char *npp = npp_version();
   const Work launches = floor_empty_launches();
   const double launch = stopwatch_measure(&launches, options->effort);
-  g_print("%s, NPP %s. Microseconds a frame. Targets are for an H200; ! marks a miss.\n", gpu.name,
-          npp);
+  g_print(
+      "%s, NPP %s, on %s. Microseconds a frame. Fixed targets are for an H200; ! marks a miss.\n",
+      gpu.name, npp, picture_name() ? picture_name() : "random pixels");
   g_print("An empty launch takes %.1f, and %.1f of host time.\n", launch,
           stopwatch_measure_host(&launches));
   g_print("  ours    NPP  floor target    host /floor   gain " ROW_HEADING " # NPP's fastest\n");
+}
+
+static double measure_floor(const Row *row, const Feeder *feeder, Effort effort) {
+  const gsize in = feeder_bytes_in(feeder), out = feeder_bytes_out(feeder);
+  if (row_is_on_host(row))
+    return floor_of_bus(in, out, effort);
+  const int rows = row->view.height;
+  const int rows_read = row->rows_sampled ? row->rows_sampled * row_output(row).height : rows;
+  return floor_of_copy(in * MIN(rows_read, rows) / rows + out, row->waits, effort);
 }
 
 static void measure_row(const Row *row, const Options *options, Totals *totals) {
@@ -43,18 +54,17 @@ static void measure_row(const Row *row, const Options *options, Totals *totals) 
   feeder_make_rings(feeder, gpu.ring_size);
   const double ours = stopwatch_measure(&work, options->effort);
   const double host = stopwatch_measure_host(&work);
+  const char *way = NULL;
+  const double npp = options->skip_peer ? NAN : npp_measure(row, options->effort, &way);
   if (feeder_error(feeder)) {
-    g_print("FAILED %s: %s\n", description, feeder_error(feeder));
+    g_print("FAILED %s (NPP %.1f %s): %s\n", description, npp, way ? way : "",
+            feeder_error(feeder));
     totals->failures++;
     return;
   }
 
-  const gsize in = feeder_bytes_in(feeder), out = feeder_bytes_out(feeder);
-  const double least = row_is_on_host(row) ? floor_of_bus(in, out, options->effort)
-                                           : floor_of_copy(in + out, options->effort);
-  const char *way = NULL;
-  const double npp = options->skip_peer ? NAN : npp_measure(row, options->effort, &way);
-  const double target = row_target(row) > 0 ? row_target(row) : NAN;
+  const double least = measure_floor(row, feeder, options->effort);
+  const double target = row_target(row, npp, least);
   print_number(ours, 1);
   print_number(npp, 1);
   print_number(least, 1);
@@ -63,11 +73,11 @@ static void measure_row(const Row *row, const Options *options, Totals *totals) 
   print_number(host, 1);
   print_number(ours / least, 2);
   print_number(npp / ours, 2);
-  g_print("%.110s%s%s\n", description, way ? " # " : "", way ? way : "");
+  g_print("%.130s%s%s\n", description, way ? " # " : "", way ? way : "");
 
   totals->targets += !isnan(target);
   totals->missed_targets += ours > target;
-  if (row->window && !isnan(npp)) {
+  if (row->window && row->gain == 0 && !isnan(npp)) {
     totals->windows++;
     totals->log_gain_sum += log(npp / ours);
   }

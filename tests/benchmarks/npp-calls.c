@@ -1,17 +1,5 @@
 #include "npp-calls.h"
 
-#define C1_OR_C4(name, suffix) (c->channels == 1 ? name##_8u_C1##suffix : name##_8u_C4##suffix)
-#define FRAMES c->in, c->in_step, c->out, c->out_step, c->size
-#define SQUARE                                                                                     \
-  (NppiSize){c->window, c->window}, (NppiPoint) {                                                  \
-    c->window / 2, c->window / 2                                                                   \
-  }
-
-#define WAY(name, expression)                                                                      \
-  static NppStatus name(const NppCall *c) {                                                        \
-    return expression;                                                                             \
-  }
-
 /* NPP has most filters twice. The one without borders reads on past the frame's edges. */
 #define FILTER_WAYS(name, condition, plain, bordered, ...)                                         \
   WAY(name, (condition) ? C1_OR_C4(plain, R_Ctx)(FRAMES, ##__VA_ARGS__, c->stream)                 \
@@ -97,8 +85,6 @@ static NppStatus edges(const NppCall *c) {
   }
   return status;
 }
-
-#define NAMED(way) #way, way
 
 const NppWay npp_ways[] = {
     {PEER_GAUSSIAN, NAMED(gauss)},

@@ -6,15 +6,16 @@
 
 #include "gpu.h"
 #include "npp-calls.h"
+#include "picture.h"
 
 #define MAX_WINDOW 31
 #define PITCH_ALIGNMENT 512
 /* Reductions need some scratch memory however small the frame. */
-#define MIN_SCRATCH ((gsize)4 << 20)
+#define MIN_SCRATCH ((gsize)32 << 20)
 
 /* The start of the device memory that a call needs beside its frames. Scratch memory follows. */
 typedef struct {
-  _Alignas(PITCH_ALIGNMENT) Npp64f results[4];
+  _Alignas(PITCH_ALIGNMENT) Npp64f results[512];
   Npp32f taps[MAX_WINDOW * MAX_WINDOW], line_taps[MAX_WINDOW];
   Npp32s integer_taps[MAX_WINDOW * MAX_WINDOW];
   Npp8u bytes[MAX_WINDOW * MAX_WINDOW];
@@ -24,7 +25,7 @@ typedef struct {
   const NppWay *way;
   NppCall call;
   GpuRing in, out;
-  gboolean failed;
+  NppStatus failure; /* 0 or less */
 } Caller;
 
 char *npp_version(void) {
@@ -67,33 +68,69 @@ static void call_npp(gpointer data) {
   if (caller->way->peer == PEER_ADD)
     caller->call.operand = (const Npp8u *)gpu_ring_next(&caller->in);
   caller->call.out = (Npp8u *)gpu_ring_next(&caller->out);
-  caller->failed |= caller->way->call(&caller->call) < 0;
+  const NppStatus status = caller->way->call(&caller->call);
+  caller->failure = MIN(caller->failure, status);
 }
 
 static gboolean finish(gpointer data) {
   const Caller *caller = data;
-  return gpu.device.finish(NULL) && !caller->failed;
+  return gpu.device.finish(NULL) && !caller->failure;
+}
+
+static NppiInterpolationMode read_interpolation(const Row *row) {
+  return strstr(row->pipeline, "interpolation=nearest") ? NPPI_INTER_NN
+         : strstr(row->pipeline, "interpolation=area")  ? NPPI_INTER_SUPER
+         : strstr(row->pipeline, "interpolation=cubic") ? NPPI_INTER_CUBIC
+                                                        : NPPI_INTER_LINEAR;
+}
+
+static NppCall describe_call(const Row *row) {
+  NppSettings settings = {.interpolation = read_interpolation(row)};
+  row_read_numbers(row, "(camera-)?matrix", (double *)settings.matrix, 9);
+  row_read_numbers(row, "distortion", settings.distortion, 4);
+  row_read_numbers(row, "threshold1", &settings.thresholds[0], 1);
+  row_read_numbers(row, "threshold2", &settings.thresholds[1], 1);
+  row_read_numbers(row, "sigma", &settings.sigma, 1);
+  row_read_numbers(row, "sigma-color", &settings.sigma_color, 1);
+  const GcvRect out = row_output(row);
+  return (NppCall){.stream = describe_stream(),
+                   .row = row,
+                   .settings = settings,
+                   .size = {row->view.width, row->view.height},
+                   .out_size = {out.width, out.height},
+                   .window = row->window};
 }
 
 static gboolean make_frames(Caller *caller, const Row *row, int out_channels) {
-  const GstVideoFormatInfo *format =
-      gst_video_format_get_info(gst_video_format_from_string(row->format));
   NppCall *call = &caller->call;
-  const NppiSize in = call->size;
-  const NppiSize out = row->peer == PEER_TRANSPOSE ? (NppiSize){in.height, in.width} : in;
-  call->channels = GST_VIDEO_FORMAT_INFO_PSTRIDE(format, 0);
-  call->in_step = GST_ROUND_UP_N(in.width * call->channels, PITCH_ALIGNMENT);
-  call->out_step =
-      GST_ROUND_UP_N(out.width * (out_channels ? out_channels : call->channels), PITCH_ALIGNMENT);
-  const int in_rows = in.height + (format->n_planes > 1 ? (in.height + 1) / 2 : 0);
-  return gpu_make_rings(&caller->in, (gsize)call->in_step * in_rows, &caller->out,
-                        (gsize)call->out_step * out.height);
+  GcvFormat format;
+  if (!row_format(row, &format, NULL))
+    return FALSE;
+  const GcvLayout layout = gcv_format_pitched_layout(&format, PITCH_ALIGNMENT);
+  call->channels = format.channels[0].step;
+  call->in_step = layout.stride[0];
+  call->out_step = GST_ROUND_UP_N(
+      call->out_size.width * (out_channels ? out_channels : call->channels), PITCH_ALIGNMENT);
+  gboolean ok = gpu_make_rings(&caller->in, layout.size, &caller->out,
+                               (gsize)call->out_step * call->out_size.height);
+  for (int i = 0; ok && picture_name() && i < caller->in.length; i++)
+    ok = gpu.cuMemcpyHtoD(gpu_ring_next(&caller->in), picture_frame(row, &format, &layout, i),
+                          layout.size) == CUDA_SUCCESS;
+  return ok;
+}
+
+static void prepare_scratch(const NppCall *call, const NppWay *way, gsize size) {
+  gpu.cuMemsetD8((CUdeviceptr)call->scratch, 0, size);
+  g_autoptr(GBytes) start = way->make_scratch ? way->make_scratch(call) : NULL;
+  if (start)
+    gpu.cuMemcpyHtoD((CUdeviceptr)call->scratch, g_bytes_get_data(start, NULL),
+                     g_bytes_get_size(start));
 }
 
 static double measure_way(Caller *caller, const NppWay *way, Effort effort) {
   const Work work = {call_npp, finish, caller};
   caller->way = way;
-  caller->failed = FALSE;
+  caller->failure = NPP_SUCCESS;
   /* The first call loads the kernel. */
   return isnan(stopwatch_run(&work, 1)) ? NAN : stopwatch_measure(&work, effort);
 }
@@ -110,23 +147,30 @@ static double measure_fastest(Caller *caller, const NppWay *first, Effort effort
       fastest = way;
     }
   }
-  *winner = fastest ? fastest->name : "every call failed";
+  g_autofree char *failure = g_strdup_printf("error %d", caller->failure);
+  *winner = fastest ? fastest->name : g_intern_string(failure);
   return fastest ? measure_way(caller, fastest, effort) : NAN;
 }
 
+static const NppWay *find_first_way(const NppWay *ways, Peer peer) {
+  for (; ways->peer != PEER_NONE; ways++)
+    if (ways->peer == peer)
+      return ways;
+  return NULL;
+}
+
 double npp_measure(const Row *row, Effort effort, const char **winner) {
-  const NppWay *first = npp_ways;
-  while (first->peer != PEER_NONE && first->peer != row->peer)
-    first++;
-  if (first->peer == PEER_NONE || row->window > MAX_WINDOW)
+  const NppWay *first = find_first_way(npp_ways, row->peer);
+  first = first ? first : find_first_way(npp_camera_ways, row->peer);
+  if (!first || row->window > MAX_WINDOW)
     return NAN;
 
-  Caller caller = {.call = {.stream = describe_stream(),
-                            .size = {row->view.width, row->view.height},
-                            .window = row->window}};
+  Caller caller = {.call = describe_call(row)};
+  const gsize scratch_size =
+      MIN_SCRATCH + (gsize)NPP_SCRATCH_A_PIXEL * row->view.width * row->view.height;
   CUdeviceptr memory;
   if (!make_frames(&caller, row, first->out_channels) ||
-      gpu.cuMemAlloc(&memory, sizeof(Tables) + MIN_SCRATCH + 2 * caller.out.step) != CUDA_SUCCESS)
+      gpu.cuMemAlloc(&memory, sizeof(Tables) + scratch_size) != CUDA_SUCCESS)
     return NAN;
   upload_tables(memory, MAX(row->window, 1));
   Tables *tables = (Tables *)memory;
@@ -136,6 +180,7 @@ double npp_measure(const Row *row, Effort effort, const char **winner) {
   caller.call.bytes = tables->bytes;
   caller.call.results = tables->results;
   caller.call.scratch = (Npp8u *)(tables + 1);
+  prepare_scratch(&caller.call, first, scratch_size);
 
   const double time =
       gpu.device.finish(NULL) ? measure_fastest(&caller, first, effort, winner) : NAN;

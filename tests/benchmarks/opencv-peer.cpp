@@ -18,7 +18,7 @@ void run(gpointer data) {
   cv::Point lowest, highest;
   // clang-format off
   switch (c.row->peer) {
-  case PEER_NONE: break;
+  default: break;
   case PEER_GAUSSIAN: cv::GaussianBlur(c.in, c.out, window, 0); break;
   case PEER_BOX: cv::blur(c.in, c.out, window); break;
   case PEER_ERODE: cv::erode(c.in, c.out, cv::getStructuringElement(cv::MORPH_RECT, window)); break;

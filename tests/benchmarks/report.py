@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Put the benchmark's output, read from standard input, into docs/performance.md and its chart."""
+"""Put the benchmark's output, read from standard input, into docs/performance.md.
+
+The standard rows make the table and the chart, and the rows of --camera make the camera table.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,8 @@ ROW = re.compile(
     r" *(?P<ours>\S+) +(?P<npp>\S+) +(?P<floor>\S+) +(?P<target>\S+) [ !] *\S+ +\S+ +\S+"
     r" (?P<size>\d+x\d+) +(?P<input>\S+) +(?P<pipeline>.*?)(?: # .*)?"
 )
-TABLE = re.compile(r"(?<=<!-- table -->\n).*(?=<!-- end of table -->)", re.DOTALL)
+MATRIX = re.compile(r"=\S*;\S*")
+LIST = re.compile(r"=(-?\d\.\d+),\S*")
 SIZES = ("1920x1080", "3840x2160")
 LABEL_WIDTH, BAR_WIDTH, LINE = 380, 400, 16
 
@@ -46,6 +50,8 @@ def read_rows(lines: list[str]) -> Rows:
 
 
 def shorten(pipeline: str) -> str:
+    pipeline = MATRIX.sub(lambda matrix: f"=({matrix[0].count(';') + 1}x3)", pipeline)
+    pipeline = LIST.sub(r"=\1,...", pipeline)
     elements = pipeline.split(" ! ")
     return pipeline if len(elements) < 3 else f"{elements[0]} ! ..."
 
@@ -94,6 +100,15 @@ def draw_chart(rows: Rows) -> str:
     return "\n".join(parts)
 
 
+def replace_section(name: str, text: str) -> None:
+    page = DOCS / "performance.md"
+    section = f"(?<=<!-- {name} -->\n).*(?=<!-- end of {name} -->)"
+    updated, count = re.subn(section, lambda _: text, page.read_text(), flags=re.DOTALL)
+    if not count:
+        sys.exit(f"{page} has no <!-- {name} --> and <!-- end of {name} -->")
+    page.write_text(updated)
+
+
 def main() -> None:
     lines = sys.stdin.read().splitlines()
     rows = read_rows(lines)
@@ -102,9 +117,11 @@ def main() -> None:
     card = lines[0].partition(". Microseconds")[0]
     summary = [f"{line}." for line in lines if line.startswith("Geometric mean")]
     text = "\n\n".join(["", f"{card}. {lines[1]}", write_table(rows), *summary, ""])[1:]
-    page = DOCS / "performance.md"
-    page.write_text(TABLE.sub(lambda _: text, page.read_text()))
-    (DOCS / "performance.svg").write_text(draw_chart(rows))
+    if any(pipeline.startswith("cudaresize") for pipeline, _ in rows):
+        replace_section("camera table", text)
+    else:
+        replace_section("table", text)
+        (DOCS / "performance.svg").write_text(draw_chart(rows))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,15 @@
 #include "row.h"
 
+#include <math.h>
+#include <string.h>
+
+#include "common/number-list.h"
+
+#define BOXES_PREFIX "boxes="
+
 static const GDebugKey feed_names[] = {
-    {"host", FEED_HOST},
-    {"pageable", FEED_PAGEABLE},
-    {"operand", FEED_OPERAND},
-    {"mask", FEED_MASK},
+    {"host", FEED_HOST}, {"pageable", FEED_PAGEABLE}, {"operand", FEED_OPERAND},
+    {"mask", FEED_MASK}, {"tiled", FEED_TILED},       {"binary", FEED_BINARY},
 };
 
 static gboolean parse_view(const char *text, GcvRect *view, GError **error) {
@@ -20,16 +25,21 @@ static gboolean parse_view(const char *text, GcvRect *view, GError **error) {
   return TRUE;
 }
 
-static gboolean parse_feed(const char *text, Feed *feed, GError **error) {
+static gboolean parse_feed(const char *text, Row *row, GError **error) {
   g_auto(GStrv) names = g_strsplit(text, ",", -1);
   for (char **name = names; *name; name++) {
+    if (g_regex_match_simple("^" BOXES_PREFIX "\\d{1,4}x\\d{1,4}$", *name, 0, 0)) {
+      char *cross = NULL;
+      row->boxes.count = (int)g_ascii_strtoll(*name + strlen(BOXES_PREFIX), &cross, 10);
+      row->boxes.side = (int)g_ascii_strtoll(cross + 1, NULL, 10);
+      continue;
+    }
     const guint flag = g_parse_debug_string(*name, feed_names, G_N_ELEMENTS(feed_names));
     if (!flag) {
-      g_set_error(error, BENCHMARK_ERROR, 0, "\"%s\" is not host, pageable, operand or mask",
-                  *name);
+      g_set_error(error, BENCHMARK_ERROR, 0, "\"%s\" is not a feed; --help lists them", *name);
       return FALSE;
     }
-    *feed |= flag;
+    row->feed |= flag;
   }
   return TRUE;
 }
@@ -53,7 +63,7 @@ gboolean rows_add_text(GArray *rows, const char *text, const char *default_sizes
     return FALSE;
   }
   Row row = {.pipeline = g_intern_string(g_strstrip(fields[0]))};
-  if (n_fields > 3 && !parse_feed(fields[3], &row.feed, error))
+  if (n_fields > 3 && !parse_feed(fields[3], &row, error))
     return FALSE;
   const char *sizes = n_fields > 2 && *g_strstrip(fields[2]) ? fields[2] : default_sizes;
 
@@ -66,6 +76,54 @@ gboolean rows_add_text(GArray *rows, const char *text, const char *default_sizes
   return TRUE;
 }
 
+int row_bayer_bits(const Row *row) {
+  if (!g_regex_match_simple("^[rgb]{4}(1[0246]le)?$", row->format, 0, 0))
+    return 0;
+  return row->format[4] ? (int)g_ascii_strtoll(row->format + 4, NULL, 10) : 8;
+}
+
+GstCaps *row_caps(const Row *row, int width, int height) {
+  GstCaps *caps =
+      gst_caps_new_simple(row_bayer_bits(row) ? "video/x-bayer" : "video/x-raw", "width",
+                          G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
+  GstStructure *structure = gst_caps_get_structure(caps, 0);
+  if (g_regex_match_simple("^[usf]\\d+x\\d(:|$)", row->format, 0, 0)) {
+    g_auto(GStrv) parts = g_strsplit_set(row->format, "x:", 3);
+    gst_structure_set_name(structure, GCV_MATRIX_MEDIA_TYPE);
+    gst_structure_set(structure, "depth", G_TYPE_STRING, parts[0], "channels", G_TYPE_INT,
+                      g_ascii_digit_value(parts[1][0]), NULL);
+    if (parts[2])
+      gst_structure_set(structure, "space", G_TYPE_STRING, parts[2], NULL);
+  } else {
+    gst_structure_set(structure, "format", G_TYPE_STRING, row->format, NULL);
+  }
+  return caps;
+}
+
+gboolean row_format(const Row *row, GcvFormat *format, GError **error) {
+  const int bits = row_bayer_bits(row);
+  const Row plain = {.format = bits == 0 ? row->format : bits == 8 ? "GRAY8" : "GRAY16_LE"};
+  g_autoptr(GstCaps) caps = row_caps(&plain, row->view.width, row->view.height);
+  return gcv_format_from_caps(format, caps, error);
+}
+
+GcvRect row_output(const Row *row) {
+  double width = row->view.width, height = row->view.height;
+  row_read_numbers(row, "width", &width, 1);
+  row_read_numbers(row, "height", &height, 1);
+  return row->peer == PEER_TRANSPOSE ? (GcvRect){0, 0, (int)height, (int)width}
+                                     : (GcvRect){0, 0, (int)width, (int)height};
+}
+
+/* On a grid that spans the frame. */
+GcvRect row_box(const Row *row, int index) {
+  const int side = row->boxes.side, columns = (int)ceil(sqrt(row->boxes.count));
+  const int lines = (row->boxes.count + columns - 1) / columns;
+  return (GcvRect){MAX(row->view.width - side, 0) * (2 * (index % columns) + 1) / (2 * columns),
+                   MAX(row->view.height - side, 0) * (2 * (index / columns) + 1) / (2 * lines),
+                   MIN(side, row->view.width), MIN(side, row->view.height)};
+}
+
 float *row_make_taps(int side) {
   g_autoptr(GRand) random = g_rand_new_with_seed(side);
   const int n_taps = side * side;
@@ -75,19 +133,43 @@ float *row_make_taps(int side) {
   return taps;
 }
 
-static gboolean write_kernel(const GMatchInfo *match, GString *result, gpointer unused) {
-  g_autofree char *digits = g_match_info_fetch(match, 1);
-  const int side = (int)g_ascii_strtoll(digits, NULL, 10);
+static void write_kernel(GString *result, int side) {
   g_autofree float *taps = row_make_taps(side);
   for (int i = 0; i < side * side; i++)
     g_string_append_printf(result, "%c%.9g", i == 0 ? '"' : i % side ? ',' : ';', taps[i]);
   g_string_append_c(result, '"');
+}
+
+static gboolean write_placeholder(const GMatchInfo *match, GString *result, gpointer data) {
+  const GcvRect *view = data;
+  g_autofree char *text = g_match_info_fetch(match, 1);
+  char *unit = NULL;
+  const double number = g_ascii_strtod(text, &unit);
+  if (*unit)
+    g_string_append_printf(result, "%ld",
+                           lround(number * (*unit == 'w' ? view->width : view->height)));
+  else
+    write_kernel(result, (int)number);
   return FALSE;
 }
 
 char *row_expand_pipeline(const Row *row) {
-  g_autoptr(GRegex) kernel = g_regex_new("<([1-9]\\d?)>", 0, 0, NULL);
-  return g_regex_replace_eval(kernel, row->pipeline, -1, 0, 0, write_kernel, NULL, NULL);
+  g_autoptr(GRegex) placeholder = g_regex_new("<([1-9]\\d?|-?[\\d.]+[wh])>", 0, 0, NULL);
+  return g_regex_replace_eval(placeholder, row->pipeline, -1, 0, 0, write_placeholder,
+                              (gpointer)&row->view, NULL);
+}
+
+void row_read_numbers(const Row *row, const char *property, double *numbers, int max_numbers) {
+  g_autofree char *pipeline = row_expand_pipeline(row);
+  g_autofree char *pattern = g_strdup_printf(" %s=(?<list>\\S+)", property);
+  g_autoptr(GRegex) setting = g_regex_new(pattern, 0, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  if (!g_regex_match(setting, pipeline, 0, &match))
+    return;
+  g_autofree char *text = g_match_info_fetch_named(match, "list");
+  g_autofree GcvNumberList *list = gcv_number_list_parse(text, NULL);
+  for (int i = 0; list && i < MIN(gcv_number_list_length(list), max_numbers); i++)
+    numbers[i] = list->numbers[i];
 }
 
 char *row_describe(const Row *row) {
@@ -100,12 +182,16 @@ char *row_describe(const Row *row) {
   for (gsize i = 0; i < G_N_ELEMENTS(feed_names); i++)
     if (row->feed & feed_names[i].value)
       g_string_append_printf(input, ",%s", feed_names[i].key);
+  if (row->boxes.side)
+    g_string_append_printf(input, "," BOXES_PREFIX "%dx%d", row->boxes.count, row->boxes.side);
   return g_strdup_printf("%-9s %-5s %s", size->str, input->str, row->pipeline);
 }
 
-double row_target(const Row *row) {
+double row_target(const Row *row, double npp, double least) {
   for (int scale = 1; scale <= 2; scale++)
-    if (row->view.width == 1920 * scale && row->view.height == 1080 * scale)
+    if (row->view.width == 1920 * scale && row->view.height == 1080 * scale && row->targets[0] > 0)
       return row->targets[scale - 1];
-  return 0;
+  if (row->gain == 0 || isnan(npp))
+    return NAN;
+  return fmax(npp / row->gain, fmin(1.1 * least + 2, npp + 1));
 }

@@ -37,6 +37,21 @@ typedef enum {
   PEER_ROTATE,
   PEER_NV12_TO_RGB,
   PEER_TO_I420,
+  PEER_MEDIAN,
+  PEER_BILATERAL,
+  PEER_RESIZE,
+  PEER_AFFINE,
+  PEER_PERSPECTIVE,
+  PEER_UNDISTORT,
+  PEER_CANNY,
+  PEER_HISTOGRAM,
+  PEER_EQUALIZE,
+  PEER_LABEL,
+  PEER_MOTION,
+  PEER_DEMOSAIC,
+  PEER_DEMOSAIC_16,
+  PEER_TENSOR,
+  PEER_BOXES,
 } Peer;
 
 typedef enum {
@@ -44,16 +59,24 @@ typedef enum {
   FEED_PAGEABLE = 1 << 1, /* system memory on both sides, from malloc */
   FEED_OPERAND = 1 << 2,  /* a second stream into cudapair */
   FEED_MASK = 1 << 3,     /* a still mask into cudapair */
+  FEED_TILED = 1 << 4,    /* the picture repeats at its own size, and so keeps its detail */
+  FEED_BINARY = 1 << 5,   /* the picture is thresholded at mid-grey */
 } Feed;
 
 typedef struct {
-  const char *pipeline; /* <n> stands for an n by n kernel of unequal fractional taps */
-  const char *format;   /* a video format, or a matrix such as f32x3 or f32x3:rgb */
+  const char *pipeline; /* with the placeholders of row_expand_pipeline() */
+  const char *format;   /* a video or Bayer format, or a matrix such as f32x3 or f32x3:rgb */
   Peer peer;
   int window;        /* its side, for window filters only */
   double targets[2]; /* us a frame on an H200, at 1080p and 4K */
   Feed feed;
   GcvRect view; /* the frames' size, and their offset in a larger buffer */
+  struct {
+    int count, side;
+  } boxes;          /* region metas on every frame */
+  double gain;      /* over NPP in the same run, which sets the target if there are no targets */
+  int rows_sampled; /* of the input for each row of the output, if a resize may skip the rest */
+  gboolean waits;   /* for a result to reach the host */
 } Row;
 
 static inline gboolean row_is_on_host(const Row *row) {
@@ -66,13 +89,27 @@ gboolean rows_add(GArray *rows, const Row *row, const char *sizes, GError **erro
 gboolean rows_add_text(GArray *rows, const char *text, const char *default_sizes, GError **error);
 /* The same for the whole standard table. */
 gboolean rows_add_table(GArray *rows, const char *sizes, GError **error);
+gboolean rows_add_camera_table(GArray *rows, const char *sizes, GError **error);
 
-/* The pipeline with its kernels written out. */
+/* The input's caps at some size, with no frame rate. */
+GstCaps *row_caps(const Row *row, int width, int height);
+/* The input's format, in which a Bayer mosaic counts as grey. */
+gboolean row_format(const Row *row, GcvFormat *format, GError **error);
+/* 0 unless the input is a Bayer mosaic. */
+int row_bayer_bits(const Row *row);
+/* The size that the pipeline's settings give the output. */
+GcvRect row_output(const Row *row);
+GcvRect row_box(const Row *row, int index);
+
+/* Writes out <n>, an n by n kernel of unequal fractional taps, and <0.5w> and <0.5h>, which are
+ * shares of the input's width and height. */
 char *row_expand_pipeline(const Row *row);
+/* Overwrites as many numbers as the pipeline gives a property, whose name is a regex. */
+void row_read_numbers(const Row *row, const char *property, double *numbers, int max_numbers);
 /* The side * side taps that <side> stands for. */
 float *row_make_taps(int side);
 /* "size input pipeline", in columns that line up under ROW_HEADING. */
 char *row_describe(const Row *row);
 #define ROW_HEADING "size      input pipeline"
-/* 0 if there is none at the row's size. */
-double row_target(const Row *row);
+/* From the times of NPP and of the floor, if the row has no fixed one. NAN if there is none. */
+double row_target(const Row *row, double npp, double least);

@@ -68,9 +68,71 @@ static const Row table[] = {
     {STOCK_CONVERSION, "RGBA", .feed = FEED_HOST},
 };
 
-gboolean rows_add_table(GArray *rows, const char *sizes, GError **error) {
-  for (gsize i = 0; i < G_N_ELEMENTS(table); i++)
-    if (!rows_add(rows, &table[i], sizes, error))
+#define DOWN "cudaresize width=<0.4w> height=<0.4h>"
+#define UP "cudaresize width=<1.5w> height=<1.5h>"
+#define ROTATION "cudawarp matrix=0.985,0.174,<-0.04w>;-0.174,0.985,<0.16h>"
+#define KEYSTONE "cudawarp matrix=<1w>,<0.1w>,0;0,<1.1w>,0;0.02,0.2,<1w>"
+#define LENS                                                                                       \
+  "cudawarp camera-matrix=<0.8w>,0,<0.5w>;0,<0.8w>,<0.5h>;0,0,1 distortion=-0.3,0.1,0.001,0.001"
+#define BILATERAL "cudablur type=bilateral sigma=3 sigma-color=30"
+#define CANNY "cudacanny threshold1=30 threshold2=90"
+#define TENSOR                                                                                     \
+  "cudatensor width=640 height=640 fit=letterbox mean=0.485,0.456,0.406 std=0.229,0.224,0.225"
+#define BOXES "cudablur regions=meta"
+
+static const Row camera_table[] = {
+    {"cudablur type=median ksize=3", "GRAY8", PEER_MEDIAN, 3, {7.6, 26.6}, .gain = 2},
+    {"cudablur type=median ksize=5", "GRAY8", PEER_MEDIAN, 5, {30.4, 117.0}, .gain = 2},
+    {BILATERAL " ksize=5", "GRAY8", PEER_BILATERAL, 5, .gain = 2},
+    {BILATERAL " ksize=9", "GRAY8", PEER_BILATERAL, 9, .gain = 2},
+    {BILATERAL " ksize=5", "RGB", PEER_BILATERAL, 5, .gain = 2},
+    {DOWN, "GRAY8", PEER_RESIZE, .gain = 2, .rows_sampled = 2},
+    {DOWN, "RGBA", PEER_RESIZE, .gain = 2, .rows_sampled = 2},
+    {DOWN " interpolation=nearest", "RGBA", PEER_RESIZE, .gain = 2, .rows_sampled = 1},
+    {DOWN " interpolation=area", "RGBA", PEER_RESIZE, .gain = 2},
+    {DOWN " interpolation=cubic", "RGBA", PEER_RESIZE, .gain = 2},
+    {UP, "GRAY8", PEER_RESIZE, .gain = 2},
+    {UP, "RGBA", PEER_RESIZE, .gain = 2},
+    {UP " interpolation=nearest", "RGBA", PEER_RESIZE, .gain = 2},
+    {UP " interpolation=cubic", "RGBA", PEER_RESIZE, .gain = 2},
+    {ROTATION, "GRAY8", PEER_AFFINE, .gain = 2},
+    {ROTATION, "RGBA", PEER_AFFINE, .gain = 2},
+    {KEYSTONE, "GRAY8", PEER_PERSPECTIVE, .gain = 2},
+    {KEYSTONE, "RGBA", PEER_PERSPECTIVE, .gain = 2},
+    {LENS, "GRAY8", PEER_UNDISTORT, .gain = 2},
+    {LENS, "RGBA", PEER_UNDISTORT, .gain = 2},
+    {"cudacvtcolor to=rgb", "rggb", PEER_DEMOSAIC, .gain = 2},
+    {"cudacvtcolor to=rgb", "rggb16le", PEER_DEMOSAIC_16, .gain = 2},
+    {TENSOR, "NV12", PEER_TENSOR, .gain = 3, .rows_sampled = 2},
+    {"cudahistogram", "GRAY8", PEER_HISTOGRAM, .gain = 2, .waits = TRUE},
+    {"cudahistogram", "RGBA", PEER_HISTOGRAM, .gain = 2, .waits = TRUE},
+    {"cudaequalize", "GRAY8", PEER_EQUALIZE, .gain = 2},
+    {CANNY, "GRAY8", PEER_CANNY, .gain = 2},
+    {CANNY, "GRAY8", PEER_CANNY, .gain = 2, .feed = FEED_TILED},
+    {"cudamotion method=average", "GRAY8", PEER_MOTION, .gain = 2, .waits = TRUE},
+    {"cudamotion method=mog2", "GRAY8", .waits = TRUE},
+    {BOXES " ksize=31", "RGBA", PEER_BOXES, 31, .gain = 2, .boxes = {0, 128}},
+    {BOXES " ksize=31", "RGBA", PEER_BOXES, 31, .gain = 2, .boxes = {5, 128}},
+    {BOXES " ksize=31", "RGBA", PEER_BOXES, 31, .gain = 2, .boxes = {20, 128}},
+    {BOXES " ksize=31", "RGBA", PEER_BOXES, 31, .gain = 2, .boxes = {20, 256}},
+    {BOXES, "NV12", .boxes = {20, 128}},
+    {BOXES " type=pixelate", "NV12", .boxes = {20, 128}},
+    {"cudablobs", "GRAY8", PEER_LABEL, .gain = 2, .waits = TRUE, .feed = FEED_BINARY},
+    {"cudablobs", "GRAY8", PEER_LABEL, .gain = 2, .waits = TRUE, .feed = FEED_BINARY | FEED_TILED},
+};
+
+static gboolean add_each(GArray *rows, const Row *list, gsize length, const char *sizes,
+                         GError **error) {
+  for (gsize i = 0; i < length; i++)
+    if (!rows_add(rows, &list[i], sizes, error))
       return FALSE;
   return TRUE;
+}
+
+gboolean rows_add_table(GArray *rows, const char *sizes, GError **error) {
+  return add_each(rows, table, G_N_ELEMENTS(table), sizes, error);
+}
+
+gboolean rows_add_camera_table(GArray *rows, const char *sizes, GError **error) {
+  return add_each(rows, camera_table, G_N_ELEMENTS(camera_table), sizes, error);
 }
