@@ -33,7 +33,8 @@ static void measure_planes(GcvFormat *format) {
 
 void gcv_format_init(GcvFormat *format, const GcvType *type, gboolean is_matrix, int width,
                      int height) {
-  *format = (GcvFormat){.type = type, .is_matrix = is_matrix, .width = width, .height = height};
+  *format = (GcvFormat){
+      .type = type, .is_matrix = is_matrix, .width = width, .height = height, .pixel_aspect = 1};
 
   GstVideoInfo info;
   const GstVideoFormat like = type->channels > 1 ? GST_VIDEO_FORMAT_RGB : GST_VIDEO_FORMAT_GRAY8;
@@ -89,6 +90,12 @@ gboolean gcv_format_check_size(const GcvType *type, int width, int height, GErro
   return FALSE;
 }
 
+static void read_pixel_aspect(GcvFormat *format, const GstStructure *structure) {
+  int wide = 0, tall = 0;
+  if (gst_structure_get_fraction(structure, "pixel-aspect-ratio", &wide, &tall) && wide > 0)
+    format->pixel_aspect = (double)wide / tall;
+}
+
 gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **error) {
   const GstStructure *structure = gst_caps_get_structure(caps, 0);
   int width = 0, height = 0;
@@ -105,6 +112,7 @@ gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **e
                     "many channels",
                     error);
     gcv_format_init(format, type, TRUE, width, height);
+    read_pixel_aspect(format, structure);
     return gcv_format_check_size(type, width, height, error);
   }
 
@@ -119,6 +127,7 @@ gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **e
     return refuse(caps, "the format is not supported; add videoconvert", error);
 
   gcv_format_init(format, type, FALSE, width, height);
+  read_pixel_aspect(format, structure);
   if (info.colorimetry.range != GST_VIDEO_COLOR_RANGE_UNKNOWN)
     format->colorimetry.range = info.colorimetry.range;
   if (info.colorimetry.matrix != GST_VIDEO_COLOR_MATRIX_UNKNOWN)
@@ -138,6 +147,13 @@ void gcv_format_resize(GcvFormat *format, int width, int height) {
   gcv_format_init(format, before.type, before.is_matrix, width, height);
   format->colorimetry = before.colorimetry;
   format->chroma_site = before.chroma_site;
+  format->pixel_aspect = before.pixel_aspect;
+}
+
+GcvRect gcv_format_clip(const GcvFormat *format, const double rect[4]) {
+  const int x = (int)CLAMP(rect[0], 0, format->width), y = (int)CLAMP(rect[1], 0, format->height);
+  return (GcvRect){x, y, (int)CLAMP(rect[0] + rect[2], x, format->width) - x,
+                   (int)CLAMP(rect[1] + rect[3], y, format->height) - y};
 }
 
 gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b) {

@@ -25,6 +25,7 @@ typedef struct {
   const GcvType *type;
   gboolean is_matrix; /* negotiated as video/x-matrix */
   int width, height;
+  double pixel_aspect; /* a pixel's width over its height, as it is shown */
   GstVideoColorimetry colorimetry;
   GstVideoChromaSite chroma_site;
   GcvChannel channels[GCV_MAX_CHANNELS];
@@ -45,6 +46,8 @@ gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **e
 gboolean gcv_format_check_size(const GcvType *type, int width, int height, GError **error);
 /* The same frames at another size. */
 void gcv_format_resize(GcvFormat *format, int width, int height);
+/* The part of x, y, width, height that lies in the frame. */
+GcvRect gcv_format_clip(const GcvFormat *format, const double rect[4]);
 gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b);
 /* All planes at one pitch, a multiple of alignment, each right after the one before. */
 GcvLayout gcv_format_pitched_layout(const GcvFormat *format, int alignment);

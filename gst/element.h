@@ -65,9 +65,13 @@ typedef struct {
   gboolean converts_color;
   /* Optional, for geometry. */
   GcvOrientation (*orient)(const GcvSettings *settings);
-  /* Optional, for scaling: the output's size. A side that stays 0 comes from caps. */
+  /* Optional, for scaling: the output's size. A side that stays 0 comes from caps, or else follows
+   * the shape of the roi. */
   void (*choose_size)(const GcvSettings *settings, int *width, int *height);
-  /* Optional, for scaling and warping: where a box lands, rounded outwards. It is clipped later. */
+  /* Optional, for scaling: whether it pads or crops to fill the output, and so stretches nothing.
+   */
+  gboolean (*keeps_shapes)(const GcvSettings *settings);
+  /* Optional, for geometry: where a box lands, rounded outwards. It is clipped before and after. */
   GcvRect (*move_box)(const GcvView *view, GcvRect box);
 
   gsize memo_size;

@@ -59,21 +59,21 @@ void gcv_metas_copy(GstBuffer *to, GstBuffer *from) {
   copy_detections(to, from);
 }
 
-static void move_span(int *start, int *length, int offset, int limit, gboolean mirror) {
-  const gint64 from = CLAMP((gint64)*start - offset, 0, limit);
-  const gint64 to = CLAMP((gint64)*start + *length - offset, from, limit);
-  *start = (int)(mirror ? limit - to : from);
-  *length = (int)(to - from);
-}
-
-static GcvRect move_box(GcvRect box, GcvRect crop, GcvOrientation orientation) {
-  move_span(&box.x, &box.width, crop.x, crop.width, orientation.mirror_x);
-  move_span(&box.y, &box.height, crop.y, crop.height, orientation.mirror_y);
-  return orientation.transpose ? (GcvRect){box.y, box.x, box.height, box.width} : box;
+static GcvRect move_box(GcvRect box, const GcvMove *move) {
+  const GcvView *view = move->view;
+  box = gcv_format_clip(view->in, (double[]){(double)box.x - move->crop.x,
+                                             (double)box.y - move->crop.y, box.width, box.height});
+  if (!move->move_box)
+    return box;
+  GcvRect moved = move->move_box(view, box);
+  /* Rounding outwards must not bring a box to life. */
+  if (MIN(box.width, box.height) == 0 && MIN(moved.width, moved.height) > 0)
+    moved.width = moved.height = 0;
+  return gcv_format_clip(view->out, (double[]){moved.x, moved.y, moved.width, moved.height});
 }
 
 #ifdef GCV_HAVE_ANALYTICS
-static void move_detections(GstBuffer *buffer, GcvRect crop, GcvOrientation orientation) {
+static void move_detections(GstBuffer *buffer, const GcvMove *move) {
   GstAnalyticsRelationMeta *meta = gst_buffer_get_analytics_relation_meta(buffer);
   gpointer state = NULL;
   GstAnalyticsODMtd detection;
@@ -84,26 +84,25 @@ static void move_detections(GstBuffer *buffer, GcvRect crop, GcvOrientation orie
       GQuark label;
       GcvRect box;
     } *record = gst_analytics_relation_meta_get_mtd_data(meta, detection.id);
-    record->box = move_box(record->box, crop, orientation);
+    record->box = move_box(record->box, move);
   }
 }
 #endif
 
-void gcv_metas_move_boxes(GstBuffer *buffer, GcvRect crop, GcvOrientation orientation) {
+void gcv_metas_move_boxes(GstBuffer *buffer, const GcvMove *move) {
   gpointer state = NULL;
   for (GstMeta *meta; (meta = gst_buffer_iterate_meta_filtered(
                            buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE));) {
     GstVideoRegionOfInterestMeta *region = (GstVideoRegionOfInterestMeta *)meta;
     const GcvRect box =
-        move_box((GcvRect){(int)region->x, (int)region->y, (int)region->w, (int)region->h}, crop,
-                 orientation);
+        move_box((GcvRect){(int)region->x, (int)region->y, (int)region->w, (int)region->h}, move);
     region->x = box.x;
     region->y = box.y;
     region->w = box.width;
     region->h = box.height;
   }
 #ifdef GCV_HAVE_ANALYTICS
-  move_detections(buffer, crop, orientation);
+  move_detections(buffer, move);
 #endif
 }
 

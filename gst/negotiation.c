@@ -1,12 +1,14 @@
 #include "gst/negotiation.h"
 
+#include <gst/base/gstbasesink.h>
+
 #include "gst/caps.h"
 #include "gst/properties.h"
 
 #define MAX_NAMED_TYPES 16
 
-GcvOrientation gcv_orientation_of(const GcvElement *element, const GcvSettings *settings) {
-  return element->orient ? element->orient(settings) : (GcvOrientation){0};
+static gboolean transposes(const GcvNegotiation *self) {
+  return self->element->orient && self->element->orient(self->settings).transpose;
 }
 
 static void list_outputs(const GcvNegotiation *self, const GcvType *in, GcvTypeList *outputs) {
@@ -34,9 +36,11 @@ static void swap_axes(GstStructure *structure) {
 /* The fields of one pad's structure as they stand on the other pad. */
 static GstStructure *carry_over(const GcvNegotiation *self, const GstStructure *structure) {
   GstStructure *base = gst_structure_copy(structure);
-  if (self->crop_width)
+  if (self->crop_width || self->element->choose_size)
     gst_structure_remove_fields(base, "width", "height", NULL);
-  if (gcv_orientation_of(self->element, self->settings).transpose)
+  if (self->element->choose_size)
+    gst_structure_remove_field(base, "pixel-aspect-ratio");
+  if (transposes(self))
     swap_axes(base);
   return base;
 }
@@ -160,7 +164,9 @@ static gboolean leads_to_cuda(GstPad *source_pad) {
   if (!peer)
     return FALSE;
   g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(peer);
-  if (lists_cuda(template)) {
+  g_autoptr(GstElement) element = gst_pad_get_parent_element(peer);
+  /* An appsink names its caps only when asked. */
+  if (lists_cuda(template) || (element && GST_IS_BASE_SINK(element))) {
     g_autoptr(GstCaps) caps = gst_pad_query_caps(peer, NULL);
     return lists_cuda(caps);
   }
@@ -176,8 +182,72 @@ static void set_colorimetry(GstStructure *structure, const GcvFormat *format) {
     gst_structure_set(structure, "colorimetry", G_TYPE_STRING, name, NULL);
 }
 
-static GstCaps *try_output(const GcvType *type, gboolean as_matrix, const GstStructure *base,
-                           gboolean in_cuda, const GstCaps *allowed) {
+static void open_side(GstStructure *structure, const char *side, int chosen) {
+  if (chosen)
+    gst_structure_set(structure, side, G_TYPE_INT, chosen, NULL);
+  else
+    gst_structure_set(structure, side, GST_TYPE_INT_RANGE, 1, GCV_MAX_SIDE, NULL);
+}
+
+/* Leaves to downstream what a scaler's settings do not fix. */
+static void open_size(const GcvNegotiation *self, GstStructure *structure) {
+  int width = 0, height = 0;
+  self->element->choose_size(self->settings, &width, &height);
+  open_side(structure, "width", width);
+  open_side(structure, "height", height);
+  gst_structure_set(structure, "pixel-aspect-ratio", GST_TYPE_FRACTION_RANGE, 1, G_MAXINT, G_MAXINT,
+                    1, NULL);
+}
+
+static int nearest_side(const GstStructure *structure, const char *side, double wanted) {
+  g_autoptr(GstStructure) copy = gst_structure_copy(structure);
+  int nearest = 0;
+  gst_structure_fixate_field_nearest_int(copy, side, (int)CLAMP(round(wanted), 1, GCV_MAX_SIDE));
+  gst_structure_get_int(copy, side, &nearest);
+  return nearest;
+}
+
+static double fixate_pixel_aspect(GstStructure *structure, double wanted) {
+  int wide = 1, tall = 1;
+  gst_util_double_to_fraction(wanted, &wide, &tall);
+  gst_structure_fixate_field_nearest_fraction(structure, "pixel-aspect-ratio", wide, tall);
+  gst_structure_get_fraction(structure, "pixel-aspect-ratio", &wide, &tall);
+  return (double)wide / tall;
+}
+
+/* A bad roi gets its error with the first frame. */
+static GcvRect scaled_part(const GcvNegotiation *self, const GcvFormat *in) {
+  g_autofree GcvNumberList *roi = gcv_number_list_parse(self->settings->roi, NULL);
+  const GcvRect part =
+      roi && gcv_number_list_length(roi) == 4 ? gcv_format_clip(in, roi->numbers) : (GcvRect){0};
+  return MIN(part.width, part.height) > 0 ? part : (GcvRect){0, 0, in->width, in->height};
+}
+
+/* Keeps the picture's shape on a screen: by the size if that is free, else by the pixels' shape. */
+static void fixate_size(const GcvNegotiation *self, const GcvFormat *in, GstStructure *structure) {
+  const GcvRect part = scaled_part(self, in);
+  const double shape = in->pixel_aspect * part.width / part.height;
+  const gboolean is_given = gst_structure_has_field_typed(structure, "width", G_TYPE_INT) &&
+                            gst_structure_has_field_typed(structure, "height", G_TYPE_INT);
+  g_autoptr(GstStructure) unstretched = gst_structure_copy(structure);
+  const double ratio = shape / fixate_pixel_aspect(unstretched, in->pixel_aspect);
+
+  int height = nearest_side(structure, "height", part.height);
+  const int width = nearest_side(structure, "width", height * ratio);
+  if (width != round(height * ratio) ||
+      gst_structure_has_field_typed(structure, "width", G_TYPE_INT))
+    height = nearest_side(structure, "height", width / ratio);
+  gst_structure_set(structure, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
+
+  const gboolean is_rounded = !is_given && fabs(width - height * ratio) < MAX(ratio, 1);
+  const gboolean keeps_pixels =
+      is_rounded || (self->element->keeps_shapes && self->element->keeps_shapes(self->settings));
+  fixate_pixel_aspect(structure, keeps_pixels ? in->pixel_aspect : shape * height / width);
+}
+
+static GstCaps *try_output(const GcvNegotiation *self, const GcvFormat *in, const GcvType *type,
+                           gboolean as_matrix, const GstStructure *base, gboolean in_cuda,
+                           const GstCaps *allowed) {
   if (as_matrix ? !type->has_matrix : !type->video)
     return NULL;
   g_autoptr(GstCaps) own = gcv_caps_new_for_type(type, as_matrix, base, in_cuda);
@@ -186,7 +256,9 @@ static GstCaps *try_output(const GcvType *type, gboolean as_matrix, const GstStr
   for (guint i = 0; i < gst_caps_get_size(shared); i++) {
     GstCaps *caps = gst_caps_copy_nth(shared, i);
     GstStructure *structure = gst_caps_get_structure(caps, 0);
-    if (gst_structure_has_field(structure, "pixel-aspect-ratio"))
+    if (self->element->choose_size)
+      fixate_size(self, in, structure);
+    else if (gst_structure_has_field(structure, "pixel-aspect-ratio"))
       gst_structure_fixate_field_nearest_fraction(structure, "pixel-aspect-ratio", 1, 1);
     caps = gst_caps_fixate(caps);
     /* Downstream may have put a space on plain data. */
@@ -207,7 +279,7 @@ static GstCaps *try_forms(const GcvNegotiation *self, const GcvFormat *in, const
   for (int form = 0; !caps && form < 4; form++) {
     const gboolean in_cuda = prefers_cuda ^ (form & 1), as_matrix = in->is_matrix ^ (form >> 1);
     if (self->offers_cuda || !in_cuda)
-      caps = try_output(type, as_matrix, base, in_cuda, allowed);
+      caps = try_output(self, in, type, as_matrix, base, in_cuda, allowed);
   }
   return caps;
 }
@@ -223,14 +295,17 @@ GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, 
     return NULL;
 
   g_autoptr(GstStructure) inherited = gst_structure_copy(gst_caps_get_structure(in, 0));
-  if (self->crop_width)
-    gst_structure_set(inherited, "width", G_TYPE_INT, self->crop_width, "height", G_TYPE_INT,
-                      self->crop_height, NULL);
-  const gboolean transposes = gcv_orientation_of(self->element, self->settings).transpose;
-  if (transposes)
+  if (self->crop_width) {
+    gcv_format_resize(&format, self->crop_width, self->crop_height);
+    gst_structure_set(inherited, "width", G_TYPE_INT, format.width, "height", G_TYPE_INT,
+                      format.height, NULL);
+  }
+  if (transposes(self))
     swap_axes(inherited);
+  if (self->element->choose_size)
+    open_size(self, inherited);
   /* The default colorimetry depends on the size. */
-  if (transposes || self->crop_width)
+  if (transposes(self) || self->crop_width || self->element->choose_size)
     set_colorimetry(inherited, &format);
   g_autoptr(GstStructure) fresh = gst_structure_copy(inherited);
   gst_structure_remove_fields(fresh, "format", "colorimetry", "chroma-site", NULL);
@@ -282,13 +357,18 @@ static GError *explain_refusal(const GcvNegotiation *self, const GcvType *in) {
 GError *gcv_negotiation_explain(const GcvNegotiation *self, GstPad *source_pad, const GstCaps *in) {
   GError *error = NULL;
   GcvFormat format;
-  if (!gcv_format_from_caps(&format, in, &error))
+  if (!gcv_settings_check_ranges(self->settings, &error) ||
+      !gcv_format_from_caps(&format, in, &error))
     return error;
   GcvTypeList outputs;
   list_outputs(self, format.type, &outputs);
   if (outputs.length == 0)
     return explain_refusal(self, format.type);
-  if (!gcv_format_check_size(outputs.types[0], format.width, format.height, &error))
+  int width = 0, height = 0;
+  if (self->element->choose_size)
+    self->element->choose_size(self->settings, &width, &height);
+  if (!gcv_format_check_size(outputs.types[0], width ? width : format.width,
+                             height ? height : format.height, &error))
     return error;
 
   g_autoptr(GstCaps) downstream = gst_pad_peer_query_caps(source_pad, NULL);
@@ -310,6 +390,9 @@ GError *gcv_negotiation_explain(const GcvNegotiation *self, GstPad *source_pad, 
     advice = g_strdup_printf("takes only %s. Add cudacvtcolor, or set depth", names);
   else if (!is_reachable)
     advice = g_strdup("takes only CUDA memory, which the CPU back end cannot give. Add cudaupload");
+  else if (width || height)
+    advice = g_strdup("asks for another size, rate or colorimetry. Leave width and height at 0 to "
+                      "take the size from caps, or add videorate or cudacvtcolor");
   else
     advice = g_strdup("asks for another size, rate or colorimetry. Add videoscale, videorate or "
                       "cudacvtcolor");

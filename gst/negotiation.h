@@ -19,8 +19,6 @@ typedef struct {
 
 void gcv_caps_memo_clear(GcvCapsMemo *memo);
 
-GcvOrientation gcv_orientation_of(const GcvElement *element, const GcvSettings *settings);
-
 /* Every type, at the sizes that go with those on the other pad. An impossible link then fails when
  * frames flow, where the error can say what to add. */
 GstCaps *gcv_negotiation_any_type(const GcvNegotiation *negotiation, const GstCaps *other);

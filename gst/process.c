@@ -5,7 +5,6 @@
 #include "common/deferred.h"
 #include "common/pool.h"
 #include "gst/metas.h"
-#include "gst/negotiation.h"
 #include "gst/pair-meta.h"
 #include "gst/properties.h"
 
@@ -286,7 +285,6 @@ static GstBuffer *annotate(GcvFilter *self, GstBuffer *buffer, const GcvFindings
 static GstBuffer *make_output(GcvFilter *self, Passage *passage) {
   const gboolean is_cropped = gst_buffer_get_video_crop_meta(passage->input) != NULL;
   const GcvRect crop = gcv_frame_crop(passage->input, &self->in);
-  const GcvOrientation turn = gcv_orientation_of(self->element, self->settings);
 
   GstBuffer *output = NULL;
   if (!passage->findings && !self->operation->has_state && self->settings->fuse &&
@@ -297,8 +295,10 @@ static GstBuffer *make_output(GcvFilter *self, Passage *passage) {
   else
     output = compute(self, passage);
 
-  if (output && (is_cropped || turn.mirror_x || turn.mirror_y || turn.transpose))
-    gcv_metas_move_boxes(output, crop, turn);
+  if (output && (is_cropped || (self->element->move_box && !self->operation->is_neutral))) {
+    const GcvView view = view_of(self, output, NULL);
+    gcv_metas_move_boxes(output, &(GcvMove){crop, self->element->move_box, &view});
+  }
   return output;
 }
 

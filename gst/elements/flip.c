@@ -26,6 +26,13 @@ static GcvOrientation orient(const GcvSettings *settings) {
                                                               : direction];
 }
 
+static GcvRect move_box(const GcvView *view, GcvRect box) {
+  const GcvOrientation turn = orient(view->settings);
+  box.x = turn.mirror_x ? view->in->width - box.x - box.width : box.x;
+  box.y = turn.mirror_y ? view->in->height - box.y - box.height : box.y;
+  return turn.transpose ? (GcvRect){box.y, box.x, box.height, box.width} : box;
+}
+
 static gboolean build_flip(GcvBuild *build) {
   if (((const Settings *)build->settings)->direction == GST_VIDEO_ORIENTATION_CUSTOM)
     return gcv_build_refuse(build, "video-direction takes every value but custom.");
@@ -56,5 +63,6 @@ const GcvElement gcv_flip_element = {
     .properties = properties,
     .build = build_flip,
     .orient = orient,
+    .move_box = move_box,
     .get_interface = gst_video_direction_get_type,
 };
