@@ -26,8 +26,11 @@ dependencies:
   - cuda-nvrtc-dev
   - cuda-nvtx-dev
 
+  # For the DLPack library and its Python module.
+  - dlpack
+  - pygobject
+
   # For the tests and examples.
   - libopencv=4.*=headless*
   - py-opencv
   - numpy
-  - pygobject
