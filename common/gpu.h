@@ -5,6 +5,10 @@
 
 /* Whether there is a driver, a GPU and a compiler. The error says how to get what is missing. */
 gboolean gcv_gpu_check(GError **error);
+/* Names those three, in sentences. The check must have passed. */
+char *gcv_gpu_describe(void);
+/* Has the registry scan the plugin again when what the check depends on changes. */
+void gcv_gpu_add_dependencies(GstPlugin *plugin);
 /* The pipeline's device, or else the primary context, announced to the pipeline. -1 is any. */
 GstObject *gcv_gpu_find(GstElement *element, int device_id, GError **error);
 /* The device that a buffer's pixels are on, if it has that number, or else the current one. */

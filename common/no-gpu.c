@@ -8,6 +8,12 @@ gboolean gcv_gpu_check(GError **error) {
   return FALSE;
 }
 
+char *gcv_gpu_describe(void) {
+  g_assert_not_reached();
+}
+
+void gcv_gpu_add_dependencies(GstPlugin *plugin) {}
+
 GstObject *gcv_gpu_find(GstElement *element, int device_id, GError **error) {
   gcv_gpu_check(error);
   return NULL;

@@ -3,10 +3,9 @@
 #include "common/gpu.h"
 #include "gst/shared-properties.h"
 
-#define VARIABLE "GST_CUDAVISION_BACKEND"
-
-static gboolean read_variable(GcvBackendChoice *choice) {
-  g_autofree char *name = g_strstrip(g_strdup(g_getenv(VARIABLE) ? g_getenv(VARIABLE) : ""));
+gboolean gcv_backend_read_variable(GcvBackendChoice *choice, GError **error) {
+  const char *value = g_getenv(GCV_BACKEND_VARIABLE);
+  g_autofree char *name = g_strstrip(g_utf8_make_valid(value ? value : "", -1));
   *choice = GCV_BACKEND_AUTO;
   for (const GEnumValue *known = gcv_backend_choices; known->value_nick; known++) {
     if (g_ascii_strcasecmp(name, known->value_nick) == 0) {
@@ -14,12 +13,15 @@ static gboolean read_variable(GcvBackendChoice *choice) {
       return TRUE;
     }
   }
+  if (*name)
+    g_set_error(error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+                GCV_BACKEND_VARIABLE " is \"%s\", but takes auto, cuda or cpu.", name);
   return !*name;
 }
 
 GcvBackendChoice gcv_backend_default(void) {
   GcvBackendChoice choice = GCV_BACKEND_AUTO;
-  read_variable(&choice);
+  gcv_backend_read_variable(&choice, NULL);
   return choice;
 }
 
@@ -34,15 +36,12 @@ static gboolean is_first_to_warn(GcvFilter *filter) {
 gboolean gcv_backend_choose(GcvFilter *filter, gboolean *on_gpu) {
   const GcvBackendChoice choice = filter->settings->backend;
   GcvBackendChoice unused = GCV_BACKEND_AUTO;
-  if (choice == GCV_BACKEND_AUTO && !read_variable(&unused)) {
-    gcv_filter_post(filter, GST_MESSAGE_ERROR,
-                    g_error_new(GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-                                VARIABLE " is \"%s\", but takes auto, cuda or cpu.",
-                                g_getenv(VARIABLE)));
+  g_autoptr(GError) reason = NULL;
+  if (choice == GCV_BACKEND_AUTO && !gcv_backend_read_variable(&unused, &reason)) {
+    gcv_filter_post(filter, GST_MESSAGE_ERROR, g_steal_pointer(&reason));
     return FALSE;
   }
 
-  g_autoptr(GError) reason = NULL;
   *on_gpu = choice != GCV_BACKEND_CPU && gcv_gpu_check(&reason);
   if (reason && choice == GCV_BACKEND_CUDA) {
     g_prefix_error(&reason, "backend=cuda cannot run. ");
@@ -54,7 +53,7 @@ gboolean gcv_backend_choose(GcvFilter *filter, gboolean *on_gpu) {
         filter, GST_MESSAGE_WARNING,
         g_error_new(reason->domain, reason->code,
                     "Running on the CPU. %s To choose the CPU without this warning, set "
-                    "backend=cpu or " VARIABLE "=cpu.",
+                    "backend=cpu or " GCV_BACKEND_VARIABLE "=cpu.",
                     reason->message));
   return TRUE;
 }

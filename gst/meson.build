@@ -13,6 +13,7 @@ plugin_sources = files(
   'properties.c',
   'publishing.c',
   'shared-properties.c',
+  'status.c',
 
   'elements/arith.c',
   'elements/blend.c',

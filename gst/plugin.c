@@ -2,6 +2,7 @@
 #include "gst/filter.h"
 #include "gst/metas.h"
 #include "gst/pair.h"
+#include "gst/status.h"
 
 /* Each is gst/elements/NAME.c. */
 #define ELEMENTS(X)                                                                                \
@@ -34,13 +35,19 @@ ELEMENTS(DECLARE)
 static gboolean init_plugin(GstPlugin *plugin) {
   gcv_debug_init();
   gcv_metas_register();
+  gcv_status_add(plugin);
   gboolean ok = gst_element_register(plugin, "cudapair", GST_RANK_NONE, gcv_pair_get_type());
 #define REGISTER(name) ok &= gcv_filter_register(plugin, &gcv_##name##_element);
   ELEMENTS(REGISTER)
   return ok;
 }
 
+#ifdef GCV_HAVE_CUDA
+#define DESCRIPTION "OpenCV's image operations on the GPU"
+#else
+#define DESCRIPTION "OpenCV's image operations, on the CPU: this build has no CUDA back end"
+#endif
+
 #define PACKAGE "cudavision"
-GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, cudavision,
-                  "OpenCV's image operations on the GPU", init_plugin, GCV_VERSION, "LGPL", PACKAGE,
-                  "Unknown package origin")
+GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, cudavision, DESCRIPTION, init_plugin,
+                  GCV_VERSION, "LGPL", PACKAGE, "Unknown package origin")

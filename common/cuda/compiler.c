@@ -24,18 +24,23 @@ static struct {
 #define DECLARE(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
   FUNCTIONS(DECLARE)
   int major, minor;
-  char *fingerprint;
+  GModule *builtins;
+  char *name, *fingerprint;
 } nvrtc;
 
 /* A contracted multiply-add rounds once, so fusing two steps would change bytes. */
 #define NO_CONTRACTION "--fmad=false"
 
-static gboolean open_library(int major) {
-  g_autofree char *name = g_strdup_printf("libnvrtc.so.%d", major);
-  /* Where the build found it, if the loader does not know it. */
+/* From where the build found NVRTC, if the loader does not know it. */
+static GModule *open_module(const char *name) {
   g_autofree char *path = g_build_filename(GCV_NVRTC_DIRECTORY, name, NULL);
   GModule *module = g_module_open(name, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
-  module = module ? module : g_module_open(path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+  return module ? module : g_module_open(path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+}
+
+static gboolean open_library(int major) {
+  g_autofree char *name = g_strdup_printf("libnvrtc.so.%d", major);
+  GModule *module = open_module(name);
 #define LOAD(function) &&g_module_symbol(module, #function, (gpointer *)&nvrtc.function)
   return module FUNCTIONS(LOAD) && nvrtc.nvrtcVersion(&nvrtc.major, &nvrtc.minor) == NVRTC_SUCCESS;
 }
@@ -57,11 +62,17 @@ static gpointer load(gpointer driver_version) {
         "to LD_LIBRARY_PATH.",
         newest);
 
+  /* NVRTC asks the loader for this by name, and does not look beside itself. */
+  g_autofree char *builtins =
+      g_strdup_printf("libnvrtc-builtins.so.%d.%d", nvrtc.major, nvrtc.minor);
+  nvrtc.builtins = open_module(builtins);
+
   g_autoptr(GChecksum) headers = g_checksum_new(G_CHECKSUM_SHA256);
   for (const GcvEmbeddedFile *file = gcv_embedded_files; file->name; file++)
     g_checksum_update(headers, (const guchar *)file->text, -1);
-  nvrtc.fingerprint = g_strdup_printf("NVRTC %d.%d " NO_CONTRACTION " %s", nvrtc.major, nvrtc.minor,
-                                      g_checksum_get_string(headers));
+  nvrtc.name = g_strdup_printf("NVRTC %d.%d", nvrtc.major, nvrtc.minor);
+  nvrtc.fingerprint =
+      g_strdup_printf("%s " NO_CONTRACTION " %s", nvrtc.name, g_checksum_get_string(headers));
   return NULL;
 }
 
@@ -71,6 +82,10 @@ gboolean gcv_compiler_load(int driver_version, GError **error) {
   if (failure)
     g_propagate_error(error, g_error_copy(failure));
   return !failure;
+}
+
+const char *gcv_compiler_name(void) {
+  return nvrtc.name;
 }
 
 const char *gcv_compiler_fingerprint(void) {
@@ -110,8 +125,8 @@ GBytes *gcv_compiler_compile(const char *source, int architecture, GError **erro
     g_autofree char *log = g_malloc0(size + 1);
     nvrtc.nvrtcGetProgramLog(program, log);
     g_set_error(error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED,
-                "NVRTC %d.%d cannot compile a kernel for sm_%d (%s): %s", nvrtc.major, nvrtc.minor,
-                architecture, nvrtc.nvrtcGetErrorString(result), log);
+                "%s cannot compile a kernel for sm_%d (%s): %s", nvrtc.name, architecture,
+                nvrtc.nvrtcGetErrorString(result), log);
   }
   nvrtc.nvrtcDestroyProgram(&program);
   return binary;

@@ -48,9 +48,27 @@ gboolean gcv_gpu_check(GError **error) {
   return FALSE;
 }
 
-/* The one that PyTorch and CuPy use. It stays for the life of the process, as it does for them:
- * making it takes hundreds of milliseconds. */
-static GstCudaContext *ref_primary_context(int device, GError **error) {
+char *gcv_gpu_describe(void) {
+  const int device = default_device(), architecture = architecture_of(device);
+  char name[256] = "";
+  gcv_driver.cuDeviceGetName(name, sizeof name, device);
+  return g_strdup_printf("GPU %d is %s, of compute capability %d.%d. The driver runs CUDA %d.%d, "
+                         "and %s compiles the kernels.",
+                         device, name, architecture / 10, architecture % 10,
+                         gcv_driver.version / 1000, gcv_driver.version % 1000 / 10,
+                         gcv_compiler_name());
+}
+
+void gcv_gpu_add_dependencies(GstPlugin *plugin) {
+  const GstPluginDependencyFlags flags = GST_PLUGIN_DEPENDENCY_FLAG_FILE_NAME_IS_PREFIX;
+  gst_plugin_add_dependency_simple(plugin, "LD_LIBRARY_PATH", GCV_NVRTC_DIRECTORY,
+                                   "libcuda.so,libnvrtc.so", flags);
+  gst_plugin_add_dependency_simple(plugin, NULL, "/etc", "ld.so.cache", 0);
+  gst_plugin_add_dependency_simple(plugin, "CUDA_VISIBLE_DEVICES:CUDA_DEVICE_ORDER", "/dev",
+                                   "nvidia", flags);
+}
+
+GstCudaContext *gcv_device_ref_primary(int device, GError **error) {
   static GMutex lock;
   static GstCudaContext **contexts;
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
@@ -112,7 +130,7 @@ GstObject *gcv_gpu_find(GstElement *element, int device_id, GError **error) {
   if (context)
     return GST_OBJECT(context);
 
-  context = ref_primary_context(device_id < 0 ? default_device() : device_id, error);
+  context = gcv_device_ref_primary(device_id < 0 ? default_device() : device_id, error);
   if (context)
     gst_element_post_message(
         element,

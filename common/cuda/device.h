@@ -9,5 +9,8 @@ typedef struct {
 } GcvDeviceInfo;
 
 GcvDeviceInfo gcv_device_describe(GstCudaContext *context);
+/* The context that PyTorch and CuPy use. It stays for the life of the process, as it does for them:
+ * making it takes hundreds of milliseconds. */
+GstCudaContext *gcv_device_ref_primary(int device, GError **error);
 /* Whether it is one of the primary contexts, which stay for the life of the process. */
 gboolean gcv_device_is_permanent(GstCudaContext *context);

@@ -10,6 +10,7 @@
   X(cuGetErrorName)                                                                                \
   X(cuGetErrorString)                                                                              \
   X(cuDeviceGetCount)                                                                              \
+  X(cuDeviceGetName)                                                                               \
   X(cuDeviceGetAttribute)                                                                          \
   X(cuDevicePrimaryCtxRetain)                                                                      \
   X(cuMemAlloc)                                                                                    \
