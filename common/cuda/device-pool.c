@@ -3,11 +3,6 @@
 #include "common/pool.h"
 #include "common/spares.h"
 
-typedef GstCudaAllocator GcvDeviceAllocator;
-typedef GstCudaAllocatorClass GcvDeviceAllocatorClass;
-GType gcv_device_allocator_get_type(void);
-G_DEFINE_TYPE(GcvDeviceAllocator, gcv_device_allocator, GST_TYPE_CUDA_ALLOCATOR)
-
 typedef struct {
   GstCudaBufferPool parent;
   GstCudaStream *stream;
@@ -19,15 +14,52 @@ GType gcv_device_pool_get_type(void);
 G_DEFINE_TYPE(GcvDevicePool, gcv_device_pool, GST_TYPE_CUDA_BUFFER_POOL)
 GCV_DEFINE_SPARES_METHODS(GcvDevicePool)
 
+static GstMemoryCopyFunction stock_copy;
+static GstMemory *copy_memory(GstMemory *memory, gssize offset, gssize size);
+
+/* Not a subclass, since the plugin and the DLPack library would both register it. */
 static gpointer new_allocator(gpointer unused) {
-  GstObject *allocator = gst_object_ref_sink(g_object_new(gcv_device_allocator_get_type(), NULL));
+  GstAllocator *allocator = gst_object_ref_sink(g_object_new(GST_TYPE_CUDA_ALLOCATOR, NULL));
   GST_OBJECT_FLAG_SET(allocator, GST_OBJECT_FLAG_MAY_BE_LEAKED);
+  stock_copy = allocator->mem_copy;
+  allocator->mem_copy = copy_memory;
   return allocator;
 }
 
 static GstCudaAllocator *get_allocator(void) {
   static GOnce once = G_ONCE_INIT;
   return g_once(&once, new_allocator, NULL);
+}
+
+GstVideoInfo gcv_device_memory_info(const GcvFormat *format, const GcvLayout *layout) {
+  GstVideoInfo info;
+  gst_video_info_set_format(&info,
+                            format->type->video ? format->type->video : GST_VIDEO_FORMAT_GRAY8,
+                            format->width, format->height);
+  info.size = layout->size;
+  for (int plane = 0; plane < format->n_planes; plane++) {
+    info.offset[plane] = layout->offset[plane];
+    info.stride[plane] = layout->stride[plane];
+  }
+  return info;
+}
+
+GstMemory *gcv_device_memory_wrap(GstCudaContext *context, GstCudaStream *stream,
+                                  const GstVideoInfo *info, CUdeviceptr pixels, gpointer owner,
+                                  GDestroyNotify release) {
+  /* libgstcuda stages rows as long as component 0's, which loses chroma at odd widths. So it is
+   * first shown rows as long as the last one: the whole pitch, unless the memory ends sooner. */
+  const gsize pitch = info->stride[0];
+  GstVideoInfo rows = *info;
+  rows.finfo = gst_video_format_get_info(GST_VIDEO_FORMAT_GRAY8);
+  rows.width = (int)((info->size - 1) % pitch + 1);
+  rows.size += pitch - rows.width;
+  GstMemory *memory = gst_cuda_allocator_alloc_wrapped(get_allocator(), context, stream, &rows,
+                                                       pixels, owner, release);
+  GST_CUDA_MEMORY_CAST(memory)->info = *info;
+  memory->size = memory->maxsize = info->size;
+  GST_MINI_OBJECT_FLAG_SET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
+  return memory;
 }
 
 /* libgstcuda has made the context current. */
@@ -43,20 +75,9 @@ static GstMemory *allocate(GstCudaContext *context, GstCudaStream *stream,
     return NULL;
   /* So that no padding carries another frame's pixels. */
   gcv_driver.cuMemsetD8Async(pixels, 0, info->size, gst_cuda_stream_get_handle(stream));
-  /* libgstcuda stages rows as long as component 0's, which loses chroma at odd widths. So it is
-   * shown rows of the whole pitch first. */
-  GstVideoInfo whole_rows = *info;
-  whole_rows.finfo = gst_video_format_get_info(GST_VIDEO_FORMAT_GRAY8);
-  whole_rows.width = info->stride[0];
-  GstMemory *memory =
-      gst_cuda_allocator_alloc_wrapped(get_allocator(), context, stream, &whole_rows, pixels,
-                                       gcv_device_pointer(pixels), free_pixels);
-  GST_CUDA_MEMORY_CAST(memory)->info = *info;
-  GST_MINI_OBJECT_FLAG_SET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
-  return memory;
+  return gcv_device_memory_wrap(context, stream, info, pixels, gcv_device_pointer(pixels),
+                                free_pixels);
 }
-
-static GstMemoryCopyFunction stock_copy;
 
 /* The stock copy allocates by format, and so refuses most of ours. */
 static GstMemory *copy_memory(GstMemory *memory, gssize offset, gssize size) {
@@ -76,13 +97,6 @@ static GstMemory *copy_memory(GstMemory *memory, gssize offset, gssize size) {
   gst_memory_unmap(memory, &from);
   gst_cuda_memory_sync(GST_CUDA_MEMORY_CAST(copy));
   return result == CUDA_SUCCESS ? g_steal_pointer(&copy) : NULL;
-}
-
-static void gcv_device_allocator_class_init(GcvDeviceAllocatorClass *klass) {}
-
-static void gcv_device_allocator_init(GcvDeviceAllocator *self) {
-  stock_copy = self->parent.mem_copy;
-  self->parent.mem_copy = copy_memory;
 }
 
 gboolean gcv_is_stream_ordered(GstMemory *memory) {
@@ -109,16 +123,7 @@ static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
   GcvDevicePool *self = (GcvDevicePool *)pool;
   const GcvFormat *format = &self->format;
   const GcvLayout layout = gcv_format_pitched_layout(format, GCV_WIDEST_ALIGNMENT);
-  GstVideoInfo info;
-  gst_video_info_set_format(&info,
-                            format->type->video ? format->type->video : GST_VIDEO_FORMAT_GRAY8,
-                            format->width, format->height);
-  info.size = layout.size;
-  for (int plane = 0; plane < format->n_planes; plane++) {
-    info.offset[plane] = layout.offset[plane];
-    info.stride[plane] = layout.stride[plane];
-  }
-
+  const GstVideoInfo info = gcv_device_memory_info(format, &layout);
   GstMemory *memory = allocate(self->parent.context, self->stream, &info);
   if (!memory)
     return GST_FLOW_ERROR;
