@@ -1,5 +1,7 @@
 #include "clips.h"
 
+#include <glib/gstdio.h>
+
 #include "tests/check/support/support.h"
 
 #define N_FRAMES 5
@@ -8,6 +10,23 @@
 /* Intra 16x16, predicted as the mean of its neighbours, with no residual. */
 #define FLAT_MACROBLOCK 0x27
 #define STOP_BIT 0x80
+
+static void remove_directory(gpointer path) {
+  g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+  for (const char *name; directory && (name = g_dir_read_name(directory));) {
+    g_autofree char *file = g_build_filename(path, name, NULL);
+    g_remove(file);
+  }
+  g_rmdir(path);
+  g_free(path);
+}
+
+const char *clips_directory_new(void) {
+  char *directory = g_dir_make_tmp("cudavision-XXXXXX", NULL);
+  if (!directory)
+    test_abort("cannot make a temporary directory");
+  return test_keep(directory, remove_directory);
+}
 
 /* Most installations have no H.264 encoder, and a grey key frame needs none. */
 static GstBuffer *grey_frame(int number) {

@@ -9,12 +9,17 @@
 
 typedef struct {
   char *place;   /* page:line */
+  char *heading; /* the nearest above */
   char *command; /* on one line */
   char *expected_error;
   gboolean needs_gpu;
 } Example;
 
-/* Of Example, from every page. */
+#define RECIPES "docs/recipes.md"
+
+/* Of Example. */
+GPtrArray *examples_of_page(const char *page);
+/* From every page but the recipes, which have a test of their own. */
 GPtrArray *examples_list(void);
 /* Runs one as a test case. Files, cameras, displays and nvh264dec get stand-ins. */
 void example_run(const Example *example);

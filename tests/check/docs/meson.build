@@ -8,7 +8,10 @@ run_target('docs-tables',
   env: check_environment,
   depends: plugin)
 
-docs_check = executable('test-docs', 'docs.c', 'clips.c', 'find-examples.c', 'run-example.c',
-  link_with: docs_library, dependencies: support_dep)
-test('docs', python, args: [check_runner, docs_check], env: check_environment, depends: plugin,
-  is_parallel: false, timeout: 0)
+docs_checks = {'docs': 'run-example.c', 'recipes': 'recipe.c'}
+foreach name, runner : docs_checks
+  program = executable('test-' + name, name + '.c', runner, 'clips.c', 'find-examples.c',
+    link_with: docs_library, dependencies: support_dep)
+  test(name, python, args: [check_runner, program], env: check_environment, depends: plugin,
+    is_parallel: false, timeout: 0)
+endforeach

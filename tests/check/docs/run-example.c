@@ -1,7 +1,6 @@
 /* Runs a command through gst-launch-1.0's own parser, in this process. */
 #include "examples.h"
 
-#include <glib/gstdio.h>
 #include <gst/base/gstbasesink.h>
 
 #include "clips.h"
@@ -21,16 +20,6 @@ static gboolean has_element(const char *name) {
 }
 
 /* Stand-ins */
-
-static void remove_directory(gpointer path) {
-  g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
-  for (const char *name; directory && (name = g_dir_read_name(directory));) {
-    g_autofree char *file = g_build_filename(path, name, NULL);
-    g_remove(file);
-  }
-  g_rmdir(path);
-  g_free(path);
-}
 
 #define ONE_OF(word, ...) g_strv_contains((const char *[]){__VA_ARGS__, NULL}, word)
 
@@ -145,16 +134,15 @@ static gboolean asks_for_gpu(const Example *example) {
 }
 
 static const GError *run_in_scratch(const Example *example, char **words) {
-  const char *directory = test_keep(g_dir_make_tmp("cudavision-XXXXXX", NULL), remove_directory);
-  if (!directory)
-    test_abort("cannot make a temporary directory");
-  const char **adapted = adapt(example, words, directory);
+  const char **adapted = adapt(example, words, clips_directory_new());
   test_describe("%s: %s", example->place, example->command);
   return launch(example, adapted);
 }
 
 void example_run(const Example *example) {
   test_describe("%s: %s", example->place, example->command);
+  if (g_regex_match_simple("\\b(udp|srt)(src|sink)\\b", example->command, 0, 0))
+    skip(example, "a network");
   g_auto(GStrv) words = NULL;
   if (!g_shell_parse_argv(example->command, NULL, &words, NULL))
     test_abort("a shell could not read this");

@@ -1,0 +1,408 @@
+/* Each pipeline of the recipes page does its job, on a scene drawn for it. */
+#include <math.h>
+
+#include "examples.h"
+#include "recipe.h"
+#include "tests/check/support/opencv-color.h"
+#include "tests/check/support/support.h"
+
+#define WIDTH 640
+#define HEIGHT 480
+#define VALUES(...) ((const double[]){__VA_ARGS__})
+
+typedef struct {
+  int x, y, width, height;
+} Box;
+
+static const Box whole = {0, 0, WIDTH, HEIGHT};
+
+/* Scenes */
+
+static double sample(const Frame *frame, int channel, int x, int y) {
+  return mat_get(frame->channels[channel], (gsize)y * frame->channels[channel]->width + x);
+}
+
+/* One value a channel. */
+static Frame *paint(Frame *frame, Box box, const double *values) {
+  for (int c = 0; c < frame->n_channels; c++)
+    for (int y = box.y; y < box.y + box.height; y++)
+      for (int x = box.x; x < box.x + box.width; x++)
+        mat_set(frame->channels[c],
+                (gsize)(y >> frame_y_shift(frame, c)) * frame->channels[c]->width +
+                    (x >> frame_x_shift(frame, c)),
+                values[c]);
+  return frame;
+}
+
+static Frame *solid(const char *type, const double *values) {
+  return frame_solid(type, WIDTH, HEIGHT, values);
+}
+
+/* Grey, with as much detail as a picture can have. */
+static Frame *grainy(const char *type) {
+  Frame *frame = solid(type, VALUES(128, 128, 128));
+  mat_randomize(frame->channels[0], 60, 200);
+  return frame;
+}
+
+static Frame *converted(const Frame *frame, const char *format) {
+  return run_frame(
+      test_format("videoconvert dither=none ! capsfilter caps=video/x-raw,format=%s", format),
+      frame, NULL);
+}
+
+static OpencvStatistics measure(const Mat *mat, const Mat *subtracted, Box box) {
+  const Frame *mask = paint(frame_new("GRAY8", mat->width, mat->height), box, VALUES(255));
+  return opencv_statistics(mat, subtracted, mask->channels[0]);
+}
+
+/* Results */
+
+static const GValue *first_of(const GstStructure *message, const char *field) {
+  return gst_value_array_get_value(gst_structure_get_value(message, field), 0);
+}
+
+static double number(const GValue *value) {
+  g_auto(GValue) real = G_VALUE_INIT;
+  g_value_transform(value, g_value_init(&real, G_TYPE_DOUBLE));
+  return g_value_get_double(&real);
+}
+
+static void expect_near(const char *name, double got, double expected, double tolerance) {
+  test_expect(numbers_near(got, expected, tolerance), "%s is %g, expected %g", name, got, expected);
+}
+
+static void expect_field(const GstStructure *message, const char *field, double expected,
+                         double tolerance) {
+  const GValue *value = gst_structure_get_value(message, field);
+  expect_near(field, number(GST_VALUE_HOLDS_ARRAY(value) ? first_of(message, field) : value),
+              expected, tolerance);
+}
+
+/* Recipes */
+
+static void privacy(int variant) {
+  const Box face = {100, 120, 96, 128}, zone = {480, 0, 160, 120}, elsewhere = {0, 300, WIDTH, 180};
+  Recipe *recipe = recipe_new("Privacy");
+  const Frame *scene = grainy("NV12");
+  gst_buffer_add_video_region_of_interest_meta(recipe_add_frame(recipe, scene), "face", face.x,
+                                               face.y, face.width, face.height);
+  recipe_add_frame(recipe, scene); /* in which the detector misses the face */
+  recipe_play(recipe);
+
+  const Mat *before = scene->channels[0];
+  const double detail = measure(before, NULL, whole).stddev;
+  for (int i = 0; i < 2; i++) {
+    const Mat *after = recipe_pop_displayed(recipe)->channels[0];
+    test_expect(measure(after, NULL, face).stddev < detail / 8, "frame %d shows the face", i);
+    test_expect(measure(after, NULL, zone).stddev < detail / 8, "frame %d shows the zone", i);
+    expect_near("the change elsewhere", measure(after, before, elsewhere).norm_inf, 0, 0);
+  }
+}
+
+static void motion_alarm(int variant) {
+  enum { PASSER_BY = 3, INTRUDER = 8, GONE = 12, HOLD = 15, END = 32 };
+  Recipe *recipe = recipe_new("Motion alarm");
+  recipe_write_still(recipe, "zone.png",
+                     paint(solid("GRAY8", VALUES(0)), (Box){320, 0, 320, HEIGHT}, VALUES(255)));
+  const Frame *empty = solid("NV12", VALUES(80, 128, 128));
+  for (int i = 0; i < END; i++) {
+    const Box walker = {i < INTRUDER ? 20 * i : 60 * i - 140, 200, 50, 100};
+    recipe_add_frame(recipe, i < PASSER_BY || i >= GONE
+                                 ? empty
+                                 : paint(frame_copy(empty), walker, VALUES(200, 128, 128)));
+  }
+  recipe_play(recipe);
+
+  const char *events = "";
+  for (int i = 0; i < END; i++) {
+    const char *event = gst_structure_get_string(recipe_pop_message(recipe, "cudamotion"), "event");
+    if (event)
+      events = test_format("%s%s at %d; ", events, event, i);
+  }
+  const char *expected = test_format("begin at %d; end at %d; ", INTRUDER, GONE + HOLD);
+  test_expect(g_str_equal(events, expected), "got \"%s\", expected \"%s\"", events, expected);
+}
+
+static void camera_health(int variant) {
+  const Frame *live = grainy("NV12"), *capped = grainy("NV12");
+  mat_randomize(capped->channels[0], 16, 24);
+  const struct {
+    const Frame *frame;
+    double dark_share, bright_share;
+    gboolean is_frozen;
+  } steps[] = {
+      {live, 0, 0, TRUE},
+      {grainy("NV12"), 0, 0, FALSE},
+      {capped, 1, 0, FALSE},
+      {paint(grainy("NV12"), (Box){0, 0, WIDTH, HEIGHT / 2}, VALUES(235, 128, 128)), 0, 0.5, FALSE},
+      {live, 0, 0, FALSE},
+      {live, 0, 0, TRUE},
+  };
+  Recipe *recipe = recipe_new("Camera health");
+  FOR_EACH (step, steps)
+    recipe_add_frame(recipe, step->frame);
+  recipe_play(recipe);
+
+  FOR_EACH (step, steps) {
+    const GValue *bins = first_of(recipe_pop_message(recipe, "cudahistogram"), "histogram");
+    expect_near("the first bin", number(gst_value_array_get_value(bins, 0)),
+                step->dark_share * WIDTH * HEIGHT, 0);
+    expect_near("the last bin",
+                number(gst_value_array_get_value(bins, gst_value_array_get_size(bins) - 1)),
+                step->bright_share * WIDTH * HEIGHT, 0);
+    const double change = number(first_of(recipe_pop_message(recipe, "cudastats"), "norm-inf"));
+    test_expect((change == 0) == step->is_frozen, "frame %td changes by %g", step - steps, change);
+  }
+}
+
+static void focus_score(int variant) {
+  static const double defocus[] = {3, 1.5, 0.5};
+  Recipe *recipe = recipe_new("Focus score");
+  const Frame *scene = grainy("GRAY8");
+  Frame *frames[G_N_ELEMENTS(defocus)];
+  for (gsize i = 0; i < G_N_ELEMENTS(frames); i++) {
+    frames[i] =
+        frame_from_mat("GRAY8", opencv_gaussian(scene->channels[0], &(Window){0}, defocus[i], 0));
+    /* Detail outside the region, which must not count. */
+    recipe_add_frame(recipe, paint(frames[i], (Box){0, 0, 100, 100}, VALUES(255)));
+  }
+  recipe_play(recipe);
+
+  double last = 0;
+  FOR_EACH (frame, frames) {
+    const Mat *laplacian = opencv_laplacian((*frame)->channels[0],
+                                            &(OpencvDerivative){.window = {1, 1}, .scale = 1}, S16);
+    const double score = number(first_of(recipe_pop_message(recipe, "cudastats"), "stddev"));
+    expect_near("stddev", score, measure(laplacian, NULL, (Box){220, 140, 200, 200}).stddev,
+                score * REAL_TOLERANCE);
+    test_expect(score > 2 * last, "the score goes from %g to %g as the focus improves", last,
+                score);
+    last = score;
+  }
+}
+
+static void colour_tracking(int variant) {
+  static const Box targets[] = {{100, 60, 60, 40}, {402, 311, 80, 50}};
+  Recipe *recipe = recipe_new("Colour tracking");
+  FOR_EACH (target, targets) {
+    Frame *scene = solid("RGB", VALUES(110, 110, 110));
+    paint(scene, (Box){250, 150, 120, 120}, VALUES(240, 150, 20)); /* larger, but orange */
+    paint(scene, (Box){20, 400, 20, 20}, VALUES(220, 20, 20));     /* red, but smaller */
+    /* Hues 175 and 4, on either side of the wrap. */
+    paint(scene, *target, VALUES(220, 20, 55));
+    paint(scene, (Box){target->x, target->y, target->width / 2, target->height},
+          VALUES(220, 45, 20));
+    recipe_add_frame(recipe, converted(scene, "YUY2"));
+  }
+  recipe_play(recipe);
+
+  /* Subsampled chroma smears an edge across by a pixel. */
+  FOR_EACH (target, targets) {
+    const GstStructure *blob =
+        gst_value_get_structure(first_of(recipe_pop_message(recipe, "cudablobs"), "blobs"));
+    expect_field(blob, "x", target->x, 1);
+    expect_field(blob, "y", target->y, 0);
+    expect_field(blob, "width", target->width, 2);
+    expect_field(blob, "height", target->height, 0);
+    expect_field(blob, "centroid-x", target->x + (target->width - 1) / 2.0, 1);
+    expect_field(blob, "centroid-y", target->y + (target->height - 1) / 2.0, 0);
+  }
+}
+
+/* The mean of the nearest sites of a colour in an RGGB mosaic. */
+static double interpolate(const Mat *mosaic, int x, int y, int color) {
+  const int reach = x % 2 + y % 2 != color;
+  double sum = 0, count = 0;
+  for (int v = y - reach; v <= y + reach; v++)
+    for (int u = x - reach; u <= x + reach; u++)
+      if (u % 2 + v % 2 == color) {
+        sum += mat_get(mosaic, (gsize)v * mosaic->width + u);
+        count++;
+      }
+  return sum / count;
+}
+
+static void industrial_camera(int variant) {
+  enum { SIDE = 64, WHITE = 50000 };
+  Frame *raw = frame_new("GRAY16_LE", SIDE, SIDE), *dark = frame_copy(raw), *flat = frame_copy(raw);
+  /* Dim enough that some sites read less than the dark frame, which must not clip. */
+  frame_randomize(raw, 800, 4000);
+  frame_randomize(dark, 800, 1000);
+  frame_randomize(flat, 20000, 50000);
+  Mat *corrected = mat_new(F64, 1, SIDE, SIDE);
+  for (gsize i = 0; i < mat_length(corrected); i++)
+    mat_set(corrected, i,
+            (mat_get(raw->channels[0], i) - mat_get(dark->channels[0], i)) * WHITE /
+                mat_get(flat->channels[0], i));
+
+  Recipe *recipe = recipe_new("Industrial camera");
+  recipe_write_still(recipe, "dark.png", dark);
+  recipe_write_still(recipe, "flat.png", flat);
+  recipe_add_frame(recipe, raw);
+  recipe->caps = test_keep_as(
+      gst_caps_from_string(test_format(
+          "video/x-bayer,format=rggb16le,width=%d,height=%d,framerate=30/1", SIDE, SIDE)),
+      gst_caps_unref);
+  recipe_play(recipe);
+
+  const Mat *rgb = recipe_read_file(recipe, "rgb48.raw", mat_new(U16, 3, SIDE, SIDE));
+  double worst = 0;
+  for (int y = 1; y < SIDE - 1; y++)
+    for (int x = 1; x < SIDE - 1; x++)
+      for (int c = 0; c < 3; c++)
+        worst = fmax(worst, fabs(mat_get(rgb, (y * SIDE + x) * 3 + c) -
+                                 fmax(interpolate(corrected, x, y, c), 0)));
+  /* One rounding errs by a half. A second would take that to about 1. */
+  expect_near("the largest error", worst, 0, 0.5 + mat_largest(corrected) * 1e-6);
+}
+
+static void thermal_camera(int variant) {
+  enum { COLD = 29000, WARM = 29400, HOT = 31040 };
+  Recipe *recipe = recipe_new("Thermal camera");
+  Frame *scene = paint(solid("GRAY16_LE", VALUES(COLD)), (Box){200, 100, 200, 200}, VALUES(WARM));
+  recipe_add_frame(recipe, paint(scene, (Box){321, 123, 1, 1}, VALUES(HOT)));
+  recipe_play(recipe);
+
+  const GstStructure *message = recipe_pop_message(recipe, "cudastats");
+  expect_field(message, "max", HOT, 0);
+  expect_field(message, "max-x", 321, 0);
+  expect_field(message, "max-y", 123, 0);
+
+  Mat *levels = mat_new(U8, 1, WIDTH, HEIGHT);
+  for (gsize i = 0; i < mat_length(levels); i++)
+    mat_set(levels, i, (mat_get(scene->channels[0], i) - COLD) * 255 / (HOT - COLD));
+  int inferno = 0;
+  while (g_ascii_strcasecmp(opencv_colormap_name(inferno), "inferno") != 0)
+    inferno++;
+  expect_mat_near(frame_to_mat(converted(recipe_pop_displayed(recipe), "BGR")),
+                  opencv_apply_colormap(levels, inferno), 0, "the picture");
+}
+
+static void count_kernel(GstDebugCategory *category, GstDebugLevel level, const char *file,
+                         const char *function, int line, GObject *object, GstDebugMessage *message,
+                         gpointer count) {
+  if (g_regex_match_simple("^kernel \\d+ of \\d+, ", gst_debug_message_get(message), 0, 0))
+    g_atomic_int_inc((int *)count);
+}
+
+static int play_counting_kernels(Recipe *recipe) {
+  static int count;
+  gst_debug_remove_log_function(gst_debug_log_default);
+  gst_debug_add_log_function(count_kernel, &count, NULL);
+  gst_debug_set_active(TRUE);
+  gst_debug_set_threshold_for_name("cudavision", GST_LEVEL_DEBUG);
+  recipe_play(recipe);
+  gst_debug_unset_threshold_for_name("cudavision");
+  gst_debug_remove_log_function(count_kernel);
+  return count;
+}
+
+static void inference_input(int variant) {
+  enum { SIDE = 640, BAR = 140 };
+  static const double mean[] = {0.485, 0.456, 0.406}, deviation[] = {0.229, 0.224, 0.225};
+  static const double orange[] = {173, 79, 60};
+  Recipe *recipe = recipe_new("Inference input");
+  Frame *scene = frame_solid("NV12,colorimetry=bt709", 1280, 720, VALUES(100, 110, 170));
+  recipe_add_frame(recipe, paint(scene, (Box){640, 360, 640, 360}, VALUES(235, 128, 128)));
+  expect_near("the number of kernels", play_counting_kernels(recipe), 1, 0);
+
+  Frame *expected = frame_solid("RGB", SIDE, SIDE, VALUES(0, 0, 0));
+  paint(expected, (Box){0, BAR, SIDE, SIDE - 2 * BAR}, orange);
+  paint(expected, (Box){SIDE / 2, SIDE / 2, SIDE / 2, SIDE / 2 - BAR}, VALUES(255, 255, 255));
+  const Mat *planes = recipe_read_file(recipe, "tensors.raw", mat_new(F32, 1, SIDE, 3 * SIDE));
+  for (int c = 0; c < 3; c++) {
+    Mat *restored = mat_new(U8, 1, SIDE, SIDE);
+    for (gsize i = 0; i < mat_length(restored); i++)
+      mat_set(restored, i,
+              (mat_get(planes, c * mat_length(restored) + i) * deviation[c] + mean[c]) * 255);
+    expect_mat_near(restored, expected->channels[c], 1, test_format("plane %d", c));
+  }
+}
+
+/* Where the page's lens shows a point. */
+static void distort(double *column, double *row) {
+  const double focal = 535.9, centre_x = 342.3, centre_y = 235.6;
+  const double k1 = -0.266, k2 = -0.039, p1 = 0.0018, p2 = -0.0003, k3 = 0.238;
+  const double x = (*column - centre_x) / focal, y = (*row - centre_y) / focal, r2 = x * x + y * y;
+  const double radial = 1 + r2 * (k1 + r2 * (k2 + r2 * k3));
+  *column = centre_x + focal * (x * radial + 2 * p1 * x * y + p2 * (r2 + 2 * x * x));
+  *row = centre_y + focal * (y * radial + 2 * p2 * x * y + p1 * (r2 + 2 * y * y));
+}
+
+static void lens_undistortion(int variant) {
+  enum { PITCH = 80, REACH = 12 };
+  Frame *scene = solid("GRAY8", VALUES(0));
+  for (int y = PITCH / 2; y < HEIGHT; y += PITCH)
+    for (int x = PITCH / 2; x < WIDTH; x += PITCH) {
+      double seen_x = x, seen_y = y;
+      distort(&seen_x, &seen_y);
+      for (int v = (int)seen_y - REACH; v <= (int)seen_y + REACH; v++)
+        for (int u = (int)seen_x - REACH; u <= (int)seen_x + REACH; u++)
+          mat_set(scene->channels[0], (gsize)v * WIDTH + u,
+                  255 * exp(-pow(hypot(u - seen_x, v - seen_y), 2) / 8));
+    }
+  Recipe *recipe = recipe_new("Lens undistortion");
+  recipe_add_frame(recipe, scene);
+  recipe_play(recipe);
+
+  /* The spots are back on their square grid. */
+  const Frame *straight = recipe_pop_displayed(recipe);
+  for (int y = PITCH / 2; y < HEIGHT; y += PITCH)
+    for (int x = PITCH / 2; x < WIDTH; x += PITCH) {
+      double sum = 0, across = 0, down = 0;
+      for (int v = -REACH; v <= REACH; v++)
+        for (int u = -REACH; u <= REACH; u++) {
+          const double light = sample(straight, 0, x + u, y + v);
+          sum += light;
+          across += light * u;
+          down += light * v;
+        }
+      expect_near(test_format("the drift of the spot at %d,%d", x, y), hypot(across, down) / sum, 0,
+                  0.05);
+    }
+}
+
+static void background_blur(int variant) {
+  Recipe *recipe = recipe_new("Background blur");
+  Frame *person = paint(solid("GRAY8", VALUES(0)), (Box){200, 100, 240, 380}, VALUES(255));
+  const Mat *alpha = opencv_gaussian(person->channels[0], &(Window){0}, 8, 0);
+  recipe_write_still(recipe, "person.png", frame_from_mat("GRAY8", alpha));
+  const Frame *scenes[] = {grainy("YUY2"), grainy("YUY2")};
+  FOR_EACH (scene, scenes)
+    recipe_add_frame(recipe, *scene);
+  recipe_play(recipe);
+
+  FOR_EACH (scene, scenes) {
+    const Mat *sharp = (*scene)->channels[0];
+    Mat *mixed = opencv_gaussian(sharp, &(Window){0}, 10, 0);
+    for (gsize i = 0; i < mat_length(mixed); i++) {
+      const double share = mat_get(alpha, i) / 255;
+      mat_set(mixed, i, mat_get(sharp, i) * share + mat_get(mixed, i) * (1 - share));
+    }
+    expect_mat_near(recipe_pop_displayed(recipe)->channels[0], mixed, 1, "luma");
+  }
+}
+
+static void all_are_tested(int variant);
+
+static const TestCase cases[] = {
+    {"privacy", privacy},
+    {"motion_alarm", motion_alarm},
+    {"camera_health", camera_health},
+    {"focus_score", focus_score},
+    {"colour_tracking", colour_tracking},
+    {"industrial_camera", industrial_camera},
+    {"thermal_camera", thermal_camera},
+    {"inference_input", inference_input},
+    {"lens_undistortion", lens_undistortion},
+    {"background_blur", background_blur},
+    {"all_are_tested", all_are_tested},
+};
+
+static void all_are_tested(int variant) {
+  g_autoptr(GPtrArray) examples = examples_of_page(RECIPES);
+  expect_near("the number of pipelines", examples->len, G_N_ELEMENTS(cases) - 1, 0);
+}
+
+TEST_MAIN(cases)
