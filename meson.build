@@ -24,6 +24,7 @@ project_root = include_directories('.', 'kernels')
 subdir('kernels')
 subdir('common')
 subdir('gst')
+subdir('interop')
 subdir('tests')
 
 summary('CUDA back end', have_cuda, bool_yn: true)

@@ -11,5 +11,6 @@ fs = import('fs')
 check_runner = files('run_checks.py')
 
 subdir('check')
+subdir('check/embedding')
 subdir('benchmarks')
 subdir('fuzz')

@@ -39,7 +39,7 @@ def install(directory):
     gstreamer = run("pkg-config", "--variable=libdir", "gstreamer-1.0").strip()
     return {
         "PKG_CONFIG_PATH": f"{package.parent}:{os.environ.get('PKG_CONFIG_PATH', '')}",
-        "LD_LIBRARY_PATH": f"{libraries}:{gstreamer}:{os.environ.get('LD_LIBRARY_PATH', libraries)}",
+        "LD_LIBRARY_PATH": f"{libraries}:{gstreamer}",
         "GST_PLUGIN_PATH": find(directory, "libgstcudavision.so"),
         "GST_REGISTRY": f"{directory}/registry.bin",
         "GST_REGISTRY_UPDATE": "yes",
