@@ -16,6 +16,7 @@ common_sources = files(
   'deferred.c',
   'depth.c',
   'derivative.c',
+  'fixed-point.c',
   'format.c',
   'frame.c',
   'graph.c',

@@ -37,7 +37,7 @@ static int *find_last_uses(const GcvSchedule *schedule) {
 static gboolean is_light(const GcvStage *stage) {
   const GcvWindowShape *shape =
       stage->n_windows && !stage->routine ? &stage->windows[0]->window->shape : NULL;
-  return shape && shape->form != GCV_WINDOW_TRANSPOSE &&
+  return shape && shape->form != GCV_WINDOW_TRANSPOSE && gcv_window_is_small(shape) &&
          MAX(shape->extent.width, shape->extent.height) <= MAX_JOINED_WINDOW;
 }
 

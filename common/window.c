@@ -9,11 +9,14 @@ int gcv_window_tap_count(const GcvWindowShape *shape) {
 }
 
 gboolean gcv_window_is_small(const GcvWindowShape *shape) {
-  return MAX(shape->extent.width, shape->extent.height) <= GCV_SMALL_WINDOW;
+  return MAX(shape->extent.width, shape->extent.height) <= GCV_SMALL_WINDOW &&
+         shape->tap_range != GCV_TAPS_S16;
 }
 
 gboolean gcv_window_is_huge(const GcvWindowShape *shape, GcvDepth input) {
-  const int limit = gcv_window_work_depth(shape, input) != GCV_F64 ? 65 : 15;
+  const int limit = shape->tap_range == GCV_TAPS_S16                 ? 31
+                    : gcv_window_work_depth(shape, input) != GCV_F64 ? 65
+                                                                     : 15;
   return MAX(shape->extent.width, shape->extent.height) > limit;
 }
 

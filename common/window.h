@@ -27,7 +27,7 @@ typedef enum {
 
 /* A promise that the taps are whole numbers in a range, whatever values the user picks. A row of
  * U8 taps also adds up to at most 256. */
-typedef enum { GCV_TAPS_ANY, GCV_TAPS_U8, GCV_TAPS_S8 } GcvTapRange;
+typedef enum { GCV_TAPS_ANY, GCV_TAPS_U8, GCV_TAPS_S8, GCV_TAPS_S16 } GcvTapRange;
 
 typedef struct {
   int width, height;
@@ -55,6 +55,7 @@ struct GcvWindow {
 };
 
 int gcv_window_tap_count(const GcvWindowShape *shape);
+/* Whether it slides through a GPU's registers. */
 gboolean gcv_window_is_small(const GcvWindowShape *shape);
 /* Whether several channels at once would overflow a GPU's registers or shared memory. */
 gboolean gcv_window_is_huge(const GcvWindowShape *shape, GcvDepth input);

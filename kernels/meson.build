@@ -23,6 +23,7 @@ kernel_files = files(
   'cuda/walk-measure.cuh',
   'cuda/walk-slide.cuh',
   'cuda/walk-transpose.cuh',
+  'cuda/walk-weights.cuh',
   'cuda/words.cuh',
   'plane.h',
   'portable.h',

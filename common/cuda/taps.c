@@ -214,8 +214,8 @@ static int size_class(int steps) {
   return steps <= 5 ? steps : steps | 1;
 }
 
-static guint8 tap_or_zero(const GcvWindow *window, int first, int count, int index) {
-  return index >= 0 && index < count ? (guint8)gcv_window_tap(window, first + index) : 0;
+static int tap_or_zero(const GcvWindow *window, int first, int count, int index) {
+  return index >= 0 && index < count ? (int)gcv_window_tap(window, first + index) : 0;
 }
 
 /* See gcv_multiply_16() for which lane holds what. The order of a product's terms is free, and so
@@ -245,6 +245,31 @@ void gcv_kernel_add_bands(GcvKernel *kernel) {
       tap = tap_or_zero(window, extent->width, extent->height, y_in - (8 * lower + g));
     }
     g_byte_array_append(bands, &tap, 1);
+  }
+  add_launch_table(kernel, bands);
+}
+
+/* The same for the weights walk: four words a lane, for each step, row of taps and digit. */
+void gcv_kernel_add_digit_bands(GcvKernel *kernel) {
+  const GcvWindow *window = lead_window(kernel);
+  const GcvExtent *extent = &window->shape.extent;
+  const int lead = GST_ROUND_UP_4(extent->anchor_x) - extent->anchor_x;
+  const int steps = kernel->launch.tap_chunks = gcv_divide_up(lead + 15 + extent->width, 32);
+  int digits = 1;
+  for (int i = 0; i < gcv_window_tap_count(&window->shape); i++)
+    digits = fabs(window->taps[i]) > G_MAXINT8 ? 2 : digits;
+  gcv_kernel_define(kernel, "DIGITS %d", digits);
+
+  GByteArray *bands = g_byte_array_new();
+  g_byte_array_set_size(bands, steps * extent->height * digits * 512);
+  for (int i = 0; i < (int)bands->len; i++) {
+    const int byte = i % 4, half = i / 4 % 2, pair = i / 8 % 2, t = i / 16 % 4, g = i / 64 % 8;
+    const int digit = i / 512 % digits, band = i / 512 / digits;
+    const int x_in = band / extent->height * 32 + 16 * half + 4 * t + byte;
+    const int x_out = 4 * (g / 2) + 2 * pair + g % 2;
+    const int tap = tap_or_zero(window, band % extent->height * extent->width, extent->width,
+                                x_in - lead - x_out);
+    bands->data[i] = digit ? (tap + 128) >> 8 : tap;
   }
   add_launch_table(kernel, bands);
 }

@@ -11,3 +11,4 @@ void gcv_kernel_add_small_taps(GcvKernel *kernel);
 void gcv_kernel_add_area_taps(GcvKernel *kernel);
 void gcv_kernel_add_commands(GcvKernel *kernel);
 void gcv_kernel_add_bands(GcvKernel *kernel);
+void gcv_kernel_add_digit_bands(GcvKernel *kernel);

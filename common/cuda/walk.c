@@ -8,6 +8,8 @@
 #define SHARED_SLACK 512
 #define MATRIX_BAND_BYTES (32 * 1024)
 
+#define KNOB(name, usual) (getenv("K_" #name) ? atoi(getenv("K_" #name)) : (usual)) /* NOLINT */
+
 static int round_up(int number, int multiple) {
   return gcv_divide_up(number, multiple) * multiple;
 }
@@ -255,6 +257,29 @@ static void choose_matrix(GcvKernel *kernel) {
   set_band(kernel, CLAMP(MATRIX_BAND_BYTES / tile_row_bytes(kernel) / 16 * 16, 16, 96));
 }
 
+static void choose_weights(GcvKernel *kernel) {
+  define_windows(kernel, GCV_U8, 0);
+  define_fold(kernel);
+  const GcvStage *stage = kernel->stage;
+  /* The sums of four squares fill half of a lane's registers. */
+  const int warps = 8, columns = 16 * warps, squares = MAX(KNOB(SQ, 4) / stage->n_windows, 1);
+  kernel->min_blocks = KNOB(MB, 2);
+  set_blocks(kernel, "walk-weights.cuh", 4, 32, warps);
+  kernel->launch.margin = margin_of(kernel);
+  /* An odd multiple of 16 bytes puts eight rows in different banks. */
+  kernel->launch.pitch = round_up(stage->n_tiles * (columns + 2 * kernel->launch.margin), 16) | 16;
+  gcv_kernel_define(kernel, "MARGIN %d", kernel->launch.margin);
+  gcv_kernel_define(kernel, "PITCH %d", kernel->launch.pitch);
+  gcv_kernel_define(kernel, "ROWS %d", squares);
+  gcv_kernel_add_digit_bands(kernel);
+
+  const int halo = kernel->launch.window_height - 1, at_once = 16 * squares;
+  const int rows =
+      MIN(MAX_SHARED / tile_row_bytes(kernel) - halo, KNOB(WR, 64)) / at_once * at_once;
+  set_grid(kernel, columns, rows);
+  set_band(kernel, rows + halo);
+}
+
 static void choose_large(GcvKernel *kernel) {
   const GcvWindowShape *shape = shape_of(kernel);
   const gboolean doubles = shape->is_flat || shape->fold != GCV_FOLD_SUM;
@@ -308,6 +333,8 @@ void gcv_kernel_choose_walk(GcvKernel *kernel, int n_multiprocessors) {
     choose_slide(kernel);
   else if (shape_of(kernel)->form == GCV_WINDOW_SEPARABLE)
     choose_matrix(kernel);
+  else if (shape_of(kernel)->tap_range == GCV_TAPS_S16)
+    choose_weights(kernel);
   else
     choose_large(kernel);
 }

@@ -1,4 +1,5 @@
 #include "common/derivative.h"
+#include "common/fixed-point.h"
 #include "gst/element.h"
 
 #define MAX_KERNEL 63
@@ -52,7 +53,9 @@ static gboolean build_filter(GcvBuild *build) {
     const double delta = gcv_build_is_chroma(build, c)
                              ? gcv_neutral_chroma(depth) * (settings->normalize ? 0 : 1 - sum)
                              : settings->delta;
-    gcv_build_output_scaled(build, c, gcv_node_window(build->in.channels[c], &window), 1, delta);
+    const GcvNode *in = build->in.channels[c];
+    const double scale = gcv_window_use_fixed_point(&window, in, build->out.format->type->depth);
+    gcv_build_output_scaled(build, c, gcv_node_window(in, &window), scale, delta);
   }
   return TRUE;
 }

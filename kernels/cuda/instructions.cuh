@@ -22,32 +22,39 @@ GCV_INLINE gcv_s32 gcv_dot_signed_taps(gcv_u32 samples, gcv_u32 taps, gcv_s32 to
   return total;
 }
 
+#if __CUDA_ARCH__ >= 800
+#define GCV_MULTIPLY_16(b_type, d, a, b)                                                           \
+  asm("mma.sync.aligned.m16n8k16.row.col.s32.u8." b_type                                           \
+      ".s32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"                                          \
+      : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])                                             \
+      : "r"(a[0]), "r"(a[1]), "r"(b))
+#define GCV_MULTIPLY_32(b_type, d, a, b)                                                           \
+  asm("mma.sync.aligned.m16n8k32.row.col.s32.u8." b_type                                           \
+      ".s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"                                 \
+      : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])                                             \
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
+#else
+#define GCV_MULTIPLY_16(b_type, d, a, b)                                                           \
+  GCV_UNROLL for (int half = 0; half < 2; half++) asm(                                             \
+      "mma.sync.aligned.m8n8k16.row.col.s32.u8." b_type ".s32 {%0,%1}, {%2}, {%3}, {%0,%1};" :     \
+      "+r"(d[2 * half]), "+r"(d[2 * half + 1]) : "r"(a[half]), "r"(b))
+#define GCV_MULTIPLY_32(b_type, d, a, b)                                                           \
+  GCV_UNROLL for (int k = 0; k < 2; k++) GCV_MULTIPLY_16(b_type, d, (a + 2 * k), b[k])
+#endif
+
 /* A warp's d (16x8) += a (16x16) * b (16x8), of unsigned bytes. With g = lane / 4 and t = lane % 4,
  * a lane holds columns 4t to 4t + 3 of a's rows g and g + 8, rows 4t to 4t + 3 of b's column g, and
  * columns 2t and 2t + 1 of d's rows g and g + 8. */
 GCV_INLINE void gcv_multiply_16(gcv_s32 d[4], const gcv_u32 a[2], gcv_u32 b) {
-#if __CUDA_ARCH__ >= 800
-  asm("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-      : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-      : "r"(a[0]), "r"(a[1]), "r"(b));
-#else
-  GCV_UNROLL
-  for (int half = 0; half < 2; half++)
-    asm("mma.sync.aligned.m8n8k16.row.col.s32.u8.u8.s32 {%0,%1}, {%2}, {%3}, {%0,%1};"
-        : "+r"(d[2 * half]), "+r"(d[2 * half + 1])
-        : "r"(a[half]), "r"(b));
-#endif
+  GCV_MULTIPLY_16("u8", d, a, b);
 }
 
 /* Two of those at once. */
 GCV_INLINE void gcv_multiply_32(gcv_s32 d[4], const gcv_u32 a[4], const gcv_u32 b[2]) {
-#if __CUDA_ARCH__ >= 800
-  asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
-      "{%0,%1,%2,%3};"
-      : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])
-      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
-#else
-  gcv_multiply_16(d, a, b[0]);
-  gcv_multiply_16(d, a + 2, b[1]);
-#endif
+  GCV_MULTIPLY_32("u8", d, a, b);
+}
+
+/* The same, where b's bytes are signed. */
+GCV_INLINE void gcv_multiply_signed(gcv_s32 d[4], const gcv_u32 a[4], const gcv_u32 b[2]) {
+  GCV_MULTIPLY_32("s8", d, a, b);
 }

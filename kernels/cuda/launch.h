@@ -27,7 +27,7 @@ typedef struct {
   int margin;        /* the columns that a tile has on either side of the block's own */
   int pitch;         /* of a tile, in samples */
   int band_rows;     /* how many rows to take into shared memory at once */
-  int tap_chunks;    /* of four, in a row of the area walk's table */
+  int tap_chunks;    /* in a row of the table: of 4 for the area walk, and 32 for weights */
   void *table;       /* a large window's taps or commands, or GcvBlockTallies */
   GcvTally *tallies; /* on the host, one for each channel measured */
 } GcvLaunch;

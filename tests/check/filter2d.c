@@ -112,6 +112,19 @@ static void large_kernels(int variant) {
           variant ? "f32c1" : "u8c1");
 }
 
+/* Bytes are summed in fixed point where that is close enough, and else in floats. */
+static void weights_of_any_size(int variant) {
+  const double scales[] = {0, 1e-30, 1e-3, 1, 40, 3000, 1e6};
+  FOR_EACH (scale, scales)
+    check((Filter){opencv_arithmetic(fractional_kernel(9, 5),
+                                     &(OpencvArithmetic){"convert", .scale = *scale}, F32),
+                   .depth = "s16"},
+          "u8c2");
+  check((Filter){whole_kernel(5, 6, 200), .depth = "s16"}, "u8c1");
+  check((Filter){fractional_kernel(31, 31), {.anchor = anchors[1]}}, "u8c4");
+  check((Filter){fractional_kernel(33, 4), {.anchor = anchors[1]}}, "RGB");
+}
+
 static void every_depth(int depth) {
   const char *type = matrix_type(depth, 1 + (depth + 2) % MAX_CHANNELS);
   const double border_values[MAX_CHANNELS] = {100, 7, 0, 55};
@@ -150,6 +163,7 @@ static const TestCase cases[] = {
     {"anchors_and_borders", anchors_and_borders, G_N_ELEMENTS(types)},
     {"whole_taps_are_exact", whole_taps_are_exact},
     {"large_kernels", large_kernels, 2},
+    {"weights_of_any_size", weights_of_any_size},
     {"every_depth", every_depth, N_DEPTHS},
     {"normalize_divides_by_the_sum", normalize_divides_by_the_sum},
     {"chroma_kernels_shrink", chroma_kernels_shrink},

@@ -31,6 +31,7 @@ static const struct {
     {"cudamorphology op=tophat", "RGBA", "slide"},
     {"cudablur ksize=31", "RGBA", "matrix"},
     {"cudablur type=box ksize=99", "GRAY8", "matrix"},
+    {"cudafilter2d kernel=.1,2,3,4,5;1,2,3,4,5;1,2,3,4,5;1,2,3,4,5", "RGB", "weights"},
     {"cudablur ksize=15", "f32c3", "area"},
     {"cudamorphology ksize=15", "RGBA", "doubling"},
     {"cudablur type=box ksize=15", "s16c1", "doubling"},
