@@ -26,6 +26,8 @@ typedef struct {
   /* It uses strip.cuh, with one length of run. That sets its block, and its grid: launch 0 by 0. */
   gboolean slides;
   const char *result_byte; /* of its word, where an 8-bit result i lies; NULL is "0" */
+  /* It reads whole pixels, in runs or one at a time, in place of tiles: see pixels.cuh. */
+  gboolean reads_pixels;
   int shared_bytes, min_blocks;
   GString *definitions; /* for gcv_define() */
 } GcvRoutineKernel;

@@ -49,6 +49,16 @@ static gcv_u32 fit_bytes(double *taps, int size) {
   return 2;
 }
 
+/* The fixed tables are in 256ths, and so keep the totals of 16-bit samples within 32 bits. */
+static gboolean shrink_to_bytes(double *taps, int count) {
+  for (int i = 0; i < count; i++)
+    if (fmod(taps[i], 256) != 0 || taps[i] > G_MAXUINT16)
+      return FALSE;
+  for (int i = 0; i < count; i++)
+    taps[i] /= 256;
+  return TRUE;
+}
+
 const GcvNode *gcv_node_gaussian(const GcvNode *node, const GcvWindow *placed, double sigma_x,
                                  double sigma_y) {
   GcvWindow window = *placed;
@@ -72,7 +82,9 @@ const GcvNode *gcv_node_gaussian(const GcvNode *node, const GcvWindow *placed, d
     window.multiplier = 256 * fit_bytes(row, width) * fit_bytes(column, height);
     window.offset = 1 << 23;
   } else if (node->depth == GCV_U16) {
-    window.shape.total = GCV_TOTAL_U64;
+    const gboolean has_bytes = sigma_x <= 0 && shrink_to_bytes(taps, width + height);
+    window.shape.total = has_bytes ? GCV_TOTAL_S32 : GCV_TOTAL_U64;
+    window.shape.tap_range = has_bytes ? GCV_TAPS_U8 : GCV_TAPS_ANY;
     window.shape.rounding = GCV_ROUND_TO_U16;
   }
   return gcv_node_cast(gcv_node_window(node, &window), node->depth);

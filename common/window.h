@@ -22,7 +22,7 @@ typedef enum { GCV_TOTAL_S32, GCV_TOTAL_U64, GCV_TOTAL_F32, GCV_TOTAL_F64 } GcvT
 typedef enum {
   GCV_ROUND_NONE,
   GCV_ROUND_TO_U8,  /* gcv_round_to_u8() of an s32 total */
-  GCV_ROUND_TO_U16, /* gcv_round_to_u16() of a u64 total */
+  GCV_ROUND_TO_U16, /* gcv_round_to_u16_from_*() of a u64 or an s32 total */
 } GcvRounding;
 
 /* A promise that the taps are whole numbers in a range, whatever values the user picks. A row of

@@ -55,6 +55,11 @@ GCV_INLINE gcv_u32 gcv_round_to_u8(gcv_s32 total, gcv_u32 multiplier, gcv_u32 of
 }
 
 /* Drops 32 fractional bits. */
-GCV_INLINE gcv_u16 gcv_round_to_u16(gcv_u64 total) {
+GCV_INLINE gcv_u16 gcv_round_to_u16_from_u64(gcv_u64 total) {
   return (gcv_u16)((total + 0x80000000U) >> 32);
+}
+
+/* Drops 16, of a total that has wrapped past the sign bit. */
+GCV_INLINE gcv_u16 gcv_round_to_u16_from_s32(gcv_s32 total) {
+  return (gcv_u16)(((gcv_u32)total + 0x8000U) >> 16);
 }

@@ -78,9 +78,12 @@ GcvFoldFunc gcv_fold_into_u64(void) {
 GCV_VECTORIZED void gcv_fold_round(const GcvWindow *window, void *restrict out,
                                    const void *restrict totals, GcvDepth depth, int n) {
   const gcv_u32 multiplier = window->multiplier, offset = window->offset;
-  if (window->shape.rounding == GCV_ROUND_TO_U16)
+  if (window->shape.total == GCV_TOTAL_U64)
     for (int x = 0; x < n; x++)
-      ((gcv_u16 *)out)[x] = gcv_round_to_u16(((const gcv_u64 *)totals)[x]);
+      ((gcv_u16 *)out)[x] = gcv_round_to_u16_from_u64(((const gcv_u64 *)totals)[x]);
+  else if (window->shape.rounding == GCV_ROUND_TO_U16)
+    for (int x = 0; x < n; x++)
+      ((gcv_u16 *)out)[x] = gcv_round_to_u16_from_s32(((const gcv_s32 *)totals)[x]);
   else if (depth == GCV_U16)
     for (int x = 0; x < n; x++)
       ((gcv_u8 *)out)[x] = gcv_round_to_u8(((const gcv_u16 *)totals)[x], multiplier, offset) >> 24;

@@ -44,6 +44,7 @@ if have_cuda
     'disk-cache.c',
     'driver.c',
     'expression.c',
+    'functions.c',
     'kernel-cache.c',
     'kernel.c',
     'launcher.c',

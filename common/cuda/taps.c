@@ -95,8 +95,11 @@ static void add_packed_rows(GcvKernel *kernel, const TapSets *sets) {
   gcv_kernel_add_field(kernel, packed, sizeof packed[0] * sets->count * rows,
                        "gcv_u32 packed_taps_%d[%d][%d][4][%d]", kernel->part, sets->count, rows,
                        PACKED_WORDS);
-  gcv_kernel_define(kernel, "DOT %s",
-                    shape->tap_range == GCV_TAPS_U8 ? "__dp4a" : "gcv_dot_signed_taps");
+  if (input_depth(kernel) == GCV_U16)
+    gcv_kernel_define(kernel, "DOTS_HALVES");
+  else
+    gcv_kernel_define(kernel, "DOT %s",
+                      shape->tap_range == GCV_TAPS_U8 ? "__dp4a" : "gcv_dot_signed_taps");
 }
 
 void gcv_kernel_add_small_taps(GcvKernel *kernel) {
@@ -104,9 +107,12 @@ void gcv_kernel_add_small_taps(GcvKernel *kernel) {
   const TapSets sets = define_tap_sets(kernel);
   const int count = gcv_window_tap_count(shape);
   const gboolean is_sum = shape->fold == GCV_FOLD_SUM;
-  const gboolean packs = input_depth(kernel) == GCV_U8 && is_sum && shape->total == GCV_TOTAL_S32 &&
-                         shape->tap_range != GCV_TAPS_ANY;
-  const gboolean sums_as_floats = packs && shape->tap_range == GCV_TAPS_U8;
+  const gboolean has_bytes = input_depth(kernel) == GCV_U8,
+                 has_u8_taps = shape->tap_range == GCV_TAPS_U8;
+  const gboolean packs = is_sum && shape->total == GCV_TOTAL_S32 &&
+                         (has_bytes ? shape->tap_range != GCV_TAPS_ANY
+                                    : input_depth(kernel) == GCV_U16 && has_u8_taps);
+  const gboolean sums_as_floats = packs && has_bytes && has_u8_taps;
   const GcvDepth depth = sums_as_floats ? GCV_F32 : tap_depth(kernel);
   gcv_kernel_define(kernel, "SEPARABLE %d", shape->form == GCV_WINDOW_SEPARABLE);
   gcv_kernel_define(kernel, "SUMS_AS_FLOATS %d", sums_as_floats);

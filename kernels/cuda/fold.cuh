@@ -47,7 +47,7 @@ GCV_INLINE GCV_RESULT gcv_window_result(const GcvArguments *a, int window, GcvTo
 #if GCV_ROUNDS_TO == 8
   return gcv_round_to_u8(total, a->roundings[window].multiplier, a->roundings[window].offset);
 #elif GCV_ROUNDS_TO == 16
-  return gcv_round_to_u16(total);
+  return GCV_PASTE(gcv_round_to_u16_from_, GCV_TOTAL)(total);
 #else
   return (GCV_RESULT)total;
 #endif

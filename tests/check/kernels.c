@@ -2,11 +2,12 @@
 #include "support/support.h"
 
 #ifdef GCV_HAVE_CUDA
+#include <cuda.h>
+
 #include "common/cuda/compiler.h"
 #include "common/cuda/kernel.h"
 #include "gst/filter.h"
 
-#define NEWEST_DRIVER 99000
 #define MULTIPROCESSORS 132
 #define EVERY_FRAME 0xffff
 
@@ -46,8 +47,11 @@ static void expect_compiles(const GcvKernel *kernel, int architecture) {
 
 static void every_family(int index) {
   g_autoptr(GError) error = NULL;
-  if (!gcv_compiler_load(NEWEST_DRIVER, &error))
+  /* The NVRTC that goes with the headers, where several are installed. */
+  if (!gcv_compiler_load(CUDA_VERSION, &error))
     test_skip(error->message);
+  ck_assert(
+      g_str_has_prefix(gcv_compiler_fingerprint(), test_format("NVRTC %d.", CUDA_VERSION / 1000)));
 
   /* The schedule is the same on both back ends. */
   Rig *rig = rig_new(test_format("%s backend=cpu name=it", families[index].description), NULL);
