@@ -76,6 +76,13 @@ GCV_STEP(zero_if_above, GCV_WORK) {
   return a <= b ? c : 0;
 }
 
+/* b where a is in range, else 0. Values: the ends. In falling order they wrap, as hues do. */
+GCV_STEP(in_range, GCV_WORK) {
+  const bool wraps = GCV_VALUE(0) > GCV_VALUE(1);
+  const bool from_lower = a >= GCV_VALUE(0), to_upper = a <= GCV_VALUE(1);
+  return (from_lower & to_upper) | (wraps & (from_lower | to_upper)) ? b : 0;
+}
+
 #ifdef GCV_MATH
 GCV_STEP(bit_not, GCV_WORK) {
   GCV_BITWISE(~x.bits);
@@ -102,6 +109,19 @@ GCV_STEP(divide_or_zero, GCV_WORK) {
 /* Values: two weights, delta. */
 GCV_STEP(weigh, GCV_WORK) {
   return GCV_MATH(fma)(a, GCV_VALUE(0), GCV_MATH(fma)(b, GCV_VALUE(1), GCV_VALUE(2)));
+}
+
+/* a over b, with an opacity c out of 255. */
+GCV_STEP(blend, GCV_WORK) {
+  const GCV_T share = c * ((GCV_T)1 / 255);
+  return GCV_MATH(fma)(a, share, b * (1 - share));
+}
+
+/* The number of a histogram's bin, or -1. Values: the range's ends, and the bins in a unit. b is
+ * the last bin. */
+GCV_STEP(bin, GCV_WORK) {
+  const GCV_T bin = GCV_MATH(floor)(a * GCV_VALUE(2) - GCV_VALUE(0) * GCV_VALUE(2));
+  return (a >= GCV_VALUE(0)) & (a < GCV_VALUE(1)) ? GCV_MIN(bin, b) : -1;
 }
 
 GCV_STEP(exp, GCV_WORK) {

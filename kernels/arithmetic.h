@@ -21,6 +21,9 @@
   X(CHOOSE, choose, ANY)                                                                           \
   X(ABOVE_ELSE_ZERO, above_else_zero, ANY)                                                         \
   X(ZERO_IF_ABOVE, zero_if_above, ANY)                                                             \
+  X(IN_RANGE, in_range, ANY)                                                                       \
+  X(BLEND, blend, ANY)                                                                             \
+  X(BIN, bin, REAL)                                                                                \
   X(NOT, bit_not, REAL)                                                                            \
   X(SCALE, scale, REAL)                                                                            \
   X(MULTIPLY, multiply, REAL)                                                                      \
@@ -74,6 +77,12 @@ GCV_STEP(whole_magnitude, f32) {
 /* Fixed point: three weights, an offset that includes the rounding, and a shift. */
 GCV_STEP(dot, s32) {
   return (a * v->s32[0] + b * v->s32[1] + c * v->s32[2] + v->s32[3]) >> v->s32[4];
+}
+
+/* For samples of up to 16 bits. The bias makes the sum positive, so that the division rounds. */
+GCV_STEP(blend, s32) {
+  const gcv_s32 bias = 32768;
+  return (gcv_s32)((gcv_u32)(a * c + b * (255 - c) + 127 + 255 * bias) / 255) - bias;
 }
 
 GCV_STEP(lookup_u8, s32) {

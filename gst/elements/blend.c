@@ -1,9 +1,76 @@
+#include "common/color/levels.h"
 #include "gst/element.h"
 
+#define AUTOMATIC (-1)
+
+typedef struct {
+  GcvSettings shared;
+  double weight;
+} Settings;
+
+static const GcvProperty properties[] = {
+    {"weight", "The frame's share, from 0 to 1, times the mask's; -1 is 1 with a mask, else 0.5",
+     GCV_PROPERTY_DOUBLE, G_STRUCT_OFFSET(Settings, weight), AUTOMATIC, AUTOMATIC, 1},
+    {0}};
+
+static const GcvNode *by_weight(const GcvNode *frame, const GcvNode *operand, double weight) {
+  const GcvDepth depth = frame->depth, work = gcv_depth_real_between(depth, depth);
+  /* OpenCV pads its divisor, so halves round down. With more bits that would darken the frame. */
+  const double divisor = depth == GCV_U8 ? 1 + 1e-5 : 1;
+  const GcvValues shares = gcv_real_values(work, weight / divisor, (1 - weight) / divisor, 0);
+  return gcv_node_step(GCV_STEP_WEIGH, work, depth, &shares, frame, operand, NULL);
+}
+
+/* Out of 255, and 0 at or below the mask's threshold. */
+static const GcvNode *find_opacity(const GcvBuild *build, int channel, double weight) {
+  const GcvLevels full = gcv_levels_full(GCV_U8);
+  const GcvNode *opacity = gcv_rescale(gcv_node_subsample(build->mask, build->in.format, channel),
+                                       gcv_levels_of(build->mask->input.format, 0), full);
+  if (weight != AUTOMATIC)
+    opacity = gcv_node_scale(opacity, GCV_F32, GCV_U8, weight, 0);
+  return gcv_node_step(GCV_STEP_AND, GCV_S32, GCV_U8, NULL, opacity, build->inside[channel], NULL);
+}
+
+static void blend_by_mask(GcvBuild *build, int n_channels, double weight) {
+  const GcvDepth depth = build->in.format->type->depth;
+  const GcvDepth work = depth == GCV_S32 ? GCV_F64 : gcv_depth_widened(depth);
+  const GcvNode *opacity = NULL;
+  for (int c = 0; c < n_channels; c++) {
+    if (c == 0 || build->inside[c] != build->inside[c - 1])
+      opacity = find_opacity(build, c, weight);
+    build->out.channels[c] = gcv_node_step(GCV_STEP_BLEND, work, depth, NULL, build->in.channels[c],
+                                           build->operand.channels[c], opacity);
+  }
+  /* The mask has done its work, which leaves the roi. */
+  for (int c = 0; c < build->in.format->type->channels; c++)
+    build->inside[c] = build->has_roi ? build->inside[c]->inputs[2] : NULL;
+}
+
 static gboolean build_blend(GcvBuild *build) {
-  return gcv_build_refuse(build, "Not written yet.");
+  const double weight = ((const Settings *)build->settings)->weight;
+  if (weight < 0 && weight != AUTOMATIC)
+    return gcv_build_refuse(build, "weight is %g, but takes 0 to 1, or -1.", weight);
+  if (!build->operand.format)
+    return gcv_build_refuse(build, "Blending needs an operand. Put cudapair with one right before "
+                                   "this element, or set operand=previous.");
+  const int n_channels = gcv_build_scope(build, GCV_SCOPE_COLOR);
+  if (!gcv_build_take_operand(build, n_channels))
+    return FALSE;
+  if (build->mask)
+    blend_by_mask(build, n_channels, weight);
+  for (int c = 0; !build->mask && c < n_channels; c++)
+    build->out.channels[c] = by_weight(build->in.channels[c], build->operand.channels[c],
+                                       weight == AUTOMATIC ? 0.5 : weight);
+  return TRUE;
 }
 
 const GcvElement gcv_blend_element = {
-    "cudablend", "GcvBlend", "blend", "blend", sizeof(GcvSettings), 0, (const GcvProperty[]){{0}},
-    build_blend};
+    .name = "cudablend",
+    .type_name = "GcvBlend",
+    .title = "Blend",
+    .description = "Lays the frame over a second one, by a weight or a soft mask",
+    .settings_size = sizeof(Settings),
+    .groups = GCV_HAS_ALPHA | GCV_HAS_OPERAND,
+    .properties = properties,
+    .build = build_blend,
+};
