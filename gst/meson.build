@@ -12,6 +12,7 @@ plugin_sources = files(
   'process.c',
   'properties.c',
   'publishing.c',
+  'regions.c',
   'shared-properties.c',
   'status.c',
 
