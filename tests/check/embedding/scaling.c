@@ -1,5 +1,4 @@
 /* Runs the receivers and senders of docs/scaling.md against each other, on the loopback address. */
-#include <glib/gstdio.h>
 #include <unistd.h>
 
 #include "tests/check/docs/clips.h"
@@ -11,16 +10,11 @@ static gboolean has_element(const char *name) {
   return test_keep(gst_element_factory_find(name), gst_object_unref) != NULL;
 }
 
-static void remove_file(gpointer file) {
-  g_remove(file);
-  g_free(file);
-}
-
 static Pipeline *start(const char *element, const char *clip) {
-  g_autoptr(GPtrArray) examples = examples_list();
+  g_autoptr(GPtrArray) examples = examples_of_page("docs/scaling.md");
   for (guint i = 0; i < examples->len; i++) {
     const Example *example = examples->pdata[i];
-    if (!g_str_has_prefix(example->place, "docs/scaling.md") || !strstr(example->command, element))
+    if (!strstr(example->command, element))
       continue;
     g_assert_nonnull(strstr(example->command, "127.0.0.1"));
     g_autoptr(GString) text = g_string_new(example->command + strlen("gst-launch-1.0"));
@@ -43,9 +37,8 @@ static void receiver_measures_what_is_sent(int variant) {
   FOR_EACH (need, needs)
     if (!has_element(*need))
       test_skip(test_format("needs the element %s", *need));
-  char *clip = NULL;
-  g_close(g_file_open_tmp("cudavision-XXXXXX.mp4", &clip, NULL), NULL);
-  clip_write(test_keep(clip, remove_file));
+  const char *clip = test_format("%s/in.mp4", clips_directory_new());
+  clip_write(clip);
 
   Pipeline *receiver = start(needs[0], clip);
   Pipeline *sender = start(test_format("%ssink", protocol), clip);
