@@ -1,11 +1,14 @@
 #include "common/format.h"
 
-static void describe_interleaved(GcvFormat *format) {
+#include <string.h>
+
+static void describe_listed(GcvFormat *format) {
   const GcvType *type = format->type;
   const int size = gcv_depths[type->depth].size;
   for (int position = 0; position < type->channels; position++)
     format->channels[type->listed[position]] =
-        (GcvChannel){.offset = position * size, .step = type->channels * size};
+        type->is_planar ? (GcvChannel){.plane = position, .step = size}
+                        : (GcvChannel){.offset = position * size, .step = type->channels * size};
 }
 
 static void describe_components(GcvFormat *format, const GstVideoFormatInfo *info) {
@@ -45,11 +48,13 @@ void gcv_format_init(GcvFormat *format, const GcvType *type, gboolean is_matrix,
   if (type->is_yuv || info.finfo->n_planes > 1)
     describe_components(format, info.finfo);
   else
-    describe_interleaved(format);
+    describe_listed(format);
   measure_planes(format);
 
-  if (is_matrix) {
-    format->layout = gcv_format_pitched_layout(format, 1);
+  if (is_matrix || type->bayer_bits) {
+    /* GStreamer's Bayer elements pad rows to four samples, whatever their size. */
+    format->layout =
+        gcv_format_pitched_layout(format, is_matrix ? 1 : 4 * gcv_depths[type->depth].size);
     return;
   }
   format->layout.size = info.size;
@@ -60,15 +65,32 @@ void gcv_format_init(GcvFormat *format, const GcvType *type, gboolean is_matrix,
 }
 
 static const GcvType *read_matrix_type(const GstStructure *structure) {
-  const char *depth_name = gst_structure_get_string(structure, "depth");
-  const char *space_name = gst_structure_get_string(structure, "space");
+  const char *depth = gst_structure_get_string(structure, "depth");
+  const char *space = gst_structure_get_string(structure, "space");
+  const char *layout = gst_structure_get_string(structure, "layout");
   int channels = 0;
   gst_structure_get_int(structure, "channels", &channels);
-  for (GcvDepth depth = 0; depth < GCV_N_DEPTHS; depth++)
-    for (GcvSpace space = 0; space < GCV_N_SPACES; space++)
-      if (g_strcmp0(depth_name, gcv_depths[depth].name) == 0 &&
-          g_strcmp0(space_name, gcv_space_name(space)) == 0)
-        return gcv_type_of_matrix(depth, channels, space);
+  const gboolean is_planar = g_strcmp0(layout, "planar") == 0;
+  if (layout && !is_planar && strcmp(layout, "interleaved") != 0)
+    return NULL;
+  if (channels == 1 && !space)
+    space = gcv_space_name(GCV_SPACE_GRAY);
+  for (int i = 0; i < gcv_type_count(); i++) {
+    const GcvType *type = gcv_type_nth(i);
+    if (type->has_matrix && type->channels == channels &&
+        type->is_planar == (is_planar && channels > 1) &&
+        g_strcmp0(depth, gcv_type_depth_name(type)) == 0 &&
+        g_strcmp0(space, gcv_space_name(type->space)) == 0)
+      return type;
+  }
+  return NULL;
+}
+
+static const GcvType *read_bayer_type(const GstStructure *structure) {
+  const char *name = gst_structure_get_string(structure, "format");
+  for (int i = 0; i < gcv_type_count(); i++)
+    if (gcv_type_nth(i)->bayer_bits && g_strcmp0(name, gcv_type_name(gcv_type_nth(i))) == 0)
+      return gcv_type_nth(i);
   return NULL;
 }
 
@@ -104,14 +126,17 @@ gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **e
   if (MIN(width, height) < 1 || MAX(width, height) > GCV_MAX_SIDE)
     return refuse(caps, "width and height must be 1 to " G_STRINGIFY(GCV_MAX_SIDE), error);
 
-  if (gst_structure_has_name(structure, GCV_MATRIX_MEDIA_TYPE)) {
-    const GcvType *type = read_matrix_type(structure);
+  const gboolean is_matrix = gst_structure_has_name(structure, GCV_MATRIX_MEDIA_TYPE);
+  if (is_matrix || gst_structure_has_name(structure, GCV_BAYER_MEDIA_TYPE)) {
+    const GcvType *type = is_matrix ? read_matrix_type(structure) : read_bayer_type(structure);
     if (!type)
       return refuse(caps,
-                    "a matrix needs a depth, 1 to 4 channels, and no space or one with that "
-                    "many channels",
+                    is_matrix ? "a matrix needs a depth, 1 to 4 channels, and no space or one with "
+                                "that many channels; only rgb and bgr tensors are planar"
+                              : "a Bayer format is rggb, grbg, gbrg or bggr, alone or with 10, 12, "
+                                "14 or 16 and le or be",
                     error);
-    gcv_format_init(format, type, TRUE, width, height);
+    gcv_format_init(format, type, is_matrix, width, height);
     read_pixel_aspect(format, structure);
     return gcv_format_check_size(type, width, height, error);
   }
@@ -159,14 +184,15 @@ GcvRect gcv_format_clip(const GcvFormat *format, const double rect[4]) {
 gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b) {
   return a->type == b->type && a->is_matrix == b->is_matrix && a->width == b->width &&
          a->height == b->height && a->chroma_site == b->chroma_site &&
-         a->layout.size == b->layout.size &&
+         a->layout.size == b->layout.size && a->is_contiguous == b->is_contiguous &&
          gst_video_colorimetry_is_equal(&a->colorimetry, &b->colorimetry);
 }
 
 GcvLayout gcv_format_pitched_layout(const GcvFormat *format, int alignment) {
   int pitch = 0;
   for (int plane = 0; plane < format->n_planes; plane++)
-    pitch = MAX(pitch, GST_ROUND_UP_N(format->row_bytes[plane], alignment));
+    pitch =
+        MAX(pitch, GST_ROUND_UP_N(format->row_bytes[plane], format->is_contiguous ? 1 : alignment));
 
   GcvLayout layout = {0};
   for (int plane = 0; plane < format->n_planes; plane++) {

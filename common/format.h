@@ -7,6 +7,7 @@
 /* Of any pitch that we choose. As cuMemAllocPitch() gives, so that each plane can be a texture. */
 #define GCV_WIDEST_ALIGNMENT ((gsize)512)
 #define GCV_MATRIX_MEDIA_TYPE "video/x-matrix"
+#define GCV_BAYER_MEDIA_TYPE "video/x-bayer"
 
 typedef struct {
   int plane;
@@ -23,7 +24,8 @@ typedef struct {
 
 typedef struct {
   const GcvType *type;
-  gboolean is_matrix; /* negotiated as video/x-matrix */
+  gboolean is_matrix;     /* negotiated as video/x-matrix */
+  gboolean is_contiguous; /* has no pitch, even on a device */
   int width, height;
   double pixel_aspect; /* a pixel's width over its height, as it is shown */
   GstVideoColorimetry colorimetry;
@@ -49,7 +51,8 @@ void gcv_format_resize(GcvFormat *format, int width, int height);
 /* The part of x, y, width, height that lies in the frame. */
 GcvRect gcv_format_clip(const GcvFormat *format, const double rect[4]);
 gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b);
-/* All planes at one pitch, a multiple of alignment, each right after the one before. */
+/* All planes at one pitch, each right after the one before. The pitch is a multiple of alignment,
+ * unless the format is contiguous. */
 GcvLayout gcv_format_pitched_layout(const GcvFormat *format, int alignment);
 /* The first channel that shares its pixels' bytes with this one, so that one load serves both. */
 int gcv_format_first_interleaved(const GcvFormat *format, int channel);

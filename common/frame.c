@@ -76,6 +76,13 @@ gboolean gcv_frame_init(GcvFrame *frame, GstBuffer *buffer, const GcvFormat *cap
                 crop.width, crop.height, crop.x, crop.y, width, height);
     return FALSE;
   }
+  if (gcv_type_is_mosaic(format->type) && (crop.x | crop.y) % 2) {
+    g_set_error(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+                "A crop at %d,%d would change the order of a Bayer mosaic. Start it at an even "
+                "column and row.",
+                crop.x, crop.y);
+    return FALSE;
+  }
   const gboolean is_cropped = gst_buffer_get_video_crop_meta(buffer) != NULL;
   frame->whole_width = is_cropped ? width : crop.width;
   frame->whole_height = is_cropped ? height : crop.height;

@@ -5,7 +5,10 @@ static const struct {
   int channels;
 } spaces[GCV_N_SPACES] = {{NULL, 0},
 #define DESCRIBE(ID, name, channels, description) {name, channels},
-                          GCV_SPACES(DESCRIBE)};
+                          GCV_SPACES(DESCRIBE){"rggb", 1},
+                          {"grbg", 1},
+                          {"gbrg", 1},
+                          {"bggr", 1}};
 
 #define VIDEO(format, space, has_matrix)                                                           \
   { GST_VIDEO_FORMAT_##format, GCV_SPACE_##space, has_matrix }
@@ -29,8 +32,9 @@ static const struct {
 typedef struct {
   int count;
   GcvType types[GCV_MAX_TYPES];
-  char names[GCV_MAX_TYPES][48];
+  char names[GCV_MAX_TYPES][56];
   const GcvType *matrices[GCV_N_DEPTHS][GCV_MAX_CHANNELS + 1][GCV_N_SPACES];
+  const GcvType *tensors[GCV_SPACE_BGR + 1][2][2]; /* by is_half and is_planar */
 } Catalogue;
 
 static GcvType *add_type(Catalogue *catalogue, GcvDepth depth, int channels, GcvSpace space) {
@@ -72,29 +76,69 @@ static void add_video(Catalogue *catalogue, GstVideoFormat format, GcvSpace spac
   g_strlcpy(catalogue->names[type->index], info->name, sizeof catalogue->names[0]);
 }
 
+static void add_bayer(Catalogue *catalogue, GcvSpace space, int bits, gboolean is_big_endian) {
+  GcvType *type = add_type(catalogue, bits > 8 ? GCV_U16 : GCV_U8, 1, space);
+  type->bayer_bits = bits;
+  type->is_big_endian = is_big_endian;
+  type->has_matrix = bits % 8 == 0 && !is_big_endian;
+  if (type->has_matrix)
+    catalogue->matrices[type->depth][1][space] = type;
+  g_snprintf(catalogue->names[type->index], sizeof catalogue->names[0], bits > 8 ? "%s%d%s" : "%s",
+             spaces[space].name, bits, is_big_endian ? "be" : "le");
+}
+
+static void make_matrix(Catalogue *catalogue, GcvType *type) {
+  const gboolean names_space = type->space > GCV_SPACE_GRAY;
+  type->has_matrix = TRUE;
+  g_snprintf(catalogue->names[type->index], sizeof catalogue->names[0],
+             "a %smatrix of %d %s channel%s%s%s", type->is_planar ? "planar " : "", type->channels,
+             gcv_type_depth_name(type), type->channels > 1 ? "s" : "", names_space ? " in " : "",
+             names_space ? spaces[type->space].name : "");
+}
+
 static void add_matrix(Catalogue *catalogue, GcvDepth depth, int channels, GcvSpace space) {
   if (catalogue->matrices[depth][channels][space])
     return;
   GcvType *type = add_type(catalogue, depth, channels, space);
-  type->has_matrix = TRUE;
+  make_matrix(catalogue, type);
   catalogue->matrices[depth][channels][space] = type;
-  const gboolean names_space = space > GCV_SPACE_GRAY;
-  g_snprintf(catalogue->names[type->index], sizeof catalogue->names[0],
-             "a matrix of %d %s channel%s%s%s", channels, gcv_depths[depth].name,
-             channels > 1 ? "s" : "", names_space ? " in " : "",
-             names_space ? spaces[space].name : "");
+}
+
+static const GcvType *add_tensor(Catalogue *catalogue, GcvSpace space, gboolean is_half,
+                                 gboolean is_planar) {
+  GcvType *type = add_type(catalogue, is_half ? GCV_U16 : GCV_F32, spaces[space].channels, space);
+  type->is_half = is_half;
+  type->is_planar = is_planar;
+  make_matrix(catalogue, type);
+  return type;
+}
+
+/* One channel has only one layout. */
+static void add_tensors(Catalogue *catalogue, GcvSpace space) {
+  const GcvType *(*tensors)[2] = catalogue->tensors[space];
+  tensors[FALSE][FALSE] = catalogue->matrices[GCV_F32][spaces[space].channels][space];
+  tensors[TRUE][FALSE] = add_tensor(catalogue, space, TRUE, FALSE);
+  for (int is_half = 0; is_half < 2; is_half++)
+    tensors[is_half][TRUE] = space == GCV_SPACE_GRAY ? tensors[is_half][FALSE]
+                                                     : add_tensor(catalogue, space, is_half, TRUE);
 }
 
 static gpointer fill_catalogue(gpointer catalogue) {
   for (gsize i = 0; i < G_N_ELEMENTS(video_formats); i++)
     add_video(catalogue, video_formats[i].format, video_formats[i].space,
               video_formats[i].has_matrix);
+  for (int bits = 8; bits <= 16; bits += 2)
+    for (int is_big_endian = 0; is_big_endian <= (bits > 8); is_big_endian++)
+      for (GcvSpace space = GCV_SPACE_RGGB; space <= GCV_SPACE_BGGR; space++)
+        add_bayer(catalogue, space, bits, is_big_endian);
   for (GcvDepth depth = 0; depth < GCV_N_DEPTHS; depth++) {
     for (int channels = 2; channels <= GCV_MAX_CHANNELS; channels++)
       add_matrix(catalogue, depth, channels, GCV_SPACE_NONE);
     for (GcvSpace space = GCV_SPACE_GRAY; space < GCV_N_SPACES; space++)
       add_matrix(catalogue, depth, spaces[space].channels, space);
   }
+  for (GcvSpace space = GCV_SPACE_GRAY; space <= GCV_SPACE_BGR; space++)
+    add_tensors(catalogue, space);
   return catalogue;
 }
 
@@ -127,6 +171,10 @@ const GcvType *gcv_type_of_matrix(GcvDepth depth, int channels, GcvSpace space) 
   return get_catalogue()->matrices[depth][channels][space];
 }
 
+const GcvType *gcv_type_of_tensor(GcvSpace space, gboolean is_half, gboolean is_planar) {
+  return space <= GCV_SPACE_BGR ? get_catalogue()->tensors[space][is_half][is_planar] : NULL;
+}
+
 const GcvType *gcv_type_at_depth(const GcvType *type, GcvDepth depth) {
   if (type->is_yuv)
     return gcv_type_of_matrix(depth, 1, GCV_SPACE_GRAY);
@@ -137,6 +185,10 @@ const GcvType *gcv_type_at_depth(const GcvType *type, GcvDepth depth) {
 
 const char *gcv_type_name(const GcvType *type) {
   return get_catalogue()->names[type->index];
+}
+
+const char *gcv_type_depth_name(const GcvType *type) {
+  return type->is_half ? "f16" : gcv_depths[type->depth].name;
 }
 
 const char *gcv_space_name(GcvSpace space) {

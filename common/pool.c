@@ -30,11 +30,20 @@ gboolean gcv_pool_read_format(GstBufferPool *pool, GstStructure *config, GcvForm
          gcv_format_from_caps(format, caps, NULL);
 }
 
+static GstVideoFormat format_in_meta(const GcvFormat *format) {
+  const GcvType *type = format->type;
+  if (format->is_matrix)
+    return type->is_planar ? GST_VIDEO_FORMAT_RGBP : GST_VIDEO_FORMAT_GRAY8;
+  /* As videotestsrc maps a mosaic. */
+  if (type->bayer_bits > 8)
+    return type->is_big_endian ? GST_VIDEO_FORMAT_GRAY16_BE : GST_VIDEO_FORMAT_GRAY16_LE;
+  return type->bayer_bits ? GST_VIDEO_FORMAT_GRAY8 : type->video;
+}
+
 void gcv_buffer_add_video_meta(GstBuffer *buffer, const GcvFormat *format,
                                const GcvLayout *layout) {
   GcvLayout copy = *layout;
-  gst_buffer_add_video_meta_full(buffer, GST_VIDEO_FRAME_FLAG_NONE,
-                                 format->is_matrix ? GST_VIDEO_FORMAT_GRAY8 : format->type->video,
+  gst_buffer_add_video_meta_full(buffer, GST_VIDEO_FRAME_FLAG_NONE, format_in_meta(format),
                                  format->width, format->height, format->n_planes, copy.offset,
                                  copy.stride);
 }

@@ -17,5 +17,5 @@ void gcv_pool_stop(GstBufferPool *pool);
 
 /* For a pool's set_config(). */
 gboolean gcv_pool_read_format(GstBufferPool *pool, GstStructure *config, GcvFormat *format);
-/* A matrix is described as GRAY8, for the sake of its stride. */
+/* A matrix is described as GRAY8, or as RGBP if it is planar, for the sake of its strides. */
 void gcv_buffer_add_video_meta(GstBuffer *buffer, const GcvFormat *format, const GcvLayout *layout);

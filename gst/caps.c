@@ -22,28 +22,37 @@ static gboolean allows_int(const GstStructure *structure, const char *field, int
 GcvTypeSet gcv_type_set_from_structure(const GstStructure *structure) {
   const gboolean is_video = gst_structure_has_name(structure, "video/x-raw");
   const gboolean is_matrix = gst_structure_has_name(structure, GCV_MATRIX_MEDIA_TYPE);
+  const gboolean is_bayer = gst_structure_has_name(structure, GCV_BAYER_MEDIA_TYPE);
   GcvTypeSet set = {0};
   for (int i = 0; i < gcv_type_count(); i++) {
     const GcvType *type = gcv_type_nth(i);
-    if (is_video && type->video)
-      set.has[i] = allows_string(structure, "format", gst_video_format_to_string(type->video));
+    if ((is_video && type->video) || (is_bayer && type->bayer_bits))
+      set.has[i] = allows_string(structure, "format", gcv_type_name(type));
     else if (is_matrix && type->has_matrix)
-      set.has[i] = allows_int(structure, "channels", type->channels) &&
-                   allows_string(structure, "depth", gcv_depths[type->depth].name) &&
-                   allows_string(structure, "space", gcv_space_name(type->space));
+      set.has[i] =
+          allows_int(structure, "channels", type->channels) &&
+          allows_string(structure, "depth", gcv_type_depth_name(type)) &&
+          (type->channels == 1 ||
+           allows_string(structure, "layout", type->is_planar ? "planar" : "interleaved")) &&
+          allows_string(structure, "space", gcv_space_name(type->space));
   }
   return set;
 }
 
 void gcv_structure_remove_type(GstStructure *structure) {
-  gst_structure_remove_fields(structure, "format", "depth", "channels", "space", NULL);
+  gst_structure_remove_fields(structure, "format", "depth", "channels", "space", "layout", NULL);
 }
 
-static GstStructure *copy_base(const GstStructure *base, gboolean as_matrix) {
+/* NULL if only a matrix can carry the type. */
+static const char *video_media_type(const GcvType *type) {
+  return type->bayer_bits ? GCV_BAYER_MEDIA_TYPE : type->video ? "video/x-raw" : NULL;
+}
+
+static GstStructure *copy_base(const GstStructure *base, const char *media_type) {
   GstStructure *structure = gst_structure_copy(base);
-  gst_structure_set_name(structure, as_matrix ? GCV_MATRIX_MEDIA_TYPE : "video/x-raw");
+  gst_structure_set_name(structure, media_type);
   gcv_structure_remove_type(structure);
-  if (as_matrix)
+  if (gst_structure_has_name(structure, GCV_MATRIX_MEDIA_TYPE))
     gst_structure_remove_fields(structure, "colorimetry", "chroma-site", "interlace-mode",
                                 "field-order", "multiview-mode", "multiview-flags", NULL);
   return structure;
@@ -67,16 +76,17 @@ static void set_choices(GstStructure *structure, const char *field, const char *
   g_value_unset(&list);
 }
 
-static void append_video(GstCaps *caps, const GcvTypeSet *types, GcvDepth depth,
-                         const GstStructure *base, gboolean in_cuda_memory) {
+static void append_video(GstCaps *caps, const GcvTypeSet *types, const char *media_type,
+                         GcvDepth depth, const GstStructure *base, gboolean in_cuda_memory) {
   const char *names[GCV_MAX_TYPES];
   int count = 0;
   for (int i = 0; i < gcv_type_count(); i++)
-    if (types->has[i] && gcv_type_nth(i)->video && gcv_type_nth(i)->depth == depth)
-      names[count++] = gst_video_format_to_string(gcv_type_nth(i)->video);
+    if (types->has[i] && gcv_type_nth(i)->depth == depth &&
+        g_strcmp0(video_media_type(gcv_type_nth(i)), media_type) == 0)
+      names[count++] = gcv_type_name(gcv_type_nth(i));
   if (count == 0)
     return;
-  GstStructure *structure = copy_base(base, FALSE);
+  GstStructure *structure = copy_base(base, media_type);
   set_choices(structure, "format", names, count);
   append(caps, structure, in_cuda_memory);
 }
@@ -96,7 +106,7 @@ static GstStructure *new_matrices(const GstStructure *base, guint depths) {
   for (GcvDepth depth = 0; depth < GCV_N_DEPTHS; depth++)
     if (depths >> depth & 1)
       names[count++] = gcv_depths[depth].name;
-  GstStructure *structure = copy_base(base, TRUE);
+  GstStructure *structure = copy_base(base, GCV_MATRIX_MEDIA_TYPE);
   set_choices(structure, "depth", names, count);
   return structure;
 }
@@ -131,8 +141,10 @@ static void append_matrices(GstCaps *caps, const GcvTypeSet *types, int channels
 void gcv_caps_append_types(GstCaps *caps, const GcvTypeSet *types, const GstStructure *base,
                            gboolean in_cuda_memory) {
   /* Within one structure a source follows its own order, and videotestsrc's starts at 16 bits. */
-  append_video(caps, types, GCV_U8, base, in_cuda_memory);
-  append_video(caps, types, GCV_U16, base, in_cuda_memory);
+  append_video(caps, types, "video/x-raw", GCV_U8, base, in_cuda_memory);
+  append_video(caps, types, "video/x-raw", GCV_U16, base, in_cuda_memory);
+  append_video(caps, types, GCV_BAYER_MEDIA_TYPE, GCV_U8, base, in_cuda_memory);
+  append_video(caps, types, GCV_BAYER_MEDIA_TYPE, GCV_U16, base, in_cuda_memory);
 
   const guint all_depths = (1U << GCV_N_DEPTHS) - 1;
   gboolean has_all = TRUE;
@@ -145,24 +157,30 @@ void gcv_caps_append_types(GstCaps *caps, const GcvTypeSet *types, const GstStru
   }
   for (int channels = 1; !has_all && channels <= GCV_MAX_CHANNELS; channels++)
     append_matrices(caps, types, channels, base, in_cuda_memory);
+  for (int i = 0; i < gcv_type_count(); i++)
+    if (types->has[i] && gcv_type_is_tensor_only(gcv_type_nth(i)))
+      gst_caps_append(caps, gcv_caps_new_for_type(gcv_type_nth(i), TRUE, base, in_cuda_memory));
 }
 
-GcvTypeSet gcv_type_set_all(gboolean with_packed_rgb) {
+GstCaps *gcv_caps_new_template(gboolean unused, gboolean unused_too) {
+  return gcv_caps_new_for_pad(NULL);
+}
+
+static GcvTypeSet all_pictures(void) {
   GcvTypeSet set = {0};
   for (int i = 0; i < gcv_type_count(); i++)
-    set.has[i] = with_packed_rgb || !gcv_type_nth(i)->is_packed_rgb;
+    set.has[i] = !gcv_type_is_tensor_only(gcv_type_nth(i));
   return set;
 }
 
-GstCaps *gcv_caps_new_template(gboolean with_packed_rgb, gboolean with_cuda) {
-  const GcvTypeSet types = gcv_type_set_all(with_packed_rgb);
+GstCaps *gcv_caps_new_for_pad(const GcvTypeSet *given) {
+  const GcvTypeSet types = given ? *given : all_pictures();
   g_autoptr(GstStructure) base = gst_structure_new(
       "base", "width", GST_TYPE_INT_RANGE, 1, GCV_MAX_SIDE, "height", GST_TYPE_INT_RANGE, 1,
       GCV_MAX_SIDE, "framerate", GST_TYPE_FRACTION_RANGE, 0, 1, G_MAXINT, 1, NULL);
   GstCaps *caps = gst_caps_new_empty();
 #ifdef GCV_HAVE_CUDA
-  if (with_cuda)
-    gcv_caps_append_types(caps, &types, base, TRUE);
+  gcv_caps_append_types(caps, &types, base, TRUE);
 #endif
   gcv_caps_append_types(caps, &types, base, FALSE);
   return caps;
@@ -170,15 +188,17 @@ GstCaps *gcv_caps_new_template(gboolean with_packed_rgb, gboolean with_cuda) {
 
 GstCaps *gcv_caps_new_for_type(const GcvType *type, gboolean as_matrix, const GstStructure *base,
                                gboolean in_cuda_memory) {
-  GstStructure *structure = copy_base(base, as_matrix);
+  GstStructure *structure =
+      copy_base(base, as_matrix ? GCV_MATRIX_MEDIA_TYPE : video_media_type(type));
   if (as_matrix)
-    gst_structure_set(structure, "depth", G_TYPE_STRING, gcv_depths[type->depth].name, "channels",
+    gst_structure_set(structure, "depth", G_TYPE_STRING, gcv_type_depth_name(type), "channels",
                       G_TYPE_INT, type->channels, NULL);
   else
-    gst_structure_set(structure, "format", G_TYPE_STRING, gst_video_format_to_string(type->video),
-                      NULL);
+    gst_structure_set(structure, "format", G_TYPE_STRING, gcv_type_name(type), NULL);
   if (as_matrix && type->space > GCV_SPACE_GRAY)
     gst_structure_set(structure, "space", G_TYPE_STRING, gcv_space_name(type->space), NULL);
+  if (type->is_planar)
+    gst_structure_set(structure, "layout", G_TYPE_STRING, "planar", NULL);
   GstCaps *caps = gst_caps_new_empty();
   append(caps, structure, in_cuda_memory);
   return caps;

@@ -61,8 +61,12 @@ typedef struct {
   /* The types it can make from an input, best first; none if it refuses the input. Optional: the
    * default is the input's type. */
   void (*list_outputs)(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs);
-  /* Takes packed RGB, and gives whatever colorimetry downstream asks for. */
+  /* Takes packed RGB and Bayer mosaics, and gives whatever colorimetry downstream asks for. */
   gboolean converts_color;
+  /* Treats each sample alone, so a Bayer mosaic passes through as one channel. */
+  gboolean keeps_mosaics;
+  /* Takes what a colour converter takes, and gives contiguous matrices, of f16 or planar too. */
+  gboolean makes_tensors;
   /* Optional, for geometry. */
   GcvOrientation (*orient)(const GcvSettings *settings);
   /* Optional, for scaling: the output's size. A side that stays 0 comes from caps, or else follows
@@ -76,7 +80,9 @@ typedef struct {
 
   gsize memo_size;
   GDestroyNotify clear_memo; /* optional */
-  /* Optional: reads the input's metas, and returns the frame data for its routines, or NULL. */
+  gboolean keeps_memo;       /* through new caps too: only a flush, EOS or a stop zeroes it */
+  /* Optional: reads the input's metas, and returns the frame data for its routines, or NULL. It
+   * also sees the frames that QoS drops. */
   GBytes *(*inspect)(const GcvView *view, GstBuffer *input);
   /* Optional, for reductions: adds the fields of the message. */
   void (*report)(const GcvView *view, GstStructure *message);

@@ -61,7 +61,7 @@ static void set_pool_flushing(GcvFilter *self, gboolean flushing) {
 }
 
 static void drop_runner(GcvFilter *self) {
-  gcv_process_reset(self);
+  gcv_process_reset(self, FALSE);
   replace_pool(self, NULL);
   g_clear_pointer(&self->runner, gcv_runner_free);
   advertise_fusion(self);
@@ -161,6 +161,7 @@ static void set_crop_size(GcvFilter *self, int width, int height) {
 
 static gboolean stop(GstBaseTransform *transform) {
   GcvFilter *self = FILTER(transform);
+  gcv_process_reset(self, TRUE);
   drop_runner(self);
   g_clear_pointer(&self->operation, gcv_operation_unref);
   self->caps_format.type = NULL;
@@ -212,6 +213,7 @@ static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection dire
                                         : gcv_publishing_ref(self);
   const GcvNegotiation negotiation = negotiation_with(self, settings);
   g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(transform->sinkpad);
+  const GstPadDirection pad = direction == GST_PAD_SRC ? GST_PAD_SINK : GST_PAD_SRC;
   GstCaps *other = gst_caps_is_any(caps) ? template : caps;
 
   if (direction == GST_PAD_SRC && GST_STATE(self) > GST_STATE_NULL) {
@@ -221,7 +223,7 @@ static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection dire
       return exact;
     gst_caps_unref(exact);
   }
-  return filtered(gcv_negotiation_any_type(&negotiation, other), filter);
+  return filtered(gcv_negotiation_any_type(&negotiation, pad, other), filter);
 }
 
 /* Whatever else is wrong with the caps gets an error of its own when they arrive. */
@@ -231,10 +233,11 @@ static gboolean accept_caps(GstBaseTransform *transform, GstPadDirection directi
   if (!gst_caps_is_fixed(caps) ||
       (gcv_caps_is_cuda(caps, 0) && !negotiation_with(self, settings).offers_cuda))
     return FALSE;
-  g_autoptr(GstCaps) sizeless = gst_caps_copy(caps);
-  gst_structure_remove_fields(gst_caps_get_structure(sizeless, 0), "width", "height", NULL);
-  g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(transform->sinkpad);
-  return gst_caps_can_intersect(sizeless, template);
+  g_autoptr(GstCaps) loose = gst_caps_copy(caps);
+  gst_structure_remove_fields(gst_caps_get_structure(loose, 0), "width", "height", "depth", NULL);
+  g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(
+      direction == GST_PAD_SINK ? transform->sinkpad : transform->srcpad);
+  return gst_caps_can_intersect(loose, template);
 }
 
 static GstCaps *fixate_caps(GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps,
@@ -276,7 +279,7 @@ static void update_input_format(GcvFilter *self) {
   if (self->crop_width)
     gcv_format_resize(&in, self->crop_width, self->crop_height);
   if (!self->in.type || !gcv_format_equal(&in, &self->in)) {
-    gcv_process_reset(self);
+    gcv_process_reset(self, FALSE);
     g_clear_pointer(&self->operation, gcv_operation_unref);
   }
   self->in = in;
@@ -287,6 +290,7 @@ static gboolean set_caps(GstBaseTransform *transform, GstCaps *in, GstCaps *out)
   if (!gcv_format_from_caps(&self->caps_format, in, NULL) ||
       !gcv_format_from_caps(&self->out, out, NULL))
     return FALSE;
+  self->out.is_contiguous = self->element->makes_tensors;
   self->output_is_cuda = gcv_caps_is_cuda(out, 0);
   gst_clear_caps(&self->refused_caps);
   g_clear_pointer(&self->operation, gcv_operation_unref);
@@ -356,7 +360,7 @@ static gboolean take_caps(GcvFilter *self, GstEvent *event) {
 
 static void finish_stream(GcvFilter *self) {
   GError *error = NULL;
-  gcv_process_reset(self);
+  gcv_process_reset(self, TRUE);
   if (self->runner && !self->runner->backend->drain(self->runner, &error))
     gcv_filter_post(self, GST_MESSAGE_ERROR, error);
 }
@@ -435,7 +439,10 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean i
   if (self->caps_format.type)
     follow_crop(self, buffer);
 
+  g_autoptr(GstBuffer) held = self->element->inspect ? gst_buffer_ref(buffer) : NULL;
   const GstFlowReturn flow = PARENT_CLASS->submit_input_buffer(transform, is_discont, buffer);
+  if (held && flow == GST_BASE_TRANSFORM_FLOW_DROPPED)
+    gcv_process_skip(self, held);
   if (flow == GST_FLOW_NOT_NEGOTIATED) {
     if (is_output_flushing(self))
       return GST_FLOW_FLUSHING;
@@ -495,6 +502,14 @@ static void gcv_filter_init(GcvFilter *self) {
   g_mutex_init(&self->caps_memo.lock);
 }
 
+static void add_pad_template(GcvFilterClass *klass, const char *name, GstPadDirection direction) {
+  const GcvTypeSet types = gcv_types_of_pad(klass->element, direction);
+  g_autoptr(GstCaps) caps = gcv_caps_new_for_pad(&types);
+  GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  gst_element_class_add_pad_template(GST_ELEMENT_CLASS(klass),
+                                     gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps));
+}
+
 static void init_element_class(gpointer klass, gpointer data) {
   GcvFilterClass *filter_class = klass;
   const GcvElement *element = filter_class->element = data;
@@ -507,12 +522,8 @@ static void init_element_class(gpointer klass, gpointer data) {
                                                : "Filter/Effect/Video/Hardware";
   gst_element_class_set_static_metadata(klass, element->title, kind, element->description,
                                         "The cudavision authors");
-  g_autoptr(GstCaps) caps = gcv_caps_new_template(element->converts_color, TRUE);
-  GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-  gst_element_class_add_pad_template(
-      klass, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
-  gst_element_class_add_pad_template(
-      klass, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
+  add_pad_template(klass, "sink", GST_PAD_SINK);
+  add_pad_template(klass, "src", GST_PAD_SRC);
 }
 
 static void init_element(GTypeInstance *instance, gpointer klass) {

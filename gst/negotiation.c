@@ -2,23 +2,52 @@
 
 #include <gst/base/gstbasesink.h>
 
-#include "gst/caps.h"
 #include "gst/properties.h"
 
 #define MAX_NAMED_TYPES 16
+#define TENSOR_ADVICE                                                                              \
+  "Put cudatensor last, or give it depth=f32 layout=interleaved for other elements to read"
 
 static gboolean transposes(const GcvNegotiation *self) {
   return self->element->orient && self->element->orient(self->settings).transpose;
 }
 
+static gboolean takes(const GcvElement *element, const GcvType *type) {
+  if (gcv_type_is_tensor_only(type))
+    return FALSE;
+  if (element->converts_color || element->makes_tensors)
+    return TRUE;
+  if (gcv_type_is_mosaic(type))
+    return element->keeps_mosaics && !type->is_big_endian;
+  return !type->is_packed_rgb;
+}
+
+static gboolean gives(const GcvElement *element, const GcvType *type) {
+  if (element->makes_tensors)
+    return type == gcv_type_of_tensor(type->space, type->is_half, type->is_planar);
+  return takes(element, type) && (element->keeps_mosaics || !gcv_type_is_mosaic(type));
+}
+
+GcvTypeSet gcv_types_of_pad(const GcvElement *element, GstPadDirection pad) {
+  GcvTypeSet set = {0};
+  for (int i = 0; i < gcv_type_count(); i++)
+    set.has[i] = (pad == GST_PAD_SINK ? takes : gives)(element, gcv_type_nth(i));
+  return set;
+}
+
 static void list_outputs(const GcvNegotiation *self, const GcvType *in, GcvTypeList *outputs) {
   outputs->length = 0;
-  if (in->is_packed_rgb && !self->element->converts_color)
+  if (!takes(self->element, in))
     return;
   if (self->element->list_outputs)
     self->element->list_outputs(self->settings, in, outputs);
   else
     gcv_type_list_add(outputs, in);
+  const int n_listed = outputs->length;
+  outputs->length = 0;
+  for (int i = 0; i < n_listed; i++)
+    if (gives(self->element, outputs->types[i]))
+      outputs->types[outputs->length++] = outputs->types[i];
 }
 
 static void swap_axes(GstStructure *structure) {
@@ -78,8 +107,9 @@ static gboolean repeats_earlier(const GstCaps *caps, guint index) {
   return FALSE;
 }
 
-GstCaps *gcv_negotiation_any_type(const GcvNegotiation *self, const GstCaps *other) {
-  const GcvTypeSet types = gcv_type_set_all(self->element->converts_color);
+GstCaps *gcv_negotiation_any_type(const GcvNegotiation *self, GstPadDirection pad,
+                                  const GstCaps *other) {
+  const GcvTypeSet types = gcv_types_of_pad(self->element, pad);
   g_autoptr(GstCaps) bases = gst_caps_new_empty();
   Offer offer = {gst_caps_new_empty(), gst_caps_new_empty()};
   for (guint i = 0; i < gst_caps_get_size(other); i++) {
@@ -248,7 +278,7 @@ static void fixate_size(const GcvNegotiation *self, const GcvFormat *in, GstStru
 static GstCaps *try_output(const GcvNegotiation *self, const GcvFormat *in, const GcvType *type,
                            gboolean as_matrix, const GstStructure *base, gboolean in_cuda,
                            const GstCaps *allowed) {
-  if (as_matrix ? !type->has_matrix : !type->video)
+  if (as_matrix ? !type->has_matrix : !type->video && !type->bayer_bits)
     return NULL;
   g_autoptr(GstCaps) own = gcv_caps_new_for_type(type, as_matrix, base, in_cuda);
   g_autoptr(GstCaps) shared =
@@ -285,7 +315,8 @@ static GstCaps *try_forms(const GcvNegotiation *self, const GcvFormat *in, const
 }
 
 static gboolean have_same_colors(const GcvType *a, const GcvType *b) {
-  return a->is_yuv == b->is_yuv && (a->space == GCV_SPACE_GRAY) == (b->space == GCV_SPACE_GRAY);
+  return a->is_yuv == b->is_yuv && gcv_type_is_mosaic(a) == gcv_type_is_mosaic(b) &&
+         (a->space == GCV_SPACE_GRAY) == (b->space == GCV_SPACE_GRAY);
 }
 
 GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, const GstCaps *in,
@@ -341,6 +372,10 @@ static char *name_types(const GcvTypeSet *types) {
 }
 
 static GError *explain_refusal(const GcvNegotiation *self, const GcvType *in) {
+  if (gcv_type_is_tensor_only(in))
+    return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+                       "%s cannot take %s. " TENSOR_ADVICE ".", self->element->name,
+                       gcv_type_name(in));
   GcvTypeSet taken = {0};
   GcvTypeList outputs;
   for (int i = 0; i < gcv_type_count(); i++) {
@@ -386,7 +421,9 @@ GError *gcv_negotiation_explain(const GcvNegotiation *self, GstPad *source_pad, 
 
   g_autofree char *names = name_types(&wanted);
   g_autofree char *advice = NULL;
-  if (!has_type)
+  if (!has_type && self->element->makes_tensors)
+    advice = g_strdup_printf("takes only %s. " TENSOR_ADVICE, names);
+  else if (!has_type)
     advice = g_strdup_printf("takes only %s. Add cudacvtcolor, or set depth", names);
   else if (!is_reachable)
     advice = g_strdup("takes only CUDA memory, which the CPU back end cannot give. Add cudaupload");

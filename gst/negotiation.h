@@ -1,6 +1,7 @@
 /* Which caps an element takes, and which it gives for them. */
 #pragma once
 
+#include "gst/caps.h"
 #include "gst/element.h"
 
 typedef struct {
@@ -19,9 +20,13 @@ typedef struct {
 
 void gcv_caps_memo_clear(GcvCapsMemo *memo);
 
-/* Every type, at the sizes that go with those on the other pad. An impossible link then fails when
- * frames flow, where the error can say what to add. */
-GstCaps *gcv_negotiation_any_type(const GcvNegotiation *negotiation, const GstCaps *other);
+/* What an element's sink or source pad can carry, whatever the settings. */
+GcvTypeSet gcv_types_of_pad(const GcvElement *element, GstPadDirection pad);
+
+/* Every type of a pad, at the sizes that go with those on the other pad. An impossible link then
+ * fails when frames flow, where the error can say what to add. */
+GstCaps *gcv_negotiation_any_type(const GcvNegotiation *negotiation, GstPadDirection pad,
+                                  const GstCaps *other);
 /* The inputs from which the element can make any of these outputs. */
 GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *negotiation, GstCaps *outputs,
                                     GcvCapsMemo *memo);

@@ -27,15 +27,16 @@ static void forget_history(GcvHistory *history) {
   g_clear_pointer(&history->runner, gcv_runner_free);
 }
 
-void gcv_process_reset(GcvFilter *self) {
+void gcv_process_reset(GcvFilter *self, gboolean ends_stream) {
   forget_history(&self->history);
   self->last_measured = GST_CLOCK_TIME_NONE;
   if (self->runner)
     self->runner->age = 0;
+  if (!self->memo || (self->element->keeps_memo && !ends_stream))
+    return;
   if (self->element->clear_memo)
     self->element->clear_memo(self->memo);
-  if (self->memo)
-    memset(self->memo, 0, self->element->memo_size);
+  memset(self->memo, 0, self->element->memo_size);
 }
 
 static gboolean is_deferred(const Passage *passage) {
@@ -156,6 +157,10 @@ static GBytes *inspect(const GcvFilter *self, GstBuffer *input) {
     return NULL;
   const GcvView view = view_of(self, input, NULL);
   return self->element->inspect(&view, input);
+}
+
+void gcv_process_skip(GcvFilter *self, GstBuffer *input) {
+  g_bytes_unref(inspect(self, input));
 }
 
 static gboolean extend_plan(GcvFilter *self, Passage *passage) {

@@ -1,2 +1,2 @@
-common_sources += files()
-cpu_sources += files()
+common_sources += files('demosaic.c')
+cpu_sources += files('demosaic-cpu.c')

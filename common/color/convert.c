@@ -2,6 +2,7 @@
  * encode at the output's. */
 #include "common/color/convert.h"
 
+#include "common/camera/demosaic.h"
 #include "common/color/spaces.h"
 #include "common/color/yuv-video.h"
 
@@ -35,11 +36,14 @@ static const struct {
 GcvSpace gcv_color_model(const GcvType *type) {
   if (type->is_yuv)
     return GCV_SPACE_NONE;
-  return type->is_packed_rgb ? GCV_SPACE_RGB : spaces[type->space].model;
+  return type->is_packed_rgb || gcv_type_is_mosaic(type) ? GCV_SPACE_RGB
+                                                         : spaces[type->space].model;
 }
 
 gboolean gcv_color_is_convertible(const GcvType *type) {
-  return type->is_yuv || (spaces[gcv_color_model(type)].depths & 1 << type->depth) != 0;
+  const int depths =
+      gcv_type_is_mosaic(type) ? OPENCV_DEPTHS : spaces[gcv_color_model(type)].depths;
+  return type->is_yuv || (depths & 1 << type->depth) != 0;
 }
 
 /* What the steps for bit fields take: each primary's lowest bit, and the bits it lacks of 8. */
@@ -59,6 +63,8 @@ static GcvValues field_values(const GcvType *type, int first_primary) {
 
 static GcvColor read_color(const GcvImage *in) {
   const GcvType *type = in->format->type;
+  if (gcv_type_is_mosaic(type))
+    return gcv_demosaic(in);
   GcvColor color;
   for (int i = 0; i < 3; i++) {
     color.channels[i] = in->channels[type->channels == 1 ? 0 : i];
@@ -114,6 +120,8 @@ static const GcvNode *to_gray(const GcvImage *in, GcvLevels levels) {
   if (in->format->type->is_yuv || model == GCV_SPACE_GRAY || model == GCV_SPACE_YCRCB ||
       model == GCV_SPACE_YUV)
     return gcv_rescale(in->channels[0], gcv_levels_of(in->format, 0), levels);
+  if (gcv_type_is_mosaic(in->format->type))
+    return gcv_rescale(gcv_demosaic_to_gray(in), gcv_levels_of(in->format, 0), levels);
   const GcvLevels full = gcv_levels_full(levels.depth);
   return gcv_rescale(gcv_gray_from_rgb(to_rgb(in, full, GCV_CHROMA_NEAREST)), full, levels);
 }

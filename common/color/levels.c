@@ -55,6 +55,8 @@ GcvLevels gcv_levels_of(const GcvFormat *format, int channel) {
   const GcvType *type = format->type;
   if (type->is_packed_rgb)
     return gcv_levels_full(GCV_U8);
+  if (type->bayer_bits)
+    return (GcvLevels){type->depth, 0, (1 << type->bayer_bits) - 1};
   if (type->video != GST_VIDEO_FORMAT_UNKNOWN)
     return video_levels(format, channel);
   return gcv_levels_of_space(type->space, type->depth, channel);

@@ -5,7 +5,7 @@
 static int significant_bits(const GcvType *type) {
   if (type->video != GST_VIDEO_FORMAT_UNKNOWN)
     return (int)gst_video_format_get_info(type->video)->depth[0];
-  return 8 * gcv_depths[type->depth].size;
+  return type->bayer_bits ? type->bayer_bits : 8 * gcv_depths[type->depth].size;
 }
 
 static int chroma_halvings(const GcvType *type) {
@@ -42,7 +42,8 @@ static int cost(const GcvType *from, const GcvType *to) {
 
 /* Signed integers and f64 are only kept, never offered. */
 static gboolean is_offered(const GcvType *from, const GcvType *to) {
-  return gcv_color_is_convertible(from) && gcv_color_is_convertible(to) &&
+  return !gcv_type_is_mosaic(to) && !gcv_type_is_tensor_only(to) &&
+         gcv_color_is_convertible(from) && gcv_color_is_convertible(to) &&
          (to->depth == from->depth || to->depth == GCV_U8 || to->depth == GCV_U16 ||
           to->depth == GCV_F32);
 }

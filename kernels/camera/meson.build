@@ -1,1 +1,1 @@
-kernel_files += files()
+kernel_files += files('demosaic.cuh', 'mosaic.h')
