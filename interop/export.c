@@ -27,7 +27,7 @@ static void delete_tensor(DLManagedTensor *managed) {
 
 static gboolean read_frame(Export *self, const GstCaps *caps, GError **error) {
   GcvFormat whole;
-  if (!gcv_format_from_caps(&whole, caps, error))
+  if (!gcv_format_from_caps(&whole, caps, error) || !gcv_tensor_check_byte_order(whole.type, error))
     return FALSE;
   self->format = whole;
   const GcvRect crop = gcv_frame_crop(self->frame.buffer, &whole);
@@ -80,7 +80,7 @@ static gboolean describe(Export *self, int plane, GError **error) {
 
   DLTensor *tensor = &self->managed.dl_tensor;
   tensor->data = first.data;
-  tensor->dtype = gcv_tensor_type_of(self->format.type->depth);
+  tensor->dtype = gcv_tensor_type_of(gcv_type_depth_name(self->format.type));
   tensor->ndim = 2 + (n_planes > 1) + (self->shape[3] > 1);
   tensor->shape = &self->shape[n_planes == 1];
   tensor->strides = &self->strides[n_planes == 1];

@@ -7,17 +7,18 @@ enum { PLANES, ROWS, COLUMNS, SAMPLES, N_AXES };
 
 /* A tensor as a frame. An axis that it lacks has a length of 1. */
 typedef struct {
-  GcvDepth depth;
+  const char *depth;
   int64_t length[N_AXES], stride[N_AXES]; /* in samples */
 } View;
 
 static gboolean read_depth(View *view, DLDataType given, GError **error) {
   g_autoptr(GString) names = g_string_new(NULL);
-  for (view->depth = 0; view->depth < GCV_N_DEPTHS; view->depth++) {
+  for (GcvDepth depth = 0; depth <= GCV_N_DEPTHS; depth++) {
+    view->depth = depth < GCV_N_DEPTHS ? gcv_depths[depth].name : "f16";
     const DLDataType type = gcv_tensor_type_of(view->depth);
     if (given.code == type.code && given.bits == type.bits && given.lanes == type.lanes)
       return TRUE;
-    g_string_append_printf(names, " %s", gcv_depths[view->depth].name);
+    g_string_append_printf(names, " %s", view->depth);
   }
   return GCV_REFUSE(error, "The tensor's samples must be one of:%s.", names->str);
 }
@@ -64,8 +65,8 @@ static GstCaps *complete_caps(const GstStructure *given, const View *view, gbool
       gst_structure_get_name(given), "width", G_TYPE_INT, (int)view->length[COLUMNS], "height",
       G_TYPE_INT, (int)view->length[ROWS], "framerate", GST_TYPE_FRACTION, 0, 1, NULL);
   if (gst_structure_has_name(given, GCV_MATRIX_MEDIA_TYPE))
-    gst_structure_set(structure, "depth", G_TYPE_STRING, gcv_depths[view->depth].name, "channels",
-                      G_TYPE_INT, (int)(view->length[PLANES] * view->length[SAMPLES]), NULL);
+    gst_structure_set(structure, "depth", G_TYPE_STRING, view->depth, "channels", G_TYPE_INT,
+                      (int)(view->length[PLANES] * view->length[SAMPLES]), NULL);
   gst_structure_foreach(given, keep_given, structure);
   GstCaps *caps = gst_caps_new_full(structure, NULL);
   if (on_gpu)
@@ -73,14 +74,14 @@ static GstCaps *complete_caps(const GstStructure *given, const View *view, gbool
   return caps;
 }
 
-static char *name_shape(GcvDepth depth, const int64_t *length) {
+static char *name_shape(const char *depth, const int64_t *length) {
   return g_strdup_printf("%d plane(s) of %d rows, %d columns and %d %s sample(s) a pixel",
                          (int)length[PLANES], (int)length[ROWS], (int)length[COLUMNS],
-                         (int)length[SAMPLES], gcv_depths[depth].name);
+                         (int)length[SAMPLES], depth);
 }
 
 static gboolean check_shape(const View *view, const GcvFormat *format, GError **error) {
-  const char *name = gcv_type_name(format->type);
+  const char *name = gcv_type_name(format->type), *depth = gcv_type_depth_name(format->type);
   int64_t length[N_AXES] = {format->n_planes};
   gcv_plane_shape(format, 0, &length[ROWS]);
   if (!gcv_planes_have_one_shape(format) ||
@@ -90,9 +91,9 @@ static gboolean check_shape(const View *view, const GcvFormat *format, GError **
                       "The subsampled chroma of %s does not fit in one tensor. Push RGB, and "
                       "convert with cudacvtcolor.",
                       name);
-  if (view->depth == format->type->depth && memcmp(length, view->length, sizeof length) == 0)
+  if (strcmp(view->depth, depth) == 0 && memcmp(length, view->length, sizeof length) == 0)
     return TRUE;
-  g_autofree char *wanted = name_shape(format->type->depth, length);
+  g_autofree char *wanted = name_shape(depth, length);
   g_autofree char *given = name_shape(view->depth, view->length);
   return GCV_REFUSE(error, "The tensor has %s, but the caps ask for %s, with %s.", given, name,
                     wanted);
@@ -100,7 +101,7 @@ static gboolean check_shape(const View *view, const GcvFormat *format, GError **
 
 static gboolean read_layout(GcvLayout *layout, const View *view, const GcvFormat *format,
                             GError **error) {
-  const int size = gcv_depths[view->depth].size;
+  const int size = gcv_depths[format->type->depth].size;
   const int64_t *length = view->length, *stride = view->stride;
   if (stride[SAMPLES] != 1 || stride[COLUMNS] != length[SAMPLES] ||
       stride[ROWS] < length[COLUMNS] * length[SAMPLES] || stride[ROWS] > G_MAXINT / size ||
@@ -143,6 +144,7 @@ static GstCaps *read_tensor(const DLTensor *tensor, const GstCaps *given, GcvFor
     return NULL;
   g_autoptr(GstCaps) caps = complete_caps(structure, &view, tensor->device.device_type == kDLCUDA);
   const gboolean fits = gcv_format_from_caps(format, caps, error) &&
+                        gcv_tensor_check_byte_order(format->type, error) &&
                         check_shape(&view, format, error) &&
                         read_layout(layout, &view, format, error);
   return fits ? g_steal_pointer(&caps) : NULL;

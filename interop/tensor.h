@@ -8,10 +8,15 @@
 #define GCV_REFUSE(error, ...)                                                                     \
   (g_set_error(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, __VA_ARGS__), FALSE)
 
-static inline DLDataType gcv_tensor_type_of(GcvDepth depth) {
-  const GcvDepthInfo *info = &gcv_depths[depth];
-  const DLDataTypeCode code = info->name[0] == 'f' ? kDLFloat : info->min < 0 ? kDLInt : kDLUInt;
-  return (DLDataType){.code = code, .bits = 8 * info->size, .lanes = 1};
+/* From a name such as "u8" or "f16". */
+static inline DLDataType gcv_tensor_type_of(const char *depth) {
+  const DLDataTypeCode code = *depth == 'f' ? kDLFloat : *depth == 's' ? kDLInt : kDLUInt;
+  return (DLDataType){.code = code, .bits = g_ascii_strtoull(depth + 1, NULL, 10), .lanes = 1};
+}
+
+static inline gboolean gcv_tensor_check_byte_order(const GcvType *type, GError **error) {
+  return !type->is_big_endian ||
+         GCV_REFUSE(error, "%s is big-endian, and a tensor cannot be.", gcv_type_name(type));
 }
 
 static inline guint8 *gcv_tensor_pixels(const DLTensor *tensor) {

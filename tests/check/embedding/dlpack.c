@@ -144,6 +144,7 @@ static void impossible_imports_are_explained(int variant) {
       {RAW "YUY2", "subsampled chroma of YUY2", 3, {2, 3, 2}, {6, 2, 1}},
       {RAW "{RGB,BGR}", "must be fixed", 3, {2, 2, 3}, {6, 3, 1}},
       {RAW "NONSENSE", "not supported", 2, {4, 4}, {4, 1}},
+      {"video/x-bayer,format=rggb16be", "big-endian", 2, {4, 4}, {4, 1}},
       {"video/x-matrix", "1 to 4 channels", 3, {2, 2, 5}, {10, 5, 1}},
   };
   guint8 pixels[64];

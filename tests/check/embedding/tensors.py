@@ -75,7 +75,7 @@ def matrices_keep_their_type():
     for dtype in ("u1", "i1", "u2", "i2", "i4", "f2", "f4", "f8"):
         planar = dtype == "f2"
         given = noise(3, 5, 4).astype(dtype)
-        caps = Gst.Caps.from_string("video/x-matrix" + ",layout=planar,space=rgb" * planar)
+        caps = Gst.Caps.from_string("video/x-matrix" + ",layout=planar,space=bgr" * planar)
         result = array_of(cudavision.to_sample(given, caps))
         assert result.dtype == given.dtype and np.array_equal(result, given)
         assert result.ctypes.data == given.ctypes.data
