@@ -33,6 +33,7 @@ typedef struct {
   GcvRect roi;                             /* clipped to the frame */
   const GcvNode *mask;                     /* NULL, or as it was paired */
   const GcvNode *inside[GCV_MAX_CHANNELS]; /* NULL, or u8 that is 0 outside the roi or the mask */
+  const GcvNode *in_roi[GCV_MAX_CHANNELS]; /* likewise, for the roi alone */
 
   /* The element fills the channels, each at the depth and size that the format gives it. */
   GcvImage out;

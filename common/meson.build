@@ -1,4 +1,5 @@
 common_sources = files(
+  'binding.c',
   'build-window.c',
   'build.c',
   'color/chroma.c',
@@ -12,6 +13,7 @@ common_sources = files(
   'color/mix.c',
   'color/targets.c',
   'color/yuv-video.c',
+  'cuts.c',
   'debug.c',
   'deferred.c',
   'depth.c',

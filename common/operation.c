@@ -46,24 +46,30 @@ static GcvRect subsample_rect(GcvRect rect, const GcvChannel *channel) {
                    GST_VIDEO_SUB_SCALE(channel->y_shift, rect.y + rect.height) - y};
 }
 
-static const GcvNode *find_inside(const GcvBuild *build, int c, int threshold) {
+static void find_inside(GcvBuild *build, int c, int threshold) {
   const GcvFormat *in = build->in.format;
   const GcvNode *like = build->in.channels[c];
-  const GcvNode *region =
-      build->has_roi ? gcv_node_region(like, subsample_rect(build->roi, &in->channels[c])) : NULL;
-  if (!build->mask)
-    return region;
-  return gcv_node_step(GCV_STEP_ABOVE_ELSE_ZERO, GCV_S32, GCV_U8, NULL,
-                       gcv_node_subsample(build->mask, in, c),
-                       gcv_node_constant(like, GCV_S32, threshold),
-                       region ? region : gcv_node_constant(like, GCV_U8, 255));
+  if (build->has_roi)
+    build->inside[c] = build->in_roi[c] =
+        gcv_node_region(like, subsample_rect(build->roi, &in->channels[c]));
+  if (build->mask)
+    build->inside[c] = gcv_node_step(
+        GCV_STEP_ABOVE_ELSE_ZERO, GCV_S32, GCV_U8, NULL, gcv_node_subsample(build->mask, in, c),
+        gcv_node_constant(like, GCV_S32, threshold),
+        build->has_roi ? build->in_roi[c] : gcv_node_constant(like, GCV_U8, 255));
 }
 
+/* Channels of one size share their nodes. */
 static void find_insides(GcvBuild *build, int threshold) {
   const GcvType *type = build->in.format->type;
-  for (int c = 0; c < type->channels; c++)
-    build->inside[c] = c == 0 || (c == 1 && type->is_yuv) ? find_inside(build, c, threshold)
-                                                          : build->inside[c - 1];
+  for (int c = 0; c < type->channels; c++) {
+    if (c == 0 || (c == 1 && type->is_yuv)) {
+      find_inside(build, c, threshold);
+    } else {
+      build->inside[c] = build->inside[c - 1];
+      build->in_roi[c] = build->in_roi[c - 1];
+    }
+  }
 }
 
 static gboolean confine(GcvBuild *build) {

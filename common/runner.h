@@ -1,7 +1,7 @@
 /* Runs plans on a back end, and keeps the schedule for as long as their operations stay. */
 #pragma once
 
-#include "common/schedule.h"
+#include "common/binding.h"
 
 typedef struct GcvRunner GcvRunner;
 

@@ -1,17 +1,9 @@
 #include "common/schedule.h"
 
-#include <string.h>
-
+#include "common/cuts.h"
 #include "common/scratch.h"
 
 #define SCRATCH_ALIGNMENT 128
-
-/* What computing a node would still take, given what earlier stages have stored. */
-typedef enum {
-  NEEDS_WINDOW = 1 << 0,
-  NEEDS_DOUBLING = 1 << 1,
-  NEEDS_OWN_WINDOW = 1 << 2, /* one of the stage being planned */
-} Needs;
 
 typedef struct {
   GcvSchedule *schedule;
@@ -22,12 +14,8 @@ const GcvPlace *gcv_schedule_find(const GcvSchedule *schedule, int stage, const 
   return schedule->stored[node->id].from_stage <= stage ? &schedule->stored[node->id].place : NULL;
 }
 
-static gboolean is_stored(const GcvSchedule *schedule, const GcvNode *node) {
-  return gcv_schedule_find(schedule, (int)schedule->stages->len, node) != NULL;
-}
-
 static void mark_stored(GcvSchedule *schedule, const GcvNode *node, GcvPlace place) {
-  if (is_stored(schedule, node) || node->kind == GCV_NODE_CONSTANT)
+  if (gcv_schedule_has_stored(schedule, node) || node->kind == GCV_NODE_CONSTANT)
     return;
   schedule->stored[node->id].place = place;
   schedule->stored[node->id].from_stage = (int)schedule->stages->len;
@@ -56,16 +44,8 @@ static GcvPlace place_in_scratch(GcvSchedule *schedule, const GcvNode *node) {
   return (GcvPlace){(int)schedule->slots->len - 1, 0, size};
 }
 
-static const GcvNode *node_at(const GcvSchedule *schedule, int id) {
-  return schedule->graph->nodes->pdata[id];
-}
-
-static int count_nodes(const GcvSchedule *schedule) {
-  return (int)schedule->graph->nodes->len;
-}
-
 guint8 *gcv_schedule_mark_results(const GcvSchedule *schedule, const GcvStage *stage) {
-  guint8 *marks = g_malloc0(count_nodes(schedule));
+  guint8 *marks = g_malloc0(gcv_schedule_count_nodes(schedule));
   for (int s = 0; s < stage->n_stores; s++)
     for (int c = 0; c < stage->stores[s].n_channels; c++)
       marks[stage->stores[s].nodes[c]->id] = TRUE;
@@ -83,8 +63,8 @@ guint8 *gcv_schedule_mark_results(const GcvSchedule *schedule, const GcvStage *s
 
 void gcv_schedule_mark_inputs(const GcvSchedule *schedule, int stage, guint8 *marks,
                               GcvNodeKind last_kind) {
-  for (int id = count_nodes(schedule) - 1; id >= 0; id--) {
-    const GcvNode *node = node_at(schedule, id);
+  for (int id = gcv_schedule_count_nodes(schedule) - 1; id >= 0; id--) {
+    const GcvNode *node = gcv_schedule_node(schedule, id);
     if (!marks[id] || gcv_schedule_find(schedule, stage, node) || node->kind > last_kind)
       continue;
     for (int i = 0; i < node->n_inputs; i++)
@@ -92,123 +72,12 @@ void gcv_schedule_mark_inputs(const GcvSchedule *schedule, int stage, guint8 *ma
   }
 }
 
-static gboolean add_window(GcvStage *stage, const GcvNode *node) {
-  const GcvNode *lead = stage->n_windows ? stage->windows[0] : node;
-  if (stage->n_windows == GCV_MAX_STAGE_WINDOWS || lead->depth != node->depth ||
-      lead->inputs[0]->depth != node->inputs[0]->depth ||
-      memcmp(&lead->window->shape, &node->window->shape, sizeof node->window->shape) != 0)
-    return FALSE;
-  const GcvWindowShape *shape = &node->window->shape;
-  if (lead != node && !gcv_window_is_small(shape) &&
-      (gcv_window_is_huge(shape, node->inputs[0]->depth) ||
-       !gcv_window_has_same_taps(lead->window, node->window)))
-    return FALSE;
-  /* More 64-bit totals than this do not fit in registers. */
-  if (shape->total == GCV_TOTAL_U64 && shape->extent.height > 5 && stage->n_windows == 2)
-    return FALSE;
-  int tile = 0;
-  while (tile < stage->n_tiles && (stage->tiles[tile] != node->inputs[0] ||
-                                   stage->border_values[tile] != node->window->border_value))
-    tile++;
-  if (tile == GCV_MAX_CHANNELS)
-    return FALSE;
-  stage->n_tiles += tile == stage->n_tiles;
-  stage->tiles[tile] = node->inputs[0];
-  stage->border_values[tile] = node->window->border_value;
-  stage->window_tiles[stage->n_windows] = tile;
-  stage->windows[stage->n_windows++] = node;
-  return TRUE;
-}
-
-static void take_routine(GcvStage *stage, const GcvRoutine *routine) {
-  stage->routine = routine;
-  stage->n_windows = MAX(routine->n_outputs, 1);
-  stage->n_tiles = routine->n_inputs;
-  memcpy(stage->windows, routine->outputs, sizeof routine->outputs);
-  memcpy(stage->tiles, routine->inputs, sizeof routine->inputs);
-  memcpy(stage->border_values, routine->border_values, sizeof routine->border_values);
-}
-
-/* Gives the stage the last window or routine that its results need at their own position, and its
- * kin. */
-static void choose_windows(const GcvSchedule *schedule, GcvStage *stage) {
-  g_autofree guint8 *direct = gcv_schedule_mark_results(schedule, stage);
-  gcv_schedule_mark_inputs(schedule, (int)schedule->stages->len, direct, GCV_NODE_STEP);
-  stage->n_windows = stage->n_tiles = 0;
-  stage->routine = NULL;
-  for (int id = count_nodes(schedule) - 1; id >= 0 && !stage->routine; id--) {
-    const GcvNode *node = node_at(schedule, id);
-    if (!direct[id] || is_stored(schedule, node) || node->width != stage->width)
-      continue;
-    if (node->kind == GCV_NODE_WINDOW)
-      add_window(stage, node);
-    else if (node->kind == GCV_NODE_ROUTINE && stage->n_windows == 0)
-      take_routine(stage, node->routine);
-  }
-}
-
-static guint8 *find_needs(const GcvSchedule *schedule, const GcvStage *stage) {
-  guint8 *needs = g_malloc0(count_nodes(schedule));
-  for (int w = 0; w < stage->n_windows; w++)
-    needs[stage->windows[w]->id] = NEEDS_OWN_WINDOW;
-  for (int id = 0; id < count_nodes(schedule); id++) {
-    const GcvNode *node = node_at(schedule, id);
-    if (is_stored(schedule, node))
-      continue;
-    if (node->kind >= GCV_NODE_ROUTINE)
-      needs[id] |= NEEDS_WINDOW;
-    if (node->kind == GCV_NODE_REMAP && node->remap.x == GCV_AXIS_DOUBLE)
-      needs[id] |= NEEDS_DOUBLING;
-    const guint8 inherited = node->kind == GCV_NODE_STEP ? 0xff : ~NEEDS_OWN_WINDOW;
-    for (int i = 0; i < node->n_inputs; i++)
-      needs[id] |= needs[node->inputs[i]->id] & inherited;
-  }
-  return needs;
-}
-
-/* Whether a window, routine or remap must find an input with these needs in memory. */
-static gboolean needs_input_stored(const GcvNode *node, guint8 input) {
-  /* Doubling reads pairs of pixels, which mirroring an odd width would split. */
-  const gboolean splits_pairs = node->kind == GCV_NODE_REMAP && node->remap.x == GCV_AXIS_MIRROR &&
-                                node->width % 2 && (input & NEEDS_DOUBLING);
-  return (input & NEEDS_WINDOW) || splits_pairs;
-}
-
-/* The nodes that earlier stages must store. The cuts are as late as can be, so that steps run
- * once, after the window before them. */
-static GPtrArray *find_cuts(const GcvSchedule *schedule, const GcvStage *stage) {
-  g_autofree guint8 *needs = find_needs(schedule, stage);
-  g_autofree guint8 *reached = gcv_schedule_mark_results(schedule, stage);
-  g_autofree guint8 *is_cut = g_malloc0(count_nodes(schedule));
-  GPtrArray *cuts = g_ptr_array_new();
-  for (int id = count_nodes(schedule) - 1; id >= 0; id--) {
-    const GcvNode *node = node_at(schedule, id);
-    if (!reached[id] || is_stored(schedule, node))
-      continue;
-    const gboolean is_foreign = (needs[id] & NEEDS_WINDOW) && !(needs[id] & NEEDS_OWN_WINDOW);
-    /* With no window in the way, steps after a remap stay in this stage. */
-    const gboolean can_descend =
-        node->kind == GCV_NODE_REMAP ||
-        (node->kind == GCV_NODE_STEP && node->width == stage->width && stage->n_windows == 0);
-    if (is_cut[id] || (is_foreign && !can_descend)) {
-      g_ptr_array_insert(cuts, 0, (gpointer)node);
-      continue;
-    }
-    for (int i = 0; i < node->n_inputs; i++) {
-      const int input = node->inputs[i]->id;
-      reached[input] = TRUE;
-      is_cut[input] |= node->kind >= GCV_NODE_REMAP && needs_input_stored(node, needs[input]);
-    }
-  }
-  return cuts;
-}
-
 static void mark_owners(const GcvSchedule *schedule, const GcvStage *stage, gboolean *covers) {
   g_autofree guint8 *used = gcv_schedule_mark_results(schedule, stage);
   gcv_schedule_mark_inputs(schedule, stage->index, used, GCV_NODE_WINDOW);
-  for (int id = 0; id < count_nodes(schedule); id++)
-    if (used[id] && !gcv_schedule_find(schedule, stage->index, node_at(schedule, id)))
-      covers[node_at(schedule, id)->owner] = TRUE;
+  for (int id = 0; id < gcv_schedule_count_nodes(schedule); id++)
+    if (used[id] && !gcv_schedule_find(schedule, stage->index, gcv_schedule_node(schedule, id)))
+      covers[gcv_schedule_node(schedule, id)->owner] = TRUE;
 }
 
 static char *describe_owners(const Planner *planner, const GcvStage *stage,
@@ -242,8 +111,8 @@ static void store_in_scratch(const Planner *planner, GPtrArray *nodes);
 /* Adds the stages that must come first, and settles the draft's windows. */
 static void prepare_stage(const Planner *planner, GcvStage *draft) {
   for (;;) {
-    choose_windows(planner->schedule, draft);
-    g_autoptr(GPtrArray) cuts = find_cuts(planner->schedule, draft);
+    gcv_stage_choose_windows(planner->schedule, draft);
+    g_autoptr(GPtrArray) cuts = gcv_stage_find_cuts(planner->schedule, draft);
     if (cuts->len == 0)
       return;
     store_in_scratch(planner, cuts);
@@ -254,12 +123,13 @@ static void store_in_scratch(const Planner *planner, GPtrArray *nodes) {
   GcvSchedule *schedule = planner->schedule;
   for (guint first = 0; first < nodes->len; first++) {
     const GcvNode *lead = nodes->pdata[first];
-    if (is_stored(schedule, lead))
+    if (gcv_schedule_has_stored(schedule, lead))
       continue;
     GcvStage draft = {.width = lead->width, .height = lead->height};
     for (guint i = first; i < nodes->len && draft.n_stores < GCV_MAX_CHANNELS; i++) {
       const GcvNode *node = nodes->pdata[i];
-      if (node->width == draft.width && node->height == draft.height && !is_stored(schedule, node))
+      if (node->width == draft.width && node->height == draft.height &&
+          !gcv_schedule_has_stored(schedule, node))
         draft.stores[draft.n_stores++] = (GcvStore){1, {node}};
     }
     prepare_stage(planner, &draft);
@@ -269,7 +139,7 @@ static void store_in_scratch(const Planner *planner, GPtrArray *nodes) {
     draft.n_stores = 0;
     for (int s = 0; s < n_drafted; s++) {
       const GcvNode *node = draft.stores[s].nodes[0];
-      if (!is_stored(schedule, node))
+      if (!gcv_schedule_has_stored(schedule, node))
         draft.stores[draft.n_stores++] = (GcvStore){1, {node}, {place_in_scratch(schedule, node)}};
     }
     if (draft.n_stores)
@@ -381,9 +251,9 @@ GcvSchedule *gcv_schedule_new(const GcvPlan *plan, GcvGoals goals) {
     build.reduction = (GcvReduction){0};
   schedule->tally_wants = build.reduction.wants;
 
-  schedule->stored = g_malloc0_n(count_nodes(schedule), sizeof *schedule->stored);
-  for (int id = 0; id < count_nodes(schedule); id++) {
-    const GcvNode *node = node_at(schedule, id);
+  schedule->stored = g_malloc0_n(gcv_schedule_count_nodes(schedule), sizeof *schedule->stored);
+  for (int id = 0; id < gcv_schedule_count_nodes(schedule); id++) {
+    const GcvNode *node = gcv_schedule_node(schedule, id);
     schedule->stored[id].from_stage = G_MAXINT;
     if (node->kind == GCV_NODE_INPUT)
       mark_stored(
@@ -411,30 +281,4 @@ void gcv_schedule_free(GcvSchedule *schedule) {
   g_ptr_array_unref(schedule->stages);
   g_free(schedule->stored);
   g_free(schedule);
-}
-
-GcvPlane gcv_schedule_bind(const GcvSchedule *schedule, const GcvBinding *binding, int slot_index) {
-  const GcvSlot *slot = &g_array_index(schedule->slots, GcvSlot, slot_index);
-  if (slot->frame == GCV_SCRATCH_FRAME)
-    return (GcvPlane){binding->scratch + slot->scratch_offset, slot->scratch_pitch,
-                      slot->scratch_row_bytes};
-  return gcv_frame_channel(binding->frames[slot->frame], &binding->planes[slot->frame],
-                           slot->channel);
-}
-
-void gcv_schedule_bind_routine(const GcvStage *stage, const GcvBinding *binding,
-                               GcvRoutineMemory *memory) {
-  const GcvRoutine *routine = stage->routine;
-  memory->input_width = routine->inputs[0]->width;
-  memory->input_height = routine->inputs[0]->height;
-  memory->state = routine->state_size ? binding->state + stage->state_offset : NULL;
-  memory->result = routine->result_size ? binding->results + stage->result_offset : NULL;
-  memory->age = binding->age;
-}
-
-void gcv_schedule_find_results(const GcvSchedule *schedule, const guint8 *results,
-                               GcvFindings *findings) {
-  for (int i = 0; i < GCV_MAX_CHANNELS; i++)
-    findings->results[i] =
-        schedule->reporters[i] ? results + schedule->reporters[i]->result_offset : NULL;
 }

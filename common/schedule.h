@@ -87,22 +87,18 @@ void gcv_schedule_mark_inputs(const GcvSchedule *schedule, int stage, guint8 *ma
 /* Marks what a stage stores and measures. Free with g_free(). */
 guint8 *gcv_schedule_mark_results(const GcvSchedule *schedule, const GcvStage *stage);
 
-/* The frames of one run, at the addresses of whichever processor does the work. */
-typedef struct {
-  const GcvFrame *frames[GCV_MAX_FRAMES + 1];
-  GcvPlanes planes[GCV_MAX_FRAMES + 1];
-  guint8 *scratch, *state, *results;
-  const GcvPlan *plan;
-  gint64 age;
-} GcvBinding;
+static inline int gcv_schedule_count_nodes(const GcvSchedule *schedule) {
+  return (int)schedule->graph->nodes->len;
+}
 
-GcvPlane gcv_schedule_bind(const GcvSchedule *schedule, const GcvBinding *binding, int slot);
-/* Points the findings at the results of the reduction's routines. */
-void gcv_schedule_find_results(const GcvSchedule *schedule, const guint8 *results,
-                               GcvFindings *findings);
-/* Fills all but the table and the workspace. */
-void gcv_schedule_bind_routine(const GcvStage *stage, const GcvBinding *binding,
-                               GcvRoutineMemory *memory);
+static inline const GcvNode *gcv_schedule_node(const GcvSchedule *schedule, int id) {
+  return schedule->graph->nodes->pdata[id];
+}
+
+/* By any of the stages so far. */
+static inline gboolean gcv_schedule_has_stored(const GcvSchedule *schedule, const GcvNode *node) {
+  return gcv_schedule_find(schedule, (int)schedule->stages->len, node) != NULL;
+}
 
 static inline const GcvExtent *gcv_stage_extent(const GcvStage *stage) {
   return stage->routine ? &stage->routine->extent : &stage->windows[0]->window->shape.extent;

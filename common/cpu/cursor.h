@@ -1,6 +1,7 @@
 /* The latest row of a bundle, which pulls the rows that it needs from its inputs. */
 #pragma once
 
+#include "common/binding.h"
 #include "common/cpu/bundle.h"
 
 typedef struct GcvCursor GcvCursor;

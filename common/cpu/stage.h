@@ -1,7 +1,7 @@
 /* Runs a stage row by row: stores its results and measures them. */
 #pragma once
 
-#include "common/schedule.h"
+#include "common/binding.h"
 
 typedef struct GcvCpuStage GcvCpuStage;
 

@@ -1,6 +1,7 @@
 /* Starts the kernels of a stage. */
 #pragma once
 
+#include "common/binding.h"
 #include "common/cuda/device.h"
 #include "common/cuda/kernel.h"
 

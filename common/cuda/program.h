@@ -2,6 +2,7 @@
  * changing a value frees nothing, which could stall every stream. */
 #pragma once
 
+#include "common/binding.h"
 #include "common/cuda/block.h"
 #include "common/cuda/device.h"
 #include "common/cuda/kernel.h"

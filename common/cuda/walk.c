@@ -58,7 +58,7 @@ static void set_grid(GcvKernel *kernel, int columns, int rows) {
 
 static void choose_map(GcvKernel *kernel) {
   const int pixel = widest_output_pixel(kernel, kernel->stage), run = run_for(pixel);
-  const int rows = pixel == 3 || pixel == 4 ? 4 : 2, block_y = 8;
+  const int rows = KNOB(PR, pixel == 3 || pixel == 4 ? 4 : 2), block_y = KNOB(PY, 8);
   set_blocks(kernel, "walk-map.cuh", run, 32, block_y);
   gcv_kernel_define(kernel, "ROWS %d", rows);
   set_grid(kernel, 32 * run, block_y * rows);
@@ -68,11 +68,11 @@ static void choose_measure(GcvKernel *kernel, int n_multiprocessors) {
   const GcvStage *stage = kernel->stage;
   const GcvDepth depth = stage->measures[0].samples->depth;
   const gboolean is_real = gcv_depth_is_real(depth);
-  const int pixel = widest_output_pixel(kernel, kernel->stage), threads = 512;
+  const int pixel = widest_output_pixel(kernel, kernel->stage), threads = KNOB(MT, 512);
   /* The order of a real sum must not depend on what is fused before it. */
   const int run = is_real ? 4 : run_for(pixel);
   set_blocks(kernel, "walk-measure.cuh", run, threads, 1);
-  gcv_kernel_define(kernel, "ROWS %d", pixel <= 4 ? 4 : 1);
+  gcv_kernel_define(kernel, "ROWS %d", KNOB(MR, pixel <= 4 ? 4 : 1));
   gcv_kernel_define(kernel, "HAS_PARTIAL_RUNS %d", stage->width % run != 0);
   gcv_kernel_define(kernel, "MEASURES %d", stage->n_measures);
   gcv_kernel_define(kernel, "WANTS %d", kernel->schedule->tally_wants);
@@ -128,8 +128,9 @@ static void define_tiles(GcvKernel *kernel, GcvDepth depth, int run) {
 
   gcv_kernel_define(kernel, "TILES %d", stage->n_tiles);
   gcv_kernel_define(kernel, "TILE_RUN %d", kernel->tile_run);
-  gcv_kernel_define(kernel, "TILE_LOADS %d",
-                    run || pixel > 8 || (kernel->tile_run > 4 && stage->n_tiles > 2) ? 2 : 4);
+  gcv_kernel_define(
+      kernel, "TILE_LOADS %d",
+      KNOB(LOADS, run || pixel > 8 || (kernel->tile_run > 4 && stage->n_tiles > 2) ? 2 : 4));
   gcv_kernel_define(kernel, "TILE_SAMPLE gcv_%s", gcv_depths[depth].name);
   gcv_kernel_define(kernel, "TILE_GET gcv_get_%s", gcv_depths[depth].name);
   gcv_kernel_define(kernel, "TILE_PUT gcv_put_%s", gcv_depths[gcv_depth_widened(depth)].name);
@@ -213,7 +214,8 @@ static void lay_out_strips(GcvKernel *kernel, const char *file, int run) {
   const GcvExtent *extent = gcv_stage_extent(stage);
   const int halo =
       gcv_divide_up(reach_across(stage) + (other ? reach_across(other) : 0), kernel->tile_run);
-  const int warps = 4;
+  const int warps = KNOB(WARPS, 4);
+  kernel->min_blocks = KNOB(SB, kernel->min_blocks);
   set_blocks(kernel, file, run, 32, warps);
   gcv_kernel_define(kernel, "HALO_LANES %d", halo);
   gcv_kernel_define(kernel, "WINDOW_WIDTH %d", extent->width);
@@ -224,12 +226,16 @@ static void lay_out_strips(GcvKernel *kernel, const char *file, int run) {
   /* A lane maps each input row. */
   const int most = other ? keep_rows_between_parts(kernel, run) : 33 - extent->height;
   set_grid(kernel, (32 - 2 * halo) * kernel->tile_run, 1);
-  kernel->free_rows = (GcvFreeRows){2, most, 1, warps};
+  kernel->free_rows = (GcvFreeRows){KNOB(MINR, 2), MIN(most, KNOB(MAXR, 33)), 1, warps};
 }
 
 static void choose_slide(GcvKernel *kernel) {
   const GcvStage *stage = kernel->stage, *other = kernel->other_stage;
-  const int run = MIN(window_run(kernel, stage), window_run(kernel, other ? other : stage));
+  /* Two channels out of wide pixels, as YUY2's chroma is, would fill the registers. */
+  const int run = stage->n_tiles > 1 && !other && widest_input_pixel(kernel) > 2
+                      ? 4
+                      : MIN(KNOB(RUN, 8), MIN(window_run(kernel, stage),
+                                              window_run(kernel, other ? other : stage)));
   define_windows(kernel, input_depth(kernel), run);
   define_fold(kernel);
   lay_out_strips(kernel, "walk-slide.cuh", run);
