@@ -1,7 +1,6 @@
 #include "common/derivative.h"
 
-/* The coefficients of (1 + z)^(size - 1 - order) (z - 1)^order. */
-static void sobel_taps(double *taps, int size, int order) {
+void gcv_sobel_taps(double *taps, int size, int order) {
   taps[0] = 1;
   for (int length = 1; length < size; length++) {
     const double sign = length <= order ? -1 : 1;
@@ -12,7 +11,7 @@ static void sobel_taps(double *taps, int size, int order) {
 }
 
 static void derivative_taps(double *taps, int size, int order, gboolean is_scharr) {
-  sobel_taps(taps, size, order);
+  gcv_sobel_taps(taps, size, order);
   if (is_scharr && order == 0) {
     taps[0] = taps[2] = 3;
     taps[1] = 10;

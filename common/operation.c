@@ -27,12 +27,7 @@ static gboolean read_roi(GcvBuild *build) {
     return gcv_build_refuse(build, "roi takes x,y,width,height: four whole numbers, the last two "
                                    "not negative.");
 
-  const GcvFormat *in = build->in.format;
-  GcvRect *rect = &build->roi;
-  rect->x = (int)CLAMP(n[0], 0, in->width);
-  rect->y = (int)CLAMP(n[1], 0, in->height);
-  rect->width = (int)CLAMP(n[0] + n[2], 0, in->width) - rect->x;
-  rect->height = (int)CLAMP(n[1] + n[3], 0, in->height) - rect->y;
+  build->roi = gcv_format_clip(build->in.format, n);
   build->has_roi = TRUE;
   return TRUE;
 }
@@ -176,5 +171,6 @@ GcvOperation *gcv_operation_new(const GcvOperation *description, GError **error)
   operation->weight = weigh(graph);
   for (int i = 0; i < GCV_MAX_CHANNELS && build.reduction.routines[i]; i++)
     operation->has_state |= build.reduction.routines[i]->state_size > 0;
+  operation->always_measures = build.reduction.routines[0] && !build.is_neutral;
   return operation;
 }

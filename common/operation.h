@@ -14,8 +14,9 @@ typedef struct {
 
   /* Found by gcv_operation_new(). */
   gboolean is_neutral;
-  gboolean has_state; /* which its own element's runner keeps */
-  int weight;         /* how much it may add to one kernel's arguments */
+  gboolean has_state;       /* which its own element's runner keeps */
+  gboolean always_measures; /* its output comes from a routine with a result */
+  int weight;               /* how much it may add to one kernel's arguments */
 } GcvOperation;
 
 /* Takes over the name and the settings, even when it fails. */

@@ -51,6 +51,11 @@ gboolean gcv_runner_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *outpu
   GcvFrame frame;
   if (output && !gcv_frame_init(&frame, output, format, format, error))
     return FALSE;
+  /* A routine that makes the output leaves its result anyway, which must not arrive a frame late.
+   */
+  GcvFindings unused;
+  if (!findings && plan->n_operations && plan->operations[plan->n_operations - 1]->always_measures)
+    findings = &unused;
   for (int c = 0; findings && c < GCV_MAX_CHANNELS; c++)
     gcv_tally_init(&findings->tallies[c]);
   gcv_runner_schedule(runner, plan,

@@ -12,8 +12,10 @@ plugin_sources = files(
   'process.c',
   'properties.c',
   'publishing.c',
+  'refusal.c',
   'regions.c',
   'shared-properties.c',
+  'sizing.c',
   'status.c',
 
   'elements/arith.c',

@@ -310,7 +310,7 @@ static void gcv_pair_init(GcvPair *self) {
 }
 
 static void add_pad_templates(GstElementClass *element_class) {
-  g_autoptr(GstCaps) frames = gcv_caps_new_template(TRUE, TRUE);
+  g_autoptr(GstCaps) frames = gcv_caps_new_for_pad(NULL);
   g_autoptr(GstCaps) grey = gst_caps_from_string(
       "video/x-raw(ANY), format=GRAY8; " GCV_MATRIX_MEDIA_TYPE "(ANY), depth=u8, channels=1");
   g_autoptr(GstCaps) masks = gst_caps_intersect_full(frames, grey, GST_CAPS_INTERSECT_FIRST);

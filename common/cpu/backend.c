@@ -56,7 +56,7 @@ static GstBufferPool *decide_pool(GcvRunner *runner, const GcvFormat *format, gb
   g_autoptr(GstBufferPool) offered = NULL;
   if (query && gst_query_get_n_allocation_pools(query) > 0)
     gst_query_parse_nth_allocation_pool(query, 0, &offered, NULL, NULL, NULL);
-  if (offered && configure_offered_pool(offered, format, query))
+  if (offered && !format->is_contiguous && configure_offered_pool(offered, format, query))
     return offered == current ? current : g_steal_pointer(&offered);
   if (gcv_pool_has_format(current, format))
     return current;

@@ -153,10 +153,12 @@ static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *outp
     unaligned |= (guint)(ok && is_unaligned(&plan->frames[i], &binding.planes[i])) << i;
   }
   binding.frames[GCV_OUTPUT_FRAME] = output;
-  ok = ok &&
-       (!output ||
-        gcv_queue_use(queue, GCV_OUTPUT_FRAME, output, &binding.planes[GCV_OUTPUT_FRAME], error)) &&
-       gcv_program_load(&self->program, queue, runner->schedule, unaligned, error) &&
+  if (ok && output) {
+    GcvPlanes *planes = &binding.planes[GCV_OUTPUT_FRAME];
+    ok = gcv_queue_use(queue, GCV_OUTPUT_FRAME, output, planes, error);
+    unaligned |= (guint)(ok && is_unaligned(output, planes)) << GCV_OUTPUT_FRAME;
+  }
+  ok = ok && gcv_program_load(&self->program, queue, runner->schedule, unaligned, error) &&
        gcv_program_launch(&self->program, queue, &binding, error);
   /* Kernels that did start must not outlast the frames, nor write into the next findings. */
   queue->must_wait |= !ok;

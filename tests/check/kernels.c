@@ -36,6 +36,8 @@ static const struct {
     {"cudablur ksize=15", "f32c3", "area"},
     {"cudamorphology ksize=15", "RGBA", "doubling"},
     {"cudablur type=box ksize=15", "s16c1", "doubling"},
+    {"cudacvtcolor to=rgba", "u8c1,space=rggb", "demosaic"},
+    {"cudacvtcolor to=gray", "f32c1,space=gbrg", "demosaic"},
     {"cudaflip video-direction=90r", "NV12", "transpose"},
 };
 
