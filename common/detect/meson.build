@@ -1,2 +1,2 @@
-common_sources += files()
-cpu_sources += files()
+common_sources += files('blobs.c', 'canny.c', 'labels.c', 'mask-output.c', 'motion.c')
+cpu_sources += files('blobs-cpu.c', 'canny-cpu.c', 'motion-cpu.c')

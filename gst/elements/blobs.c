@@ -1,9 +1,103 @@
+#include "common/detect/blobs.h"
+#include "common/color/levels.h"
+#include "common/detect/mask-output.h"
 #include "gst/element.h"
 
+typedef struct {
+  GcvSettings shared;
+  int connectivity, min_area, max_blobs;
+} Settings;
+
+#define AT(field) G_STRUCT_OFFSET(Settings, field)
+static const GcvProperty properties[] = {
+    {"connectivity", "With 8, pixels that touch at a corner are connected; with 4 they are not",
+     GCV_PROPERTY_INT, AT(connectivity), 8, 4, 8},
+    {"min-area", "Blobs of fewer pixels are ignored", GCV_PROPERTY_INT, AT(min_area), 1, 0,
+     GCV_MAX_SIDE *GCV_MAX_SIDE},
+    {"max-blobs", "How many of the largest blobs to list", GCV_PROPERTY_INT, AT(max_blobs), 64, 1,
+     65536},
+    {0}};
+
+/* u8 that is 0 where a picture is black. */
+static const GcvNode *find_foreground(const GcvBuild *build, const GcvImage *image) {
+  const GcvType *type = image->format->type;
+  const double black = type->is_yuv ? gcv_levels_of(image->format, 0).zero : 0;
+  const GcvNode *any = NULL;
+  for (int c = 0; c < gcv_count_telling_channels(build, type); c++) {
+    const GcvNode *node = image->channels[c];
+    if (type->depth != GCV_U8 || black > 0)
+      node = gcv_node_step(black > 0 ? GCV_STEP_LESS : GCV_STEP_UNEQUAL,
+                           gcv_depth_widened(type->depth), GCV_U8, NULL,
+                           gcv_node_constant(node, type->depth, black), node, NULL);
+    any = any ? gcv_node_step(GCV_STEP_OR, GCV_S32, GCV_U8, NULL, any, node, NULL) : node;
+  }
+  return any;
+}
+
 static gboolean build_blobs(GcvBuild *build) {
-  return gcv_build_refuse(build, "Not written yet.");
+  const Settings *settings = (const Settings *)build->settings;
+  if (settings->connectivity % 4 != 0)
+    return gcv_build_refuse(build, "connectivity takes 4 or 8.");
+  build->used_operand = build->operand.format != NULL;
+  const GcvNode *foreground =
+      find_foreground(build, build->used_operand ? &build->operand : &build->in);
+  if (build->inside[0])
+    foreground =
+        gcv_node_step(GCV_STEP_MIN, GCV_S32, GCV_U8, NULL, foreground, build->inside[0], NULL);
+  build->reduction.routines[0] = gcv_routine_blobs(foreground, settings->connectivity == 8,
+                                                   settings->min_area, settings->max_blobs);
+  gcv_build_output_unchanged(build);
+  return TRUE;
+}
+
+static GcvRect box_of(const GcvBlob *blob) {
+  const int left = (int)blob->left, top = (int)(blob->first >> GCV_COORDINATE_BITS);
+  return (GcvRect){left, top, (int)blob->right + 1 - left, (int)blob->bottom + 1 - top};
+}
+
+static GstStructure *describe_blob(const GcvBlob *blob) {
+  const GcvRect box = box_of(blob);
+  return gst_structure_new("blob", "x", G_TYPE_INT, box.x, "y", G_TYPE_INT, box.y, "width",
+                           G_TYPE_INT, box.width, "height", G_TYPE_INT, box.height, "area",
+                           G_TYPE_INT, (int)blob->area, "centroid-x", G_TYPE_DOUBLE,
+                           (double)blob->sum_x / blob->area, "centroid-y", G_TYPE_DOUBLE,
+                           (double)blob->sum_y / blob->area, NULL);
+}
+
+static void report(const GcvView *view, GstStructure *message) {
+  const GcvBlobCounts *counts = view->findings->results[0];
+  GValue array = G_VALUE_INIT;
+  gst_value_array_init(&array, counts->n_listed);
+  for (guint i = 0; i < counts->n_listed; i++) {
+    GValue blob = G_VALUE_INIT;
+    g_value_take_boxed(g_value_init(&blob, GST_TYPE_STRUCTURE),
+                       describe_blob(&gcv_listed_blobs(counts)[i]));
+    gst_value_array_append_and_take_value(&array, &blob);
+  }
+  gst_structure_set(message, "count", G_TYPE_INT, (int)counts->n_found, NULL);
+  gst_structure_take_value(message, "blobs", &array);
+}
+
+static void annotate(const GcvView *view, GstBuffer *output) {
+  const GcvBlobCounts *counts = view->findings ? view->findings->results[0] : NULL;
+  const GQuark label = g_quark_from_static_string("blob");
+  for (guint i = 0; counts && i < counts->n_listed; i++) {
+    const GcvRect box = box_of(&gcv_listed_blobs(counts)[i]);
+    gst_buffer_add_video_region_of_interest_meta_id(output, label, box.x, box.y, box.width,
+                                                    box.height)
+        ->id = (int)i;
+  }
 }
 
 const GcvElement gcv_blobs_element = {
-    "cudablobs", "GcvBlobs", "blobs", "blobs", sizeof(GcvSettings), 0, (const GcvProperty[]){{0}},
-    build_blobs};
+    .name = "cudablobs",
+    .type_name = "GcvBlobs",
+    .title = "Blobs",
+    .description = "Posts the boxes, areas and centroids of connected pixels",
+    .settings_size = sizeof(Settings),
+    .groups = GCV_HAS_REDUCTION,
+    .properties = properties,
+    .build = build_blobs,
+    .report = report,
+    .annotate = annotate,
+};

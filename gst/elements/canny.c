@@ -1,9 +1,62 @@
+#include "common/detect/canny.h"
+#include "common/color/convert.h"
+#include "common/detect/mask-output.h"
 #include "gst/element.h"
 
+typedef struct {
+  GcvSettings shared;
+  double threshold1, threshold2;
+  gboolean is_l2;
+} Settings;
+
+#define AT(field) G_STRUCT_OFFSET(Settings, field)
+static const GcvProperty properties[] = {
+    {"threshold1", "Gradients above the lower threshold continue an edge", GCV_PROPERTY_DOUBLE,
+     AT(threshold1), 50, 0, G_MAXINT},
+    {"threshold2", "Gradients above the higher threshold start an edge", GCV_PROPERTY_DOUBLE,
+     AT(threshold2), 150, 0, G_MAXINT},
+    {"ksize", "The width of Sobel's window, odd", GCV_PROPERTY_INT, AT(shared.ksize), 3, 3,
+     GCV_MAX_CANNY_WINDOW},
+    {"l2-gradient", "Measure a gradient by its length, in place of |dx| + |dy|",
+     GCV_PROPERTY_BOOLEAN, AT(is_l2)},
+    {0}};
+
+/* Where colour turns into one channel, what lies outside the region turns grey. */
+static const GcvNode *confine_on_gray(GcvBuild *build, const GcvNode *edges) {
+  const GcvImage *in = &build->in;
+  build->is_confined = build->inside[0] && build->out.format->type->channels == 1;
+  if (!build->is_confined)
+    return edges;
+  const gboolean is_rgb = gcv_color_model(in->format->type) == GCV_SPACE_RGB;
+  return gcv_node_step(GCV_STEP_CHOOSE, GCV_S32, GCV_U8, NULL, edges,
+                       is_rgb ? gcv_color_to_gray(in) : in->channels[0], build->inside[0]);
+}
+
 static gboolean build_canny(GcvBuild *build) {
-  return gcv_build_refuse(build, "Not written yet.");
+  const Settings *settings = (const Settings *)build->settings;
+  const GcvType *type = build->in.format->type;
+  if (settings->shared.ksize % 2 == 0)
+    return gcv_build_refuse(build, "ksize takes 3, 5 or 7.");
+  if (type->depth != GCV_U8)
+    return gcv_build_refuse(build,
+                            "Canny takes only u8 samples, but the frame is %s. Scale it first, "
+                            "with cudaarith depth=u8 and a scale.",
+                            gcv_type_name(type));
+  const GcvNode *edges = gcv_node_canny(build->in.channels, gcv_count_telling_channels(build, type),
+                                        settings->shared.ksize, settings->is_l2,
+                                        settings->threshold1, settings->threshold2);
+  gcv_build_output_mask(build, confine_on_gray(build, edges));
+  return TRUE;
 }
 
 const GcvElement gcv_canny_element = {
-    "cudacanny", "GcvCanny", "canny", "canny", sizeof(GcvSettings), 0, (const GcvProperty[]){{0}},
-    build_canny};
+    .name = "cudacanny",
+    .type_name = "GcvCanny",
+    .title = "Canny",
+    .description = "Finds thin, connected edges",
+    .settings_size = sizeof(Settings),
+    .groups = GCV_HAS_ALPHA,
+    .properties = properties,
+    .build = build_canny,
+    .list_outputs = gcv_list_mask_outputs,
+};

@@ -1,1 +1,19 @@
-kernel_files += files()
+kernel_files += files(
+  'background.h',
+  'blob.h',
+  'blobs-cutoff.cuh',
+  'blobs-gather.cuh',
+  'blobs-label.cuh',
+  'blobs-records.cuh',
+  'canny-gradient.cuh',
+  'canny-label.cuh',
+  'canny-output.cuh',
+  'canny.h',
+  'label-seams.cuh',
+  'label-tile.cuh',
+  'label-words.cuh',
+  'labels.h',
+  'motion.cuh',
+  'together.cuh',
+  'union-find.h',
+)

@@ -1,1 +1,65 @@
+#include "opencv-detect.h"
+
+#include <algorithm>
+
+#include <opencv2/imgproc.hpp>
+#include <opencv2/video/background_segm.hpp>
+
 #include "opencv-mat.hpp"
+
+Mat *opencv_canny(const Mat *source, const OpencvCanny *canny) {
+  cv::Mat edges;
+  cv::Canny(to_opencv(source), edges, canny->threshold1, canny->threshold2, canny->ksize,
+            canny->is_l2);
+  return from_opencv(edges);
+}
+
+Mat *opencv_blobs(const Mat *binary, int connectivity) {
+  cv::Mat_<int> labels, stats;
+  cv::Mat centroids, table, sorted;
+  std::vector<bool> is_seen(
+      cv::connectedComponentsWithStats(to_opencv(binary), labels, stats, centroids, connectivity));
+  std::vector<int> order;
+  for (const int label : labels) {
+    if (label != 0 && !is_seen[label])
+      order.push_back(label);
+    is_seen[label] = true;
+  }
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
+    return stats(a, cv::CC_STAT_AREA) > stats(b, cv::CC_STAT_AREA);
+  });
+  cv::hconcat(widened(stats), centroids, table);
+  for (const int label : order)
+    sorted.push_back(table.row(label));
+  return order.empty() ? nullptr : from_opencv(sorted);
+}
+
+static cv::Mat differs_from_average(const cv::Mat &frame, cv::Mat &average,
+                                    const OpencvMotion *motion) {
+  if (average.empty())
+    frame.convertTo(average, CV_32F);
+  cv::Mat background, difference, largest;
+  average.convertTo(background, frame.depth());
+  cv::absdiff(frame, background, difference);
+  cv::accumulateWeighted(frame, average, motion->rate);
+  cv::reduce(widened(difference).reshape(1, static_cast<int>(frame.total())), largest, 1,
+             cv::REDUCE_MAX);
+  return largest.reshape(1, frame.rows) > motion->threshold;
+}
+
+void opencv_motion(const Mat *const *frames, int n_frames, const OpencvMotion *motion,
+                   Mat **masks) {
+  const auto mog2 = cv::createBackgroundSubtractorMOG2(500, motion->threshold, false);
+  const double unit = motion->full_scale * motion->full_scale / (255 * 255);
+  mog2->setVarInit(mog2->getVarInit() * unit);
+  mog2->setVarMin(mog2->getVarMin() * unit);
+  mog2->setVarMax(mog2->getVarMax() * unit);
+  cv::Mat average, mask;
+  for (int i = 0; i < n_frames; i++) {
+    if (motion->is_mog2)
+      mog2->apply(to_opencv(frames[i]), mask, motion->rate);
+    else
+      mask = differs_from_average(to_opencv(frames[i]), average, motion);
+    masks[i] = from_opencv(i > 0 ? mask : cv::Mat(mask * 0));
+  }
+}

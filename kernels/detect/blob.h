@@ -1,0 +1,61 @@
+/* What is known of a blob, and the order of blobs. */
+#pragma once
+
+#include "labels.h"
+
+#define GCV_COORDINATE_BITS 14
+
+typedef struct {
+  gcv_u32 area;
+  gcv_u32 first;               /* gcv_blob_position() of its first pixel in row order */
+  gcv_u32 left, right, bottom; /* its outermost pixels */
+  gcv_u64 sum_x, sum_y;
+} GcvBlob;
+
+/* The routine's result. The largest blobs follow it, in order. */
+typedef struct {
+  gcv_u32 n_found, n_listed;
+} GcvBlobCounts;
+
+/* A GPU keeps a record, by label, of each piece that is open or among the largest of its tile. */
+typedef struct {
+  gcv_u32 n_records;
+  gcv_u32 n_unrecorded; /* blobs that count, but that max_blobs others in their tile outdo */
+  gcv_u32 n_finished;   /* blocks */
+} GcvBlobTotals;
+
+typedef struct {
+  gcv_u64 key;
+  gcv_u32 label;
+} GcvFinalist;
+
+/* Sorting a few finalists too many is quicker than picking exactly enough. */
+#define GCV_SPARE_FINALISTS 64
+
+typedef struct {
+  gcv_u32 min_area, max_blobs;
+  GcvLabels labels;
+  gcv_u64 totals_at, records_at, finalists_at;
+} GcvBlobs;
+
+GCV_INLINE gcv_u32 gcv_blob_position(gcv_u32 x, gcv_u32 y) {
+  return y << GCV_COORDINATE_BITS | x;
+}
+
+/* The blob of one stretch of a row. */
+GCV_INLINE GcvBlob gcv_blob_of_stretch(gcv_u32 x, gcv_u32 y, gcv_u32 length) {
+  const gcv_u32 right = x + length - 1;
+  const GcvBlob blob = {length, gcv_blob_position(x, y),  x,         right,
+                        y,      (x + right) * length / 2, y * length};
+  return blob;
+}
+
+/* Larger blobs have larger keys, and of equal ones the first does. No two are equal, and none is 0.
+ * The area is there as a double, so that the leading bits alone tell most blobs apart. */
+GCV_INLINE gcv_u64 gcv_blob_key(gcv_u32 area, gcv_u32 first) {
+  const union {
+    gcv_f64 real;
+    gcv_u64 bits;
+  } twice = {2. * area};
+  return twice.bits << 7 | ((1U << 2 * GCV_COORDINATE_BITS) - first);
+}

@@ -1,0 +1,78 @@
+/* Adds each piece to the root of its blob. The last block to finish then picks the largest blobs,
+ * and writes them to the host in order. */
+#include "blobs-cutoff.cuh"
+#include "blobs-records.cuh"
+#include "union-find.h"
+
+GCV_INLINE void gcv_gather_pieces(const GcvArguments *a, gcv_u32 n_records) {
+  GcvBlob *records = GCV_WORKSPACE(GcvBlob, records_at);
+  for (gcv_u32 label = 1 + blockIdx.x * GCV_THREADS + GCV_THREAD;
+       __any_sync(GCV_ALL_LANES, label <= n_records); label += gridDim.x * GCV_THREADS) {
+    GcvBlob piece = {0};
+    gcv_u32 root = label;
+    if (label <= n_records) {
+      piece = records[label];
+      root = gcv_find_root(GCV_WORKSPACE(gcv_u32, labels.parents_at), label);
+    }
+    if (root != label)
+      records[label].area = 0;
+    gcv_add_to_record(a, root != label ? root : 0, piece, true);
+  }
+}
+
+GCV_INLINE gcv_u32 gcv_label_at(int index) {
+  return 1 + index * GCV_THREADS + GCV_THREAD;
+}
+
+GCV_INLINE gcv_u64 gcv_key_at(const GcvArguments *a, int index) {
+  const GcvBlob *record = GCV_WORKSPACE(GcvBlob, records_at) + gcv_label_at(index);
+  const gcv_u64 key = gcv_blob_key(record->area, record->first);
+  return record->area >= a->parameters.min_area ? key : 0;
+}
+
+/* Returns how many blobs the records hold. */
+GCV_INLINE gcv_u32 gcv_list_largest(const GcvArguments *a, gcv_u32 n_records, GcvBlob *list) {
+  __shared__ gcv_u32 n_finalists;
+  if (GCV_THREAD == 0)
+    n_finalists = 0;
+  const gcv_u32 max_blobs = a->parameters.max_blobs;
+  const int n_own = (n_records + GCV_THREADS - 1 - GCV_THREAD) / GCV_THREADS;
+  const GcvCutoff cutoff = gcv_find_cutoff(a, n_own, max_blobs, max_blobs + GCV_SPARE_FINALISTS);
+  GcvFinalist *finalists = GCV_WORKSPACE(GcvFinalist, finalists_at);
+  for (int i = 0; i < n_own; i++) {
+    const GcvFinalist finalist = {gcv_key_at(a, i), gcv_label_at(i)};
+    if (finalist.key >= cutoff.least_key)
+      finalists[atomicAdd(&n_finalists, 1)] = finalist;
+  }
+  __syncthreads();
+
+  for (gcv_u32 i = GCV_THREAD; i < cutoff.n_kept; i += GCV_THREADS) {
+    const GcvFinalist own = finalists[i];
+    gcv_u32 rank = 0;
+    for (gcv_u32 other = 0; other < cutoff.n_kept; other++)
+      rank += finalists[other].key > own.key;
+    if (rank < max_blobs)
+      list[rank] = GCV_WORKSPACE(GcvBlob, records_at)[own.label];
+  }
+  return cutoff.n_keys;
+}
+
+GCV_KERNEL {
+  GCV_BEGIN(a);
+  GcvBlobTotals *totals = GCV_WORKSPACE(GcvBlobTotals, totals_at);
+  const gcv_u32 n_records = totals->n_records, n_unrecorded = totals->n_unrecorded;
+  gcv_gather_pieces(a, n_records);
+  __syncthreads();
+  if (!__syncthreads_or(GCV_THREAD == 0 && gcv_arrives_last(&totals->n_finished)))
+    return;
+
+  GcvBlobCounts *counts = (GcvBlobCounts *)a->routine.result;
+  const gcv_u32 n_found = n_unrecorded + gcv_list_largest(a, n_records, (GcvBlob *)(counts + 1));
+  __syncthreads();
+  if (GCV_THREAD == 0) {
+    counts->n_found = n_found;
+    counts->n_listed = min(n_found, a->parameters.max_blobs);
+    totals->n_records = totals->n_unrecorded = 0;
+    gcv_finish_result(&a->routine);
+  }
+}

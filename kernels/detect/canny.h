@@ -1,0 +1,53 @@
+/* Canny's arithmetic, as OpenCV has it. */
+#pragma once
+
+#include "labels.h"
+
+#define GCV_MAX_CANNY_WINDOW 7
+
+/* On a GPU, all pieces that have a strong pixel share a label. It is the lowest, and so the root of
+ * whatever it joins. The weak, open pieces of each tile follow. */
+#define GCV_STRONG_LABEL 1
+#define GCV_FIRST_WEAK_LABEL 2
+
+typedef struct {
+  int ksize, is_l2;
+  int low, high; /* in the units of gcv_gradient() */
+
+  GcvLabels labels;
+  gcv_u64 peaks_at;    /* rows of whole tiles; for 8 pixels a byte of peaks, then of strong ones */
+  gcv_u64 verdicts_at; /* for each word of each tile, its edges and its undecided pixels */
+  gcv_u64 pieces_at;   /* and for each undecided segment, a byte: which of the tile's open pieces */
+} GcvCanny;
+
+typedef struct {
+  gcv_s32 dx, dy, magnitude;
+} GcvGradient;
+
+/* The largest window's sums are divided by 16, with ties to even, so that they fit 16 bits. */
+GCV_INLINE gcv_s32 gcv_shrink_derivative(gcv_s32 sum, int ksize) {
+  return ksize == GCV_MAX_CANNY_WINDOW ? (sum + 7 + (sum >> 4 & 1)) >> 4 : sum;
+}
+
+/* From Sobel's sums. An L2 magnitude stays squared. */
+GCV_INLINE GcvGradient gcv_gradient(gcv_s32 across, gcv_s32 down, int ksize, bool is_l2) {
+  const gcv_s32 dx = gcv_shrink_derivative(across, ksize), dy = gcv_shrink_derivative(down, ksize);
+  const GcvGradient gradient = {dx, dy,
+                                is_l2 ? dx * dx + dy * dy : GCV_MAX(dx, -dx) + GCV_MAX(dy, -dy)};
+  return gradient;
+}
+
+/* Whether a pixel is above `low` and above its two neighbours along the gradient. Each pointer is
+ * to the magnitude in the pixel's column. Of two equal pixels in a row or column, the first wins.
+ */
+GCV_INLINE bool gcv_is_peak(gcv_s32 dx, gcv_s32 dy, const gcv_s32 *above, const gcv_s32 *row,
+                            const gcv_s32 *below, gcv_s32 low) {
+  /* The tangents of 22.5 and 67.5 degrees, with 15 fractional bits. */
+  const gcv_s32 shallow = 13573, steep = shallow + (2 << 15);
+  const gcv_s32 run = GCV_MAX(dx, -dx), rise = GCV_MAX(dy, -dy) << 15;
+  const gcv_s32 across = GCV_MAX(row[-1], row[1] - 1), down = GCV_MAX(above[0], below[0] - 1);
+  const gcv_s32 rising = GCV_MAX(above[1], below[-1]), falling = GCV_MAX(above[-1], below[1]);
+  const gcv_s32 diagonal = (dx ^ dy) < 0 ? rising : falling;
+  const gcv_s32 rival = rise < run * shallow ? across : rise > run * steep ? down : diagonal;
+  return row[0] > GCV_MAX(rival, low);
+}

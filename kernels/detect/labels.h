@@ -1,0 +1,41 @@
+/* How a GPU finds connected pixels, for Canny and for blobs. One kernel finds the pieces within
+ * each tile, and labels those that touch another tile. A second joins labels across the seams. */
+#pragma once
+
+#include "portable.h"
+
+#define GCV_LABEL_TILE_WIDTH 128
+#define GCV_LABEL_TILE_HEIGHT 64
+#define GCV_LABEL_TILE_PIXELS (GCV_LABEL_TILE_WIDTH * GCV_LABEL_TILE_HEIGHT)
+/* A thread takes one word, which has a bit for each of 32 pixels. */
+#define GCV_LABEL_TILE_WORDS (GCV_LABEL_TILE_PIXELS / 32)
+/* Segments are the stretches of set bits in a word. */
+#define GCV_MAX_SEGMENTS 16
+/* Open pieces touch a seam. At most every other pixel around a tile starts one. */
+#define GCV_MAX_OPEN_PIECES (GCV_LABEL_TILE_WIDTH + GCV_LABEL_TILE_HEIGHT)
+
+/* The labels of two pixels that face each other across a seam. 0 is the background. */
+typedef struct {
+  gcv_u32 sides[2];
+} GcvFacing;
+
+typedef struct {
+  int tiles_across, tiles_down;
+  int joins_diagonals;
+  /* The seams below tiles, then those beside them. An entry that stays 0 surrounds each. */
+  int n_facings;
+  gcv_u64 facings_at, parents_at; /* in the workspace */
+} GcvLabels;
+
+GCV_INLINE int gcv_seam_below(const GcvLabels *labels, int tile_y) {
+  return 1 + tile_y * (labels->tiles_across * GCV_LABEL_TILE_WIDTH + 1);
+}
+
+GCV_INLINE int gcv_seam_beside(const GcvLabels *labels, int tile_x) {
+  return gcv_seam_below(labels, labels->tiles_down - 1) +
+         tile_x * (labels->tiles_down * GCV_LABEL_TILE_HEIGHT + 1);
+}
+
+/* In a kernel: the array at an offset that the parameters give. */
+#define GCV_WORKSPACE(type, offset)                                                                \
+  ((type *)((gcv_u8 *)a->routine.workspace + a->parameters.offset))

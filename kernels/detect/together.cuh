@@ -1,0 +1,37 @@
+/* What the threads of a warp, or the blocks of a grid, work out together. */
+#pragma once
+
+#define GCV_ALL_LANES 0xffffffff
+
+GCV_INLINE gcv_u32 gcv_warp_sum(gcv_u32 value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(GCV_ALL_LANES, value);
+#else
+  GCV_EACH (bit, 5)
+    value += __shfl_xor_sync(GCV_ALL_LANES, value, 1 << bit);
+  return value;
+#endif
+}
+
+GCV_INLINE gcv_u32 gcv_warp_max(gcv_u32 value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(GCV_ALL_LANES, value);
+#else
+  GCV_EACH (bit, 5)
+    value = max(value, __shfl_xor_sync(GCV_ALL_LANES, value, 1 << bit));
+  return value;
+#endif
+}
+
+GCV_INLINE gcv_u32 gcv_warp_min(gcv_u32 value) {
+  return ~gcv_warp_max(~value);
+}
+
+/* By one thread of each block, after the block's writes. The last one sees those of all blocks, and
+ * leaves the counter at 0 for the next frame. */
+GCV_INLINE bool gcv_arrives_last(gcv_u32 *n_arrived) {
+  __threadfence();
+  const bool is_last = atomicInc(n_arrived, gridDim.x - 1) == gridDim.x - 1;
+  __threadfence();
+  return is_last;
+}
