@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "common/cpu/vectorized.h"
-#include "common/derivative.h"
 #include "common/detect/canny.h"
 
 /* On either side of a row of numbers. */
@@ -19,7 +18,6 @@ typedef struct {
 typedef struct {
   const GcvCanny *canny;
   int width, height;
-  gcv_s32 taps[2][GCV_MAX_CANNY_WINDOW];
   gcv_s32 *rows;
   gcv_s32 *stack;
   guint8 *marks; /* with a border of one pixel, which stays 0 */
@@ -44,7 +42,7 @@ static guint8 *marks_at(const Detector *self, int y) {
 }
 
 GCV_INLINE void sum_columns(const Detector *self, const GcvPlane *plane, int y, int ksize,
-                            const gcv_s32 *restrict taps, gcv_s32 *restrict sums) {
+                            int order, gcv_s32 *restrict sums) {
   const int width = self->width;
   const guint8 *rows[GCV_MAX_CANNY_WINDOW];
   for (int k = 0; k < ksize; k++)
@@ -52,7 +50,7 @@ GCV_INLINE void sum_columns(const Detector *self, const GcvPlane *plane, int y, 
   for (int x = 0; x < width; x++) {
     gint16 sum = 0;
     for (int k = 0; k < ksize; k++)
-      sum = (gint16)(sum + rows[k][x] * (gint16)taps[k]);
+      sum = (gint16)(sum + rows[k][x] * gcv_canny_tap(ksize, order, k));
     sums[x] = sum;
   }
   for (int k = 1; k <= ksize / 2; k++) {
@@ -69,8 +67,8 @@ GCV_INLINE void sum_rows(const Detector *self, int ksize, gcv_s32 *restrict dx,
   for (int x = 0; x < self->width; x++) {
     gcv_s32 across = 0, down = 0;
     for (int k = 0; k < ksize; k++) {
-      across += smoothed[x + k - ksize / 2] * self->taps[1][k];
-      down += derived[x + k - ksize / 2] * self->taps[0][k];
+      across += smoothed[x + k - ksize / 2] * gcv_canny_tap(ksize, 1, k);
+      down += derived[x + k - ksize / 2] * gcv_canny_tap(ksize, 0, k);
     }
     const GcvGradient gradient = gcv_gradient(across, down, ksize, is_l2);
     const bool is_steeper = gradient.magnitude > magnitudes[x];
@@ -81,8 +79,8 @@ GCV_INLINE void sum_rows(const Detector *self, int ksize, gcv_s32 *restrict dx,
 }
 
 GCV_INLINE void add_channel_with(const Detector *self, const GcvPlane *plane, int y, int ksize) {
-  sum_columns(self, plane, y, ksize, self->taps[0], row_at(self, SMOOTHED));
-  sum_columns(self, plane, y, ksize, self->taps[1], row_at(self, DERIVED));
+  sum_columns(self, plane, y, ksize, 0, row_at(self, SMOOTHED));
+  sum_columns(self, plane, y, ksize, 1, row_at(self, DERIVED));
   const Gradients row = gradients_at(self, y);
   sum_rows(self, ksize, row.dx, row.dy, row.magnitudes);
 }
@@ -134,12 +132,6 @@ void gcv_canny_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
   Detector self = {routine->parameters, width, height, .rows = run->memory.workspace};
   self.stack = row_at(&self, N_ROWS) - MARGIN;
   self.marks = (guint8 *)(self.stack + (gsize)width * height);
-  for (int order = 0; order < 2; order++) {
-    double taps[GCV_MAX_CANNY_WINDOW];
-    gcv_sobel_taps(taps, self.canny->ksize, order);
-    for (int k = 0; k < self.canny->ksize; k++)
-      self.taps[order][k] = (gcv_s32)taps[k];
-  }
 
   for (int y = -1; y <= height; y++) {
     memset(gradients_at(&self, y).magnitudes, 0, width * sizeof(gcv_s32));

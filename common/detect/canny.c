@@ -1,6 +1,5 @@
 #include "common/detect/canny.h"
 
-#include "common/derivative.h"
 #include "common/detect/labels.h"
 
 enum { GRADIENT, LABEL, SEAMS, OUTPUT, N_KERNELS };
@@ -13,15 +12,6 @@ static void describe_gradient(const GcvRoutine *routine, GcvRoutineKernel *kerne
   /* Each pixel of each channel holds two columns of totals in registers. */
   kernel->tile_run = routine->n_inputs * canny->ksize <= 5 ? 8 : 4;
   gcv_define(kernel->definitions, "IS_L2 %d", canny->is_l2);
-
-  g_autoptr(GString) list = g_string_new(NULL);
-  for (int order = 0; order < 2; order++) {
-    double taps[GCV_MAX_CANNY_WINDOW];
-    gcv_sobel_taps(taps, canny->ksize, order);
-    for (int k = 0; k < canny->ksize; k++)
-      g_string_append_printf(list, "%d,", (int)taps[k]);
-  }
-  gcv_define(kernel->definitions, "SOBEL_TAPS {%s}", list->str);
 }
 
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {

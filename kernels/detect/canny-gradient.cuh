@@ -12,18 +12,13 @@ struct GcvSlider {
   gcv_s32 dx[2][GCV_TILE_RUN], dy[2][GCV_TILE_RUN], magnitudes[3][GCV_TILE_RUN + 2];
 };
 
-GCV_INLINE int gcv_tap(int order, int index) {
-  const int taps[2][GCV_KSIZE] = GCV_SOBEL_TAPS;
-  return index >= 0 && index < GCV_KSIZE ? taps[order][index] : 0;
-}
-
 /* The taps move to the samples' bytes, so the samples stay where they are. */
 GCV_INLINE gcv_s32 gcv_sum_row(const gcv_u32 *span, int first, int order) {
   gcv_s32 sum = 0;
   GCV_EACH (word, GCV_SPAN_WORDS) {
     gcv_u32 taps = 0;
     GCV_EACH (byte, 4)
-      taps |= (gcv_u32)(gcv_u8)gcv_tap(order, 4 * word + byte - first) << 8 * byte;
+      taps |= (gcv_u32)(gcv_u8)gcv_canny_tap(GCV_KSIZE, order, 4 * word + byte - first) << 8 * byte;
     if (taps)
       sum = gcv_dot_signed_taps(span[word], taps, sum);
   }
@@ -35,7 +30,7 @@ GCV_INLINE gcv_s32 gcv_sum_column(gcv_s32 totals[GCV_KSIZE][GCV_TILE_RUN], int i
                                   int order) {
   GCV_EACH (age, GCV_KSIZE) {
     const int k = GCV_KSIZE - 1 - age;
-    totals[k][i] = (k > 0 ? totals[k - 1][i] : 0) + row * gcv_tap(order, k);
+    totals[k][i] = (k > 0 ? totals[k - 1][i] : 0) + row * gcv_canny_tap(GCV_KSIZE, order, k);
   }
   return totals[GCV_KSIZE - 1][i];
 }
@@ -90,7 +85,12 @@ GCV_INLINE void gcv_give_results(const GcvArguments *a, struct GcvSlider *slider
     GCV_EACH (i, GCV_TILE_RUN)
       if (gcv_is_peak(slider->dx[0][i], slider->dy[0][i], slider->magnitudes[0] + 1 + i, row + i,
                       slider->magnitudes[2] + 1 + i, canny->low))
-        bits |= (row[i] > canny->high ? 0x101 : 1) << i;
+        bits |= 1 << i;
+    /* A difference's sign is shifted in. */
+    gcv_u32 strong = 0;
+    GCV_EACH (i, GCV_TILE_RUN)
+      strong = __funnelshift_l(canny->high - row[GCV_TILE_RUN - 1 - i], strong, 1);
+    bits |= (bits & strong) << 8;
   }
   if (GCV_TILE_RUN == 4)
     bits |= __shfl_down_sync(GCV_ALL_LANES, bits, 1) << 4;

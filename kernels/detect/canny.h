@@ -3,6 +3,10 @@
 
 #include "labels.h"
 
+#ifndef __CUDACC__
+#include <stdlib.h>
+#endif
+
 #define GCV_MAX_CANNY_WINDOW 7
 
 /* On a GPU, all pieces that have a strong pixel share a label. It is the lowest, and so the root of
@@ -24,6 +28,16 @@ typedef struct {
   gcv_s32 dx, dy, magnitude;
 } GcvGradient;
 
+/* Sobel's taps that smooth (order 0) or derive (order 1), and 0 outside the window. Both back ends
+ * unroll their loops, so these end up as constants. */
+GCV_INLINE int gcv_canny_tap(int ksize, int order, int index) {
+  const int taps[3][2][GCV_MAX_CANNY_WINDOW] = {
+      {{1, 2, 1}, {-1, 0, 1}},
+      {{1, 4, 6, 4, 1}, {-1, -2, 0, 2, 1}},
+      {{1, 6, 15, 20, 15, 6, 1}, {-1, -4, -5, 0, 5, 4, 1}}};
+  return index >= 0 && index < ksize ? taps[ksize / 2 - 1][order][index] : 0;
+}
+
 /* The largest window's sums are divided by 16, with ties to even, so that they fit 16 bits. */
 GCV_INLINE gcv_s32 gcv_shrink_derivative(gcv_s32 sum, int ksize) {
   return ksize == GCV_MAX_CANNY_WINDOW ? (sum + 7 + (sum >> 4 & 1)) >> 4 : sum;
@@ -32,8 +46,7 @@ GCV_INLINE gcv_s32 gcv_shrink_derivative(gcv_s32 sum, int ksize) {
 /* From Sobel's sums. An L2 magnitude stays squared. */
 GCV_INLINE GcvGradient gcv_gradient(gcv_s32 across, gcv_s32 down, int ksize, bool is_l2) {
   const gcv_s32 dx = gcv_shrink_derivative(across, ksize), dy = gcv_shrink_derivative(down, ksize);
-  const GcvGradient gradient = {dx, dy,
-                                is_l2 ? dx * dx + dy * dy : GCV_MAX(dx, -dx) + GCV_MAX(dy, -dy)};
+  const GcvGradient gradient = {dx, dy, is_l2 ? dx * dx + dy * dy : abs(dx) + abs(dy)};
   return gradient;
 }
 
@@ -44,7 +57,7 @@ GCV_INLINE bool gcv_is_peak(gcv_s32 dx, gcv_s32 dy, const gcv_s32 *above, const 
                             const gcv_s32 *below, gcv_s32 low) {
   /* The tangents of 22.5 and 67.5 degrees, with 15 fractional bits. */
   const gcv_s32 shallow = 13573, steep = shallow + (2 << 15);
-  const gcv_s32 run = GCV_MAX(dx, -dx), rise = GCV_MAX(dy, -dy) << 15;
+  const gcv_s32 run = abs(dx), rise = abs(dy) << 15;
   const gcv_s32 across = GCV_MAX(row[-1], row[1] - 1), down = GCV_MAX(above[0], below[0] - 1);
   const gcv_s32 rising = GCV_MAX(above[1], below[-1]), falling = GCV_MAX(above[-1], below[1]);
   const gcv_s32 diagonal = (dx ^ dy) < 0 ? rising : falling;

@@ -34,7 +34,6 @@ GCV_INLINE bool gcv_uses_mode(const GcvRun *run, int mode) {
 
 GCV_INLINE void gcv_load_models(const GcvArguments *a, gcv_u32 number, GcvRun *run) {
   const float4 *fields = gcv_models_of_warp(a, number) + number % 32;
-  run->mode_counts = GCV_IS_MIXTURE && a->routine.age > 0 ? *gcv_mode_counts(a, number) : 0;
   GCV_EACH (f, GCV_MODEL_LENGTH) {
     const float4 field =
         gcv_uses_mode(run, f / GCV_MODE_LENGTH) ? fields[32 * f] : make_float4(0, 0, 0, 0);
@@ -114,6 +113,15 @@ GCV_INLINE void gcv_publish_counts(const GcvArguments *a, GcvMotionCounts counts
   }
 }
 
+/* Past the end of the frame, a run of its last row stands in. */
+GCV_INLINE gcv_u32 gcv_run_number(const GcvArguments *a, const GcvCursor *cursor) {
+  return min(cursor->row, a->launch.height - 1) * cursor->columns + cursor->column;
+}
+
+GCV_INLINE gcv_u32 gcv_load_mode_counts(const GcvArguments *a, const GcvCursor *cursor) {
+  return GCV_IS_MIXTURE && a->routine.age > 0 ? *gcv_mode_counts(a, gcv_run_number(a, cursor)) : 0;
+}
+
 GCV_KERNEL {
   GCV_BEGIN(a);
   const int height = a->launch.height;
@@ -121,19 +129,23 @@ GCV_KERNEL {
   GcvCursor cursor =
       gcv_cursor_start(blockIdx.x * GCV_THREADS + GCV_THREAD, gridDim.x * GCV_THREADS,
                        (a->launch.width + GCV_MOTION_RUN - 1) / GCV_MOTION_RUN);
+  /* A run ahead, as they say which modes to load. */
+  gcv_u32 mode_counts = gcv_load_mode_counts(a, &cursor);
   while (cursor.row < height) {
     GcvRun runs[GCV_BATCH];
     GcvCursor ahead = cursor;
     GCV_EACH (k, GCV_BATCH) {
-      const int y = min(ahead.row, height - 1);
-      gcv_fetch_tile(a, ahead.column * GCV_MOTION_RUN, y, &runs[k].fetched);
-      gcv_load_models(a, y * ahead.columns + ahead.column, &runs[k]);
+      runs[k].mode_counts = mode_counts;
+      gcv_fetch_tile(a, ahead.column * GCV_MOTION_RUN, min(ahead.row, height - 1),
+                     &runs[k].fetched);
+      gcv_load_models(a, gcv_run_number(a, &ahead), &runs[k]);
       gcv_cursor_advance(&ahead);
+      mode_counts = gcv_load_mode_counts(a, &ahead);
     }
     GCV_EACH (k, GCV_BATCH) {
-      if (cursor.row < height) {
+      if (k == 0 || cursor.row < height) {
         gcv_watch_run(a, cursor.column * GCV_MOTION_RUN, cursor.row, &runs[k], &counts);
-        gcv_store_models(a, cursor.row * cursor.columns + cursor.column, &runs[k]);
+        gcv_store_models(a, gcv_run_number(a, &cursor), &runs[k]);
       }
       gcv_cursor_advance(&cursor);
     }
