@@ -1,6 +1,7 @@
 #include "common/derivative.h"
 
-void gcv_sobel_taps(double *taps, int size, int order) {
+/* The coefficients of (1 + z)^(size - 1 - order) (z - 1)^order. */
+static void sobel_taps(double *taps, int size, int order) {
   taps[0] = 1;
   for (int length = 1; length < size; length++) {
     const double sign = length <= order ? -1 : 1;
@@ -11,7 +12,7 @@ void gcv_sobel_taps(double *taps, int size, int order) {
 }
 
 static void derivative_taps(double *taps, int size, int order, gboolean is_scharr) {
-  gcv_sobel_taps(taps, size, order);
+  sobel_taps(taps, size, order);
   if (is_scharr && order == 0) {
     taps[0] = taps[2] = 3;
     taps[1] = 10;

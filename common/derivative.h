@@ -11,8 +11,6 @@ typedef struct {
   gboolean is_scharr;
 } GcvDerivative;
 
-/* The coefficients of (1 + z)^(size - 1 - order) (z - 1)^order. */
-void gcv_sobel_taps(double *taps, int size, int order);
 /* The unscaled derivative of a channel, in s32 where that is exact. NULL after refusing. */
 const GcvNode *gcv_build_derivative(GcvBuild *build, int channel, const GcvDerivative *derivative);
 /* Gives a window with whole taps the cheapest total that is exact enough. */
