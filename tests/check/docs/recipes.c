@@ -402,7 +402,7 @@ static const TestCase cases[] = {
 
 static void all_are_tested(int variant) {
   g_autoptr(GPtrArray) examples = examples_of_page(RECIPES);
-  expect_near("the number of pipelines", examples->len, G_N_ELEMENTS(cases) - 1, 0);
+  test_expect(examples->len == G_N_ELEMENTS(cases) - 1, "the page has %u pipelines", examples->len);
 }
 
 TEST_MAIN(cases)
