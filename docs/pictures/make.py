@@ -114,7 +114,7 @@ LENS = f'camera-matrix="200,0,{WIDTH / 2}; 0,200,{HEIGHT / 2}; 0,0,1" distortion
 def disc(softness: float) -> Picture:
     mask = np.zeros_like(GREY)
     cv2.circle(mask, (90, 95), 62, WHITE, cv2.FILLED)
-    return cv2.GaussianBlur(mask, (0, 0), softness).astype(np.uint8)
+    return np.asarray(cv2.GaussianBlur(mask, (0, 0), softness), np.uint8)
 
 
 def show_blend() -> list[Panel]:

@@ -76,4 +76,4 @@ def draw_scene(car_x: int = 148) -> Picture:
     for x in (car_x + 18, car_x + 62):
         disc((20, 20, 22), x, 150, 9)
         disc((190, 190, 195), x, 150, 4)
-    return cv2.resize(canvas, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA).astype(np.uint8)
+    return np.asarray(cv2.resize(canvas, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA), np.uint8)
