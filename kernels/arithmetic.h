@@ -39,6 +39,7 @@
   X(PHASE, phase, REAL)                                                                            \
   X(POLAR_X, polar_x, REAL)                                                                        \
   X(POLAR_Y, polar_y, REAL)                                                                        \
+  X(HALF_BITS, half_bits, SINGLE)                                                                  \
   X(DOT, dot, ANY)                                                                                 \
   X(LOOKUP_U8, lookup_u8, INTEGER)                                                                 \
   X(LOOKUP_S32, lookup_s32, INTEGER)
@@ -71,6 +72,26 @@ GCV_STEP(whole_magnitude, f32) {
   return fmaf(fmaf(-root, root, square), 0.5F * reciprocal, root);
 #else
   return gcv_magnitude_f32(v, a, b, c);
+#endif
+}
+
+/* The bits of the nearest f16, as a whole number. */
+GCV_STEP(half_bits, f32) {
+#ifdef __CUDA_ARCH__
+  gcv_u16 bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(a));
+  return bits;
+#else
+  union {
+    gcv_f32 number;
+    gcv_u32 bits;
+  } magnitude = {fabsf(a)};
+  /* Drops 13 bits, ties to even, and takes the exponent's bias from 127 to 15. */
+  const gcv_s32 normal =
+      (gcv_s32)((magnitude.bits + 0xfff + (magnitude.bits >> 13 & 1)) >> 13) - (112 << 10);
+  const gcv_f32 bits = magnitude.number < 0x1p-14F ? rintf(magnitude.number * 0x1p24F)
+                                                   : (gcv_f32)GCV_MIN(normal, 0x7c00);
+  return a != a ? 0x7fff : bits + (copysignf(1, a) < 0 ? 0x8000 : 0);
 #endif
 }
 

@@ -301,4 +301,5 @@ const GcvElement gcv_arith_element = {
     .properties = properties,
     .build = build_arith,
     .list_outputs = list_outputs,
+    .keeps_mosaics = TRUE,
 };
