@@ -1,2 +1,9 @@
-common_sources += files()
-cpu_sources += files()
+common_sources += files('survey.c')
+cpu_sources += files(
+  'chunks.c',
+  'clahe.c',
+  'equalize.c',
+  'histogram.c',
+  'min-max.c',
+  'otsu.c',
+)

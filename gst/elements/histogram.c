@@ -1,14 +1,137 @@
+#include "common/tone/tone.h"
 #include "gst/element.h"
 
-static gboolean build_histogram(GcvBuild *build) {
-  return gcv_build_refuse(build, "Not written yet.");
+#define BYTE_VALUES 256
+
+typedef struct {
+  GcvSettings shared;
+  int bins;
+  char *range;
+} Settings;
+
+#define AT(field) G_STRUCT_OFFSET(Settings, field)
+static const GcvProperty properties[] = {
+    {"bins", "How many equal bins divide the range", GCV_PROPERTY_INT, AT(bins), 256, 1,
+     GCV_MAX_BINS},
+    {"range",
+     "low,high: counts from low to below high; unset is every integer of the depth, or 0 to 1",
+     GCV_PROPERTY_STRING, AT(range)},
+    {0}};
+
+/* The values of a bin step: the ends, and the bins in a unit. */
+static GcvValues read_range(const GcvNumberList *range, int bins, GcvDepth depth) {
+  /* White, which is 1, belongs in the last bin. */
+  if (gcv_depth_is_real(depth) && range->rows == 0)
+    return gcv_real_values(GCV_F64, 0, nextafter(1, 2), bins);
+  double ends[] = {gcv_depths[depth].min, gcv_depths[depth].max + 1};
+  /* OpenCV takes them as f32. */
+  for (int i = 0; i < 2 && gcv_number_list_length(range) == 2; i++)
+    ends[i] = gcv_depth_real_between(depth, depth) == GCV_F32 ? (float)range->numbers[i]
+                                                              : range->numbers[i];
+  return gcv_real_values(GCV_F64, ends[0], ends[1], bins / (ends[1] - ends[0]));
 }
 
-const GcvElement gcv_histogram_element = {"cudahistogram",
-                                          "GcvHistogram",
-                                          "histogram",
-                                          "histogram",
-                                          sizeof(GcvSettings),
-                                          0,
-                                          (const GcvProperty[]){{0}},
-                                          build_histogram};
+static const GcvNode *find_bin(const GcvNode *node, const GcvValues *range, int bins) {
+  const double low = range->f64[0];
+  int exponent = 0;
+  /* Bins that are a power of two wide take only a shift. */
+  if (node->depth < GCV_S32 && frexp(range->f64[2], &exponent) == 0.5 && exponent <= 1 &&
+      exponent > -16 && low == floor(low) && fabs(low) <= GCV_MAX_BINS)
+    return gcv_node_step(GCV_STEP_DOT, GCV_S32, GCV_S32,
+                         &(GcvValues){.s32 = {1, 0, 0, (int)-low, 1 - exponent}}, node, NULL, NULL);
+  return gcv_node_step(GCV_STEP_BIN, GCV_F64, GCV_S32, range, node,
+                       gcv_node_constant(node, GCV_F64, bins - 1), NULL);
+}
+
+/* One routine counts the first channel and all of its size, and another any subsampled chroma. */
+static int count_full_size(const GcvFormat *format) {
+  return format->channels[1].x_shift ? 1 : format->type->channels - format->type->has_padding;
+}
+
+static gboolean build_histogram(GcvBuild *build) {
+  const Settings *settings = (const Settings *)build->settings;
+  const GcvType *type = build->in.format->type;
+  const GcvNumberList *list = gcv_build_list(build, "range", settings->range);
+  if (!list)
+    return FALSE;
+  const GcvValues range = read_range(list, settings->bins, type->depth);
+  if ((list->rows && gcv_number_list_length(list) != 2) || !isnormal(range.f64[2]) ||
+      range.f64[2] < 0)
+    return gcv_build_refuse(build, "range takes low,high: two finite numbers, in rising order.");
+
+  /* Bytes are counted by value, and go into their bins when they are reported. */
+  const gboolean by_value = type->depth == GCV_U8;
+  const int bins = by_value ? BYTE_VALUES : settings->bins;
+  const GcvNode *nodes[GCV_MAX_CHANNELS];
+  for (int c = 0; c < type->channels; c++) {
+    const GcvNode *in = build->out.channels[c] = build->in.channels[c];
+    nodes[c] = by_value ? in : find_bin(in, &range, bins);
+  }
+  const int n_full = count_full_size(build->in.format);
+  build->reduction.routines[0] =
+      gcv_add_histogram((GcvChannels){nodes, n_full, build->inside[0]}, bins);
+  if (type->is_yuv && n_full == 1)
+    build->reduction.routines[1] =
+        gcv_add_histogram((GcvChannels){nodes + 1, 2, build->inside[1]}, bins);
+  build->is_neutral = TRUE;
+  return TRUE;
+}
+
+static void append_number(GValue *array, double number) {
+  GValue value = {G_TYPE_DOUBLE, {{.v_double = number}}};
+  gst_value_array_append_and_take_value(array, &value);
+}
+
+static void report_channel(const GcvView *view, int channel, const GcvValues *range,
+                           GValue *histograms, GValue *totals) {
+  const int bins = ((const Settings *)view->settings)->bins, n_full = count_full_size(view->in);
+  const gboolean by_value = view->in->type->depth == GCV_U8, is_full = channel < n_full;
+  const guint32 *counters =
+      (const guint32 *)view->findings->results[!is_full] +
+      (gssize)(is_full ? channel : channel - n_full) * (by_value ? BYTE_VALUES : bins);
+  g_autofree guint32 *gathered = by_value ? g_new0(guint32, bins) : NULL;
+  for (int value = 0; by_value && value < BYTE_VALUES; value++) {
+    const int bin = (int)gcv_bin_f64(range, value, bins - 1, 0);
+    if (bin >= 0)
+      gathered[bin] += counters[value];
+  }
+  counters = by_value ? gathered : counters;
+
+  GValue histogram = G_VALUE_INIT;
+  gst_value_array_init(&histogram, bins);
+  guint32 total = 0;
+  for (int bin = 0; bin < bins; bin++) {
+    append_number(&histogram, counters[bin]);
+    total += counters[bin];
+  }
+  gst_value_array_append_and_take_value(histograms, &histogram);
+  append_number(totals, total);
+}
+
+static void report(const GcvView *view, GstStructure *message) {
+  const Settings *settings = (const Settings *)view->settings;
+  const GcvType *type = view->in->type;
+  g_autofree GcvNumberList *list = gcv_number_list_parse(settings->range, NULL);
+  const GcvValues range = read_range(list, settings->bins, type->depth);
+  GValue histograms = G_VALUE_INIT, totals = G_VALUE_INIT;
+  gst_value_array_init(&histograms, type->channels);
+  gst_value_array_init(&totals, type->channels);
+  for (int position = 0; position < type->channels; position++)
+    if (type->listed[position] < type->channels - type->has_padding)
+      report_channel(view, type->listed[position], &range, &histograms, &totals);
+  gst_structure_take_value(message, "count", &totals);
+  gst_structure_take_value(message, "histogram", &histograms);
+}
+
+const GcvElement gcv_histogram_element = {
+    .name = "cudahistogram",
+    .type_name = "GcvHistogram",
+    .title = "Histogram",
+    .description = "Posts a histogram of each channel",
+    .settings_size = sizeof(Settings),
+    .groups = GCV_HAS_REDUCTION,
+    .properties = properties,
+    .build = build_histogram,
+    .keeps_mosaics = TRUE,
+    .report = report,
+};

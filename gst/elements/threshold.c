@@ -1,14 +1,29 @@
+#include "common/build-window.h"
+#include "common/smoothing.h"
+#include "common/tone/tone.h"
 #include "gst/element.h"
 
+enum { FIXED, OTSU, ADAPTIVE_MEAN, ADAPTIVE_GAUSSIAN };
 enum { BINARY, BINARY_INV, TRUNC, TO_ZERO, TO_ZERO_INV };
 
 #define FULL_SCALE G_MAXFLOAT
+#define DEFAULT_THRESHOLD 127
+#define DEFAULT_KSIZE 11
+/* Far enough to saturate any narrow type, and not so far as to wrap. */
+#define MAX_OFFSET 1e9
 
 typedef struct {
   GcvSettings shared;
-  int type;
-  double threshold, max_value;
+  int method, type, ksize;
+  double threshold, max_value, offset;
 } Settings;
+
+static const GEnumValue methods[] = {
+    {FIXED, "The threshold property", "fixed"},
+    {OTSU, "The level that best splits each frame's histogram", "otsu"},
+    {ADAPTIVE_MEAN, "The mean of a window around each sample, less offset", "adaptive-mean"},
+    {ADAPTIVE_GAUSSIAN, "The same with Gaussian weights", "adaptive-gaussian"},
+    {0}};
 
 static const GEnumValue types[] = {
     {BINARY, "max-value above the threshold, else 0", "binary"},
@@ -20,19 +35,59 @@ static const GEnumValue types[] = {
 
 #define AT(field) G_STRUCT_OFFSET(Settings, field)
 static const GcvProperty properties[] = {
+    {"method", "Where the threshold comes from", GCV_PROPERTY_ENUM, AT(method), FIXED,
+     .type_name = "GcvThresholdMethod", .choices = methods, .changes_caps = TRUE},
     {"type", "What becomes of samples on either side", GCV_PROPERTY_ENUM, AT(type), BINARY,
      .type_name = "GcvThresholdType", .choices = types},
-    {"threshold", "In stored units", GCV_PROPERTY_DOUBLE, AT(threshold), 127, GCV_ANY_NUMBER},
+    {"threshold", "For method=fixed, in stored units", GCV_PROPERTY_DOUBLE, AT(threshold),
+     DEFAULT_THRESHOLD, GCV_ANY_NUMBER},
     {"max-value", "For the binary types; by default the depth's full scale, which is 1 for reals",
      GCV_PROPERTY_DOUBLE, AT(max_value), FULL_SCALE, GCV_ANY_NUMBER},
+    {"ksize", "For the adaptive methods: the window's side, which is odd", GCV_PROPERTY_INT,
+     AT(ksize), DEFAULT_KSIZE, 3, GCV_MAX_WINDOW},
+    {"offset", "For the adaptive methods: how far below the mean the threshold lies",
+     GCV_PROPERTY_DOUBLE, AT(offset), 0, -MAX_OFFSET, MAX_OFFSET},
     {0}};
 
-static const GcvNode *apply(const Settings *settings, const GcvNode *in) {
+static gboolean is_adaptive(const Settings *settings) {
+  return settings->method >= ADAPTIVE_MEAN;
+}
+
+static gboolean check_settings(GcvBuild *build, const Settings *settings) {
+  if (settings->type > BINARY_INV && settings->max_value != FULL_SCALE)
+    return gcv_build_refuse(build, "max-value is only for type=binary and type=binary-inv.");
+  if (settings->method != FIXED && settings->threshold != DEFAULT_THRESHOLD)
+    return gcv_build_refuse(build, "threshold is only for method=fixed.");
+  if (!is_adaptive(settings) && (settings->ksize != DEFAULT_KSIZE || settings->offset != 0))
+    return gcv_build_refuse(build, "ksize and offset are only for the adaptive methods.");
+  if (is_adaptive(settings) && settings->type > BINARY_INV)
+    return gcv_build_refuse(build, "type must be binary or binary-inv with an adaptive method.");
+  return gcv_build_check_odd(build, settings->ksize, settings->ksize);
+}
+
+static const GcvNode *fixed_level(const Settings *settings, const GcvNode *in, GcvDepth work) {
+  return gcv_node_constant(
+      in, work, gcv_depth_is_real(in->depth) ? settings->threshold : floor(settings->threshold));
+}
+
+static const GcvNode *adaptive_level(const Settings *settings, const GcvNode *in, GcvDepth work) {
+  const int size = settings->ksize;
+  const GcvWindow window = {.shape.extent = {size, size, size / 2, size / 2, GCV_BORDER_REPLICATE}};
+  /* Unlike its Gaussian blur, OpenCV's threshold weighs in reals. */
+  const GcvNode *reals = gcv_node_cast(in, gcv_depth_real_between(in->depth, in->depth));
+  const GcvNode *mean = settings->method == ADAPTIVE_MEAN
+                            ? gcv_node_box(in, &window)
+                            : gcv_node_cast(gcv_node_gaussian(reals, &window, 0, 0), in->depth);
+  double offset = settings->offset;
+  if (!gcv_depth_is_real(in->depth))
+    offset = settings->type == BINARY ? ceil(offset) : floor(offset);
+  return gcv_node_step(GCV_STEP_SUBTRACT, work, work, NULL, mean,
+                       gcv_node_constant(in, work, offset), NULL);
+}
+
+static const GcvNode *apply(const Settings *settings, const GcvNode *in, const GcvNode *level,
+                            GcvDepth work) {
   const GcvDepth depth = in->depth;
-  /* A threshold below every s32 needs a wider type. */
-  const GcvDepth work = depth == GCV_S32 ? GCV_F64 : gcv_depth_widened(depth);
-  const GcvNode *level = gcv_node_constant(
-      in, work, gcv_depth_is_real(depth) ? settings->threshold : floor(settings->threshold));
   if (settings->type == TRUNC)
     return gcv_node_step(GCV_STEP_MIN, work, depth, NULL, in, level, NULL);
 
@@ -46,22 +101,36 @@ static const GcvNode *apply(const Settings *settings, const GcvNode *in) {
 
 static gboolean build_threshold(GcvBuild *build) {
   const Settings *settings = (const Settings *)build->settings;
-  if (settings->type > BINARY_INV && settings->max_value != FULL_SCALE)
-    return gcv_build_refuse(build, "max-value is only for type=binary and type=binary-inv.");
+  if (!check_settings(build, settings))
+    return FALSE;
+  const GcvNode *const *in = build->in.channels;
+  /* A threshold below every s32 needs a wider type. */
+  const GcvDepth work = in[0]->depth == GCV_S32 ? GCV_F64 : gcv_depth_widened(in[0]->depth);
   const int channels = gcv_build_scope(build, GCV_SCOPE_MEASURE);
-  for (int c = 0; c < channels; c++)
-    build->out.channels[c] = apply(settings, build->in.channels[c]);
+  const GcvRoutine *otsu =
+      settings->method == OTSU ? gcv_add_otsu((GcvChannels){in, channels, build->inside[0]}) : NULL;
+  for (int c = 0; c < channels; c++) {
+    const GcvNode *level = otsu                    ? otsu->outputs[c]
+                           : is_adaptive(settings) ? adaptive_level(settings, in[c], work)
+                                                   : fixed_level(settings, in[c], work);
+    build->out.channels[c] = apply(settings, in[c], level, work);
+  }
   return TRUE;
+}
+
+static void list_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs) {
+  if (((const Settings *)settings)->method != OTSU || in->depth == GCV_U8 || in->depth == GCV_U16)
+    gcv_list_measurements(settings, in, outputs);
 }
 
 const GcvElement gcv_threshold_element = {
     .name = "cudathreshold",
     .type_name = "GcvThreshold",
     .title = "Threshold",
-    .description = "Compares samples with a level",
+    .description = "Compares samples with a level that is fixed, or found in the frame",
     .settings_size = sizeof(Settings),
     .groups = GCV_HAS_ALPHA,
     .properties = properties,
     .build = build_threshold,
-    .list_outputs = gcv_list_measurements,
+    .list_outputs = list_outputs,
 };

@@ -1,0 +1,68 @@
+/* A survey reads every sample of an area, or of each tile in a grid, to find a few numbers. */
+#pragma once
+
+#include "portable.h"
+
+/* Up to this many bins, a GPU gives each lane of a warp its own counters. */
+#define GCV_FEW_BINS 256
+/* With more it counts this many at a time, so that six rounds cover 16 bits. */
+#define GCV_ROUND_BINS 10923
+
+typedef struct {
+  int x, y, width, height;
+} GcvArea;
+
+/* A workspace holds the tables, then the counters, each by tile and channel, and then how many
+ * blocks have finished each tile. */
+typedef struct {
+  GcvArea area; /* the first tile */
+  int tiles_x, tiles_y;
+  int bins;           /* samples outside 0 to bins - 1 are not counted */
+  gcv_u32 clip_limit; /* CLAHE's, for one counter */
+  gcv_f32 tiles_in_pixel[2];
+  int counters_offset, finished_offset;
+} GcvSurvey;
+
+GCV_INLINE gcv_u32 *gcv_survey_counters(const GcvSurvey *survey, void *workspace, int index) {
+  return (gcv_u32 *)((gcv_u8 *)workspace + survey->counters_offset) + (gcv_s64)index * survey->bins;
+}
+
+GCV_INLINE gcv_u16 *gcv_survey_table(const GcvSurvey *survey, void *workspace, int index) {
+  return (gcv_u16 *)workspace + (gcv_s64)index * survey->bins;
+}
+
+/* Tiles may reach past the frame, into its mirror image. Takes the next stretch from `at` to `end`
+ * that does not turn, and returns its length and where it lies in the frame. */
+GCV_INLINE int gcv_next_stretch(int at, int end, int length, int *first) {
+  const int period = GCV_MAX(2 * length - 2, 1), phase = at < period ? at : at % period;
+  const int count = GCV_MIN((phase < length ? length : period) - phase, end - at);
+  *first = phase < length ? phase : period - phase - count + 1;
+  return count;
+}
+
+/* Goes through the areas of the frame that make up a tile. */
+typedef struct {
+  GcvArea area;
+  int left, right, bottom, x, y;
+} GcvTileWalk;
+
+GCV_INLINE GcvTileWalk gcv_tile_walk(const GcvSurvey *survey, int tile) {
+  const GcvArea first = survey->area;
+  const int x = first.x + tile % survey->tiles_x * first.width;
+  const int y = first.y + tile / survey->tiles_x * first.height;
+  const GcvTileWalk walk = {first, x, x + first.width, y + first.height, x, y};
+  return walk;
+}
+
+GCV_INLINE bool gcv_tile_walk_next(GcvTileWalk *walk, int frame_width, int frame_height) {
+  if (walk->x == walk->right) {
+    walk->x = walk->left;
+    walk->y += walk->area.height;
+  }
+  if (walk->y >= walk->bottom)
+    return false;
+  walk->area.width = gcv_next_stretch(walk->x, walk->right, frame_width, &walk->area.x);
+  walk->area.height = gcv_next_stretch(walk->y, walk->bottom, frame_height, &walk->area.y);
+  walk->x += walk->area.width;
+  return true;
+}

@@ -1,0 +1,103 @@
+/* What Otsu's method, equalisation and normalisation make of a survey. */
+#pragma once
+
+#include "saturate.h"
+#include "survey.h"
+
+/* Of the samples up to some value. */
+typedef struct {
+  gcv_u32 count;
+  gcv_u64 sum;
+} GcvSums;
+
+/* In proportion to the variance between the two sides of a split. Like OpenCV, it passes over a
+ * side whose share of the samples is below the precision of f32. */
+GCV_INLINE gcv_f64 gcv_otsu_score(GcvSums below, GcvSums all) {
+  const gcv_f64 lower = below.count, upper = all.count - below.count;
+  if (GCV_MIN(lower, upper) * (1 << 23) < all.count)
+    return 0;
+  const gcv_f64 gap = (gcv_f64)(all.sum - below.sum) * lower - (gcv_f64)below.sum * upper;
+  return gap * gap / (lower * upper);
+}
+
+typedef struct {
+  gcv_s32 darkest; /* how many samples have the least value */
+  gcv_f32 scale;   /* 0 if that is all of them */
+} GcvEqualization;
+
+GCV_INLINE GcvEqualization gcv_equalization(gcv_u32 darkest, gcv_u32 total, int bins) {
+  const GcvEqualization equalization = {
+      (gcv_s32)darkest, darkest == total ? 0 : (gcv_f32)(bins - 1) / (gcv_f32)(total - darkest)};
+  return equalization;
+}
+
+/* `rank` samples are at most this value. */
+GCV_INLINE gcv_u16 gcv_equalized(GcvEqualization equalization, int value, gcv_u32 rank) {
+  return equalization.scale == 0
+             ? value
+             : gcv_u16_from_f32((gcv_f32)((gcv_s32)rank - equalization.darkest) *
+                                equalization.scale);
+}
+
+/* What CLAHE clips goes back evenly to all bins, and the remainder to every nth from the first. */
+typedef struct {
+  gcv_u32 each, remainder, nth;
+  gcv_f32 scale;
+} GcvClaheCurve;
+
+GCV_INLINE GcvClaheCurve gcv_clahe_curve(const GcvSurvey *survey, gcv_u32 kept, gcv_u32 bins) {
+  const gcv_u32 total = survey->area.width * survey->area.height, remainder = (total - kept) % bins;
+  const GcvClaheCurve curve = {(total - kept) / bins, remainder, bins / GCV_MAX(remainder, 1),
+                               (gcv_f32)(bins - 1) / (gcv_f32)total};
+  return curve;
+}
+
+/* `rank` is the sum of the clipped counters up to this value. */
+GCV_INLINE gcv_u16 gcv_clahe_entry(GcvClaheCurve curve, gcv_u32 value, gcv_u32 rank) {
+  const gcv_u32 extra = GCV_MIN(value / curve.nth + 1, curve.remainder);
+  return gcv_u16_from_f32((gcv_f32)(rank + curve.each * (value + 1) + extra) * curve.scale);
+}
+
+/* The tiles whose centres lie on either side of a column or a row. */
+typedef struct {
+  int first, second;
+  gcv_f32 share; /* the second's */
+} GcvBetweenTiles;
+
+GCV_INLINE GcvBetweenTiles gcv_between_tiles(int at, gcv_f32 tiles_in_pixel, int tiles) {
+  const gcv_f32 position = (gcv_f32)at * tiles_in_pixel - 0.5F, before = floorf(position);
+  const GcvBetweenTiles between = {gcv_clamp((int)before, 0, tiles - 1),
+                                   gcv_clamp((int)before + 1, 0, tiles - 1), position - before};
+  return between;
+}
+
+GCV_INLINE gcv_f32 gcv_mix_tiles(gcv_f32 first, gcv_f32 second, gcv_f32 share) {
+  return first * (1 - share) + second * share;
+}
+
+/* `tables` is the first tile's, and each tile's is `stride` after the one before. */
+GCV_INLINE gcv_s32 gcv_clahe_sample(const GcvSurvey *survey, const gcv_u16 *tables, int stride,
+                                    int value, int x, int y) {
+  const GcvBetweenTiles across = gcv_between_tiles(x, survey->tiles_in_pixel[0], survey->tiles_x);
+  const GcvBetweenTiles down = gcv_between_tiles(y, survey->tiles_in_pixel[1], survey->tiles_y);
+  const int above = down.first * survey->tiles_x * stride + value, left = across.first * stride;
+  const int below = down.second * survey->tiles_x * stride + value, right = across.second * stride;
+  return gcv_s32_from_f32(gcv_mix_tiles(
+      gcv_mix_tiles(tables[above + left], tables[above + right], across.share),
+      gcv_mix_tiles(tables[below + left], tables[below + right], across.share), down.share));
+}
+
+/* A scale step's values, which take least to 0 and greatest to top. For an output of f32, OpenCV
+ * rounds the scale before it works out the delta. */
+GCV_INLINE void gcv_stretch(gcv_f64 least, gcv_f64 greatest, gcv_f64 top, bool gives_f32,
+                            gcv_f64 values[2]) {
+  const gcv_f64 scale = greatest - least > 0x1p-52 ? top * (1 / (greatest - least)) : 0;
+  values[0] = gives_f32 ? (gcv_f32)scale : scale;
+  values[1] = gives_f32 ? (gcv_f32)(0 - least * values[0]) : 0 - least * scale;
+}
+
+/* Min-max's table: the values for its scale step, and on a GPU the extremes so far. */
+typedef struct {
+  gcv_f64 values[2];
+  gcv_u64 keys[2];
+} GcvStretch;
