@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/cuda/expression.h"
+#include "common/cuda/functions.h"
 #include "common/cuda/walk.h"
 
 gsize gcv_kernel_add_field(GcvKernel *kernel, gconstpointer value, gsize size,

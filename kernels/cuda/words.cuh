@@ -21,7 +21,9 @@ GCV_INLINE void gcv_read_chunk(const void *from, int size, gcv_u32 *words) {
     const uint2 chunk = *(const uint2 *)from;
     words[0] = chunk.x, words[1] = chunk.y;
   } else {
-    words[0] = size == 4 ? *(const gcv_u32 *)from : *(const gcv_u16 *)from;
+    words[0] = size == 4   ? *(const gcv_u32 *)from
+               : size == 2 ? *(const gcv_u16 *)from
+                           : *(const gcv_u8 *)from;
   }
 }
 
@@ -68,7 +70,14 @@ GCV_INLINE void gcv_load_aligned(const GcvPlane *plane, int offset, int y, int b
       gcv_read_chunk(from + k * size, size, words + k * size / 4);
 }
 
-/* The same at any address: one more aligned word, and then the skew. gcv_unskew() comes later, so
+/* For a pixel, or a single chunk, that starts in the row. */
+GCV_INLINE void gcv_load_inside(const GcvPlane *plane, int offset, int y, int bytes,
+                                gcv_u32 *words) {
+  gcv_read_run(plane->data + ((gcv_u64)(gcv_u32)y * (gcv_u32)plane->pitch + (gcv_u32)offset), bytes,
+               words);
+}
+
+/* At any address: one more aligned word, and then the skew. gcv_unskew() comes later, so
  * that nothing waits for the loads here. */
 GCV_INLINE void gcv_load_unaligned(const GcvPlane *plane, int offset, int y, int bytes,
                                    gcv_u32 *words) {
@@ -87,6 +96,12 @@ GCV_INLINE gcv_u32 gcv_unskew(const gcv_u32 *loaded, int bytes, int word) {
   return __funnelshift_r(loaded[word], loaded[word + 1], loaded[GCV_WORDS(bytes) + 1]);
 }
 
+/* Four bytes from any byte of a run of `size`. Those past its end are anything. */
+GCV_INLINE gcv_u32 gcv_word_at(const gcv_u32 *words, int size, int at) {
+  return at % 4 ? __funnelshift_r(words[at / 4], words[min(at + 4, size - 4) / 4], at % 4 * 8)
+                : words[at / 4];
+}
+
 /* gcv_get_DEPTH(): the sample at a byte of a run. */
 GCV_INLINE gcv_s32 gcv_get_u8(const gcv_u32 *words, int at) {
   return (gcv_u8)(words[at / 4] >> at % 4 * 8);
@@ -102,6 +117,13 @@ GCV_INLINE gcv_s32 gcv_get_u16(const gcv_u32 *words, int at) {
 
 GCV_INLINE gcv_s32 gcv_get_s16(const gcv_u32 *words, int at) {
   return (gcv_s16)gcv_get_u16(words, at);
+}
+
+/* An unsigned sample of 1 or 2 bytes. 2^23 + the sample, less 2^23: the conversion instruction is
+ * eight times as slow as this. */
+GCV_INLINE gcv_f32 gcv_get_as_float(const gcv_u32 *words, int at, int size) {
+  const int picks = size == 1 ? 0x7440 + at % 4 : 0x7410 + at % 4 * 0x11;
+  return __uint_as_float(__byte_perm(words[at / 4], 0x4b000000, picks)) - 8388608.F;
 }
 
 GCV_INLINE gcv_s32 gcv_get_s32(const gcv_u32 *words, int at) {
@@ -184,6 +206,20 @@ GCV_INLINE void gcv_store(const GcvPlane *plane, int offset, int y, int bytes,
   GCV_EACH (k, bytes / size)
     if (k == 0 || offset + k * size < plane->row_bytes)
       gcv_write_chunk(to + k * size, size, words + k * size / 4);
+}
+
+/* But for a contiguous tensor, whose samples have 2 or 4 bytes and whose rows have no padding. */
+GCV_INLINE void gcv_store_unaligned(const GcvPlane *plane, int offset, int y, int bytes,
+                                    const GcvPiece *pieces, int sample_size) {
+  gcv_u8 *to = gcv_plane_at(plane, offset, y);
+  GCV_EACH (k, bytes / sample_size) {
+    if (offset + k * sample_size >= plane->row_bytes)
+      return;
+    if (sample_size == 2)
+      ((gcv_u16 *)to)[k] = pieces[k].word >> 8 * pieces[k].at;
+    else
+      ((gcv_u32 *)to)[k] = pieces[k].word;
+  }
 }
 
 GCV_INLINE void gcv_keep(void *to, int bytes, const GcvPiece *pieces, int sample_size) {
