@@ -1,2 +1,2 @@
-common_sources += files('placement.c')
-cpu_sources += files()
+common_sources += files('pixels.c', 'placement.c', 'resize-kernels.c', 'resize-taps.c', 'resize.c')
+cpu_sources += files('resize-cpu.c')

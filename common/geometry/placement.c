@@ -6,20 +6,45 @@ const GEnumValue gcv_fit_choices[] = {
     {GCV_FIT_CROP, "Keep the proportions, and cut two sides off", "crop"},
     {0}};
 
-/* The largest rectangle of another's proportions, in the middle of a room. */
-static GcvRect inscribe(GcvRect shape, GcvRect room) {
-  const int width = (room.height * shape.width + shape.height / 2) / shape.height;
-  const int height = (room.width * shape.height + shape.width / 2) / shape.width;
-  GcvRect rect = {.width = CLAMP(width, 1, room.width), .height = CLAMP(height, 1, room.height)};
+GcvRect gcv_source_rect(const GcvFormat *in, const char *roi) {
+  g_autofree GcvNumberList *list = gcv_number_list_parse(roi, NULL);
+  const GcvRect rect =
+      list && gcv_number_list_length(list) == 4 ? gcv_format_clip(in, list->numbers) : (GcvRect){0};
+  return rect.width > 0 && rect.height > 0 ? rect : (GcvRect){0, 0, in->width, in->height};
+}
+
+/* The largest rectangle of some proportions, in the middle of a room. */
+static GcvRect inscribe(double shape_width, double shape_height, GcvRect room) {
+  const double width = round(room.height * shape_width / shape_height);
+  const double height = round(room.width * shape_height / shape_width);
+  GcvRect rect = {.width = (int)CLAMP(width, 1, room.width),
+                  .height = (int)CLAMP(height, 1, room.height)};
   rect.x = room.x + (room.width - rect.width) / 2;
   rect.y = room.y + (room.height - rect.height) / 2;
   return rect;
 }
 
-GcvPlacement gcv_place(GcvFit fit, GcvRect source, int width, int height) {
-  const GcvRect whole = {0, 0, width, height};
-  return (GcvPlacement){fit == GCV_FIT_CROP ? inscribe(whole, source) : source,
-                        fit == GCV_FIT_LETTERBOX ? inscribe(source, whole) : whole, width, height};
+GcvPlacement gcv_place_frame(const GcvSettings *settings, GcvFit fit, const GcvFormat *in,
+                             const GcvFormat *out) {
+  const GcvRect source = gcv_source_rect(in, settings->roi),
+                whole = {0, 0, out->width, out->height};
+  const double widening = in->pixel_aspect / out->pixel_aspect;
+  return (GcvPlacement){
+      fit == GCV_FIT_CROP ? inscribe(whole.width, whole.height * widening, source) : source,
+      fit == GCV_FIT_LETTERBOX ? inscribe(source.width * widening, source.height, whole) : whole,
+      out->width, out->height};
+}
+
+gboolean gcv_build_place_frame(GcvBuild *build, GcvFit fit, GcvPlacement *placement) {
+  const GcvFormat *in = build->in.format;
+  if (build->mask)
+    return gcv_build_refuse(build, "Scaling has no use for a mask. To crop, set roi.");
+  if (build->has_roi && (build->roi.width == 0 || build->roi.height == 0))
+    return gcv_build_refuse(build, "roi must hold at least one pixel of the %dx%d frame.",
+                            in->width, in->height);
+  build->is_confined = TRUE;
+  *placement = gcv_place_frame(build->settings, fit, in, build->out.format);
+  return TRUE;
 }
 
 static void move_span(int *start, int *length, int from, int from_length, int to, int to_length) {

@@ -1,1 +1,8 @@
-kernel_files += files()
+kernel_files += files(
+  'interpolation.h',
+  'pixels.cuh',
+  'resize-output.cuh',
+  'resize-passes.cuh',
+  'resize-table.h',
+  'resize.cuh',
+)

@@ -1,3 +1,280 @@
-int main(void) {
-  return 1;
+/* cudaresize against resize. */
+#include "support/geometry.h"
+#include "support/opencv-geometry.h"
+#include "support/support.h"
+
+static const char *const interpolations[] = {"nearest", "linear", "area", "cubic"};
+#define N_INTERPOLATIONS G_N_ELEMENTS(interpolations)
+
+/* What should come of some settings. Rectangles left empty are whole frames. */
+typedef struct {
+  Point size;
+  const char *interpolation, *settings;
+  Rect source, target;
+  double padding[MAX_CHANNELS];
+  Layout layout;
+} Scaling;
+
+static Rect rect_in_channel(Rect rect, const Frame *frame, int c) {
+  const int x = frame_x_shift(frame, c), y = frame_y_shift(frame, c);
+  return rect.width ? (Rect){rect.x >> x, rect.y >> y, rect.width >> x, rect.height >> y}
+                    : (Rect){0, 0, frame->channels[c]->width, frame->channels[c]->height};
 }
+
+static const char *description_of(const Scaling *scaling) {
+  return test_format("cudaresize width=%d height=%d interpolation=%s %s", scaling->size.x,
+                     scaling->size.y, scaling->interpolation,
+                     scaling->settings ? scaling->settings : "");
+}
+
+static void check(const Frame *frame, const Scaling *scaling) {
+  TEST_SCOPE;
+  const Frame *got = run_frame(description_of(scaling), frame, &(Setup){scaling->layout});
+  Frame *expected = frame_new_like(got, scaling->size.x, scaling->size.y);
+  for (int c = 0; c < frame->n_channels; c++) {
+    mat_fill(expected->channels[c], scaling->padding[c]);
+    opencv_resize(frame->channels[c], rect_in_channel(scaling->source, frame, c),
+                  expected->channels[c], rect_in_channel(scaling->target, expected, c),
+                  scaling->interpolation);
+  }
+  frame_quantize(expected);
+  /* OpenCV refuses s8, so its results come from f64. */
+  const int step = strstr(frame_type(frame), "P010") ? 64 : 1;
+  if (g_str_equal(scaling->interpolation, "nearest"))
+    expect_frame_equal(got, expected);
+  else
+    expect_result(got, expected,
+                  step * (g_str_equal(scaling->interpolation, "cubic") || frame->depth == S8),
+                  frame_largest(frame));
+}
+
+/* Growing, shrinking a little, by whole factors and a lot, and one of each. */
+static const Point sizes[] = {{301, 77}, {156, 36}, {131, 29}, {78, 18}, {52, 12},
+                              {63, 14},  {39, 9},   {26, 3},   {17, 5},  {200, 11},
+                              {9, 50},   {156, 18}, {1, 1}};
+
+static void every_ratio(int variant) {
+  const char *const types[] = {"u8c1", "u8c3", "u8c4", "u16c1", "f32c1"};
+  const Frame *frame = frame_random(types[variant / N_INTERPOLATIONS], 156, 36);
+  FOR_EACH (size, sizes)
+    check(frame, &(Scaling){*size, interpolations[variant % N_INTERPOLATIONS]});
+}
+
+static void every_depth(int depth) {
+  FOR_EACH (interpolation, interpolations) {
+    for (int i = 0; i < N_SHAPES; i++) {
+      const Shape shape = random_shape(i);
+      const Point size = {random_between(3, shape.width * (i ? 1 : 3)),
+                          random_between(3, shape.height * (i ? 1 : 3))};
+      check(frame_random(matrix_type(depth, random_between(1, 4)), shape.width, shape.height),
+            &(Scaling){size, *interpolation, .layout = shape.layout});
+    }
+  }
+}
+
+/* With centred chroma and even sizes, each plane scales as a picture of its own. */
+static void every_format(int index) {
+  const Frame *frame =
+      frame_random(test_format("%s,chroma-site=jpeg", video_formats[index]), 70, 22);
+  check(frame, &(Scaling){{134, 30}, "linear"});
+  check(frame, &(Scaling){{2 * random_between(1, 30), 2 * random_between(1, 10)},
+                          interpolations[index % N_INTERPOLATIONS],
+                          .layout = LAYOUT_CROPPED});
+}
+
+static void spans_many_blocks(int variant) {
+  const Frame *frame = frame_random(variant ? "RGB" : "GRAY8", 1283, 301);
+  const Point large[] = {{1700, 420}, {1001, 233}, {513, 120}, {140, 33}};
+  FOR_EACH (size, large)
+    check(frame, &(Scaling){*size, "linear"});
+}
+
+static void tiny_frames(int variant) {
+  const Point tiny[] = {{1, 1}, {2, 1}, {1, 3}, {3, 2}};
+  FOR_EACH (from, tiny)
+    FOR_EACH (interpolation, interpolations)
+      check(frame_random("u8c3", from->x, from->y), &(Scaling){{2, 5}, *interpolation});
+}
+
+static void halving_two_channels_rounds_as_opencv_does(int variant) {
+  const Frame *frame = frame_random("u8c2", 40, 20);
+  Mat *expected = mat_new(U8, 2, 20, 10);
+  opencv_resize(frame_to_mat(frame), (Rect){0, 0, 40, 20}, expected, (Rect){0, 0, 20, 10},
+                "linear");
+  expect_frame_equal(run_frame("cudaresize width=20", frame, NULL),
+                     frame_from_mat("u8c2", expected));
+}
+
+static void pixels_are_centred_on_their_grid(int variant) {
+  expect_frame_equal(run_frame("cudaresize width=4 height=1",
+                               frame_of_values("GRAY8", 2, 1, (double[]){0, 100}), NULL),
+                     frame_of_values("GRAY8", 4, 1, (double[]){0, 25, 75, 100}));
+}
+
+static void area_keeps_nan_in_its_cell(int variant) {
+  Frame *frame = frame_random("f32c1", 23, 17);
+  mat_set(frame->channels[0], 5 * 23 + 7, NAN);
+  check(frame, &(Scaling){{10, 9}, "area"});
+  check(frame, &(Scaling){{4, 3}, "area"});
+}
+
+static void crops_and_pads(int variant) {
+  const char *how = interpolations[variant];
+  const Frame *rgba = frame_random("BGRA", 120, 40),
+              *nv12 = frame_random("NV12,chroma-site=jpeg", 120, 40);
+  check(rgba, &(Scaling){{21, 21}, how, "fit=letterbox", .target = {0, 7, 21, 7}, {0, 0, 0, 255}});
+  check(rgba, &(Scaling){{200, 50},
+                         how,
+                         "fit=letterbox border-value=114",
+                         .target = {25, 0, 150, 50},
+                         {114, 114, 114, 255}});
+  check(rgba, &(Scaling){{120, 90},
+                         how,
+                         "fit=letterbox border-value=1,2,3,4",
+                         .target = {0, 25, 120, 40},
+                         {1, 2, 3, 4}});
+  check(rgba, &(Scaling){{30, 30}, how, "fit=crop", .source = {40, 0, 40, 40}});
+  check(rgba, &(Scaling){{50, 9}, how, "roi=101,-3,50,20", .source = {101, 0, 19, 17}});
+  check(rgba, &(Scaling){{40, 40},
+                         how,
+                         "roi=7,5,10,20 fit=letterbox border-value=1,2,3",
+                         {7, 5, 10, 20},
+                         {10, 0, 20, 40},
+                         {1, 2, 3, 255}});
+  check(nv12,
+        &(Scaling){{48, 48}, how, "fit=letterbox", .target = {0, 16, 48, 16}, {16, 128, 128}});
+  check(nv12, &(Scaling){{48, 48},
+                         how,
+                         "fit=letterbox border-value=99",
+                         .target = {0, 16, 48, 16},
+                         {99, 128, 128}});
+  check(frame_random("f32c2", 20, 10),
+        &(Scaling){
+            {8, 8}, how, "fit=letterbox border-value=-0.5,7", .target = {0, 2, 8, 4}, {-0.5, 7}});
+}
+
+static void odd_sizes_keep_their_colour(int variant) {
+  const char *const types[] = {"NV12", "I420,chroma-site=mpeg2", "YUY2"};
+  const double color[] = {81, 90, 240};
+  const Point pairs[][2] = {
+      {{3, 3}, {321, 241}}, {{321, 241}, {3, 3}}, {{1, 1}, {8, 4}}, {{8, 4}, {7, 3}}};
+  FOR_EACH (pair, pairs) {
+    const Point from = (*pair)[0], to = (*pair)[1];
+    for (int i = 1; i < 3; i++) {
+      const Frame *got = run_frame(description_of(&(Scaling){to, interpolations[i]}),
+                                   frame_solid(types[variant], from.x, from.y, color), NULL);
+      expect_frame_equal(got, frame_solid(types[variant], to.x, to.y, color));
+    }
+  }
+}
+
+/* Chroma that measures its own position must still do so after scaling. */
+static void chroma_keeps_its_site(int variant) {
+  const char *const sites[] = {"jpeg", "mpeg2", "cosited"};
+  const double site_x = variant == 0 ? 0.5 : 0, site_y = variant == 2 ? 0 : 0.5, slope = 1000;
+  Frame *frame = frame_new(test_format("P010_10LE,chroma-site=%s", sites[variant]), 64, 64);
+  for (int i = 0; i < 32 * 32; i++) {
+    mat_set(frame->channels[1], i, slope * (i % 32 * 2 + site_x));
+    mat_set(frame->channels[2], i, slope * (i - i % 32) / 16 + slope * site_y);
+  }
+  const int sides[] = {96, 12, 16};
+  FOR_EACH (side, sides) {
+    const Frame *got =
+        run_frame(description_of(
+                      &(Scaling){{*side, *side}, *side == 16 ? "area" : "linear", "roi=7,9,48,48"}),
+                  frame, NULL);
+    const int middle = *side / 4, at = middle * *side / 2 + middle;
+    const double x = 7 + (2 * middle + site_x + 0.5) * 48 / *side - 0.5,
+                 y = 9 + (2 * middle + site_y + 0.5) * 48 / *side - 0.5;
+    const double u = mat_get(got->channels[1], at), v = mat_get(got->channels[2], at);
+    test_expect(fabs(u - slope * x) <= 64 && fabs(v - slope * y) <= 64,
+                "chroma comes from %g,%g, not %g,%g", u / slope, v / slope, x, y);
+  }
+}
+
+static void size_comes_from_caps_or_proportions(int variant) {
+  const Frame *frame = frame_random("GRAY8", 64, 48);
+  const struct {
+    const char *description, *downstream;
+    Point size;
+  } cases[] = {{"cudaresize", NULL, {64, 48}},
+               {"cudaresize width=32", NULL, {32, 24}},
+               {"cudaresize height=12", NULL, {16, 12}},
+               {"cudaresize roi=3,4,20,10", NULL, {20, 10}},
+               {"cudaresize", "video/x-raw,width=10,height=30", {10, 30}}};
+  FOR_EACH (one, cases) {
+    const Frame *got = run_frame(one->description, frame, &(Setup){.downstream = one->downstream});
+    test_expect(got->width == one->size.x && got->height == one->size.y, "got %s", caps_text(got));
+  }
+  expect_frame_equal(run_frame("cudaresize interpolation=cubic", frame, NULL), frame);
+}
+
+static void zooms_while_playing(int variant) {
+  const Frame *frame = frame_random("GRAY8", 64, 48);
+  Rig *rig = rig_new("cudaresize name=it width=32 height=24", NULL);
+  for (int i = 0; i < 4; i++) {
+    const Rect roi = {3 * i, 2 * i, 64 - 11 * i, 48 - 9 * i};
+    Frame *expected = frame_new("GRAY8", 32 + i / 2, 24);
+    g_object_set(rig_element(rig, "it"), "width", expected->width, "roi",
+                 test_format("%d,%d,%d,%d", roi.x, roi.y, roi.width, roi.height), NULL);
+    opencv_resize(frame->channels[0], roi, expected->channels[0], (Rect){0, 0, expected->width, 24},
+                  "linear");
+    expect_frame_equal(rig_process(rig, frame), expected);
+  }
+}
+
+static void boxes_move_with_the_picture(int variant) {
+  const struct {
+    const char *settings;
+    Rect expected;
+  } cases[] = {{"width=30 height=80", {3, 20, 7, 22}},
+               {"width=50 height=50 fit=letterbox", {5, 20, 11, 6}},
+               {"width=80 height=80 fit=crop", {0, 20, 2, 22}},
+               {"roi=20,5,40,10", {0, 5, 11, 5}}};
+  FOR_EACH (one, cases) {
+    const Rect got = moved_box(test_format("cudaresize %s", one->settings),
+                               frame_new("GRAY8", 100, 40), (Rect){11, 10, 20, 11});
+    test_expect(memcmp(&got, &one->expected, sizeof got) == 0, "got %d,%d,%d,%d", got.x, got.y,
+                got.width, got.height);
+  }
+}
+
+static void fusion_changes_nothing(int variant) {
+  const char *const scalers[] = {"width=150 height=70 fit=letterbox", "width=9 height=5",
+                                 "width=5 height=4 interpolation=area",
+                                 "width=30 height=9 interpolation=area"};
+  for (int i = variant % 2; i < 4; i += 2)
+    expect_fuses_around(test_format("cudaresize %s", scalers[i]), variant);
+}
+
+static void refuses_bad_settings(int variant) {
+  const char *const cases[][2] = {{"width=-1", "width"},
+                                  {"height=16385", "height"},
+                                  {"roi=50,0,9,9", "roi must hold"},
+                                  {"roi=1,2,3", "roi takes"},
+                                  {"border-value=9", "fit=letterbox"},
+                                  {"fit=letterbox border-value=1,2", "border-value has 2"}};
+  FOR_EACH (one, cases)
+    expect_refusal(test_format("cudaresize %s", (*one)[0]), (*one)[1], NULL);
+  expect_refusal("cudaresize", "mask", &(Setup){.mask = random_mask(8, 8)});
+}
+
+static const TestCase cases[] = {
+    {"every_ratio", every_ratio, 5 * N_INTERPOLATIONS},
+    {"every_depth", every_depth, N_DEPTHS},
+    {"every_format", every_format, N_VIDEO_FORMATS},
+    {"spans_many_blocks", spans_many_blocks, 2},
+    {"tiny_frames", tiny_frames},
+    {"halving_two_channels_rounds_as_opencv_does", halving_two_channels_rounds_as_opencv_does},
+    {"pixels_are_centred_on_their_grid", pixels_are_centred_on_their_grid},
+    {"area_keeps_nan_in_its_cell", area_keeps_nan_in_its_cell},
+    {"crops_and_pads", crops_and_pads, N_INTERPOLATIONS},
+    {"odd_sizes_keep_their_colour", odd_sizes_keep_their_colour, 3},
+    {"chroma_keeps_its_site", chroma_keeps_its_site, 3},
+    {"size_comes_from_caps_or_proportions", size_comes_from_caps_or_proportions},
+    {"zooms_while_playing", zooms_while_playing},
+    {"boxes_move_with_the_picture", boxes_move_with_the_picture},
+    {"fusion_changes_nothing", fusion_changes_nothing, N_SURROUNDINGS},
+    {"refuses_bad_settings", refuses_bad_settings},
+};
+TEST_MAIN(cases)

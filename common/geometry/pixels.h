@@ -1,0 +1,45 @@
+/* What resizing and warping share: they read whole pixels, from anywhere in a frame. */
+#pragma once
+
+#include "common/build.h"
+
+/* The pixels that a thread puts out at once, and the threads in a block. */
+#define GCV_GEOMETRY_RUN 4
+#define GCV_GEOMETRY_THREADS 128
+/* What a block gets without asking, less the tables of steps. */
+#define GCV_MAX_BOX_BYTES (44 * 1024)
+
+/* Channels of one size, which go through one routine. */
+typedef struct {
+  int n_channels;
+  int channels[GCV_MAX_CHANNELS]; /* in their order in memory */
+} GcvChannelGroup;
+
+/* Returns how many there are: two if chroma is subsampled, else one. */
+int gcv_group_channels(const GcvFormat *format, GcvChannelGroup groups[2]);
+
+/* Along one axis, sample i of a channel lies at pixel i * spacing + site. */
+typedef struct {
+  int spacing;
+  double site;
+} GcvSiting;
+
+/* Across, then down. */
+void gcv_find_siting(const GcvFormat *format, int channel, GcvSiting siting[2]);
+
+/* The bytes that a kernel keeps a pixel in. */
+static inline int gcv_pixel_size(GcvDepth depth, int n_channels) {
+  const int size = gcv_depths[depth].size * n_channels;
+  return size <= 2 ? size : GST_ROUND_UP_4(size);
+}
+
+/* The shared memory that holds any box of a routine's input with that many columns and rows. */
+int gcv_box_bytes(const GcvRoutine *routine, int columns, int rows);
+/* Sets what pixels.cuh needs, and blocks that are `lanes` threads wide. */
+void gcv_describe_pixels(const GcvRoutine *routine, const char *file, int lanes,
+                         GcvRoutineKernel *kernel);
+
+/* The real type in which samples are weighed. */
+static inline GcvDepth gcv_weighing_depth(GcvDepth depth) {
+  return gcv_depth_real_between(depth, depth);
+}

@@ -1,0 +1,166 @@
+/* A resize of up to four taps a side. A thread keeps the taps of its run of columns in registers,
+ * and walks down some rows. Where output rows share input rows, each is filtered across once. */
+
+#include "resize-output.cuh"
+
+#if GCV_METHOD == GCV_RESIZE_COPY
+typedef GCV_RESULT GcvTotal;
+#elif GCV_METHOD == GCV_RESIZE_BYTES
+typedef gcv_s32 GcvTotal;
+#else
+typedef GcvReal GcvTotal;
+#endif
+
+typedef struct {
+  int columns[GCV_TAPS][GCV_RUN]; /* bytes into a row of the box, or else of the input's pixels */
+  gcv_u32 weights[GCV_TAPS][GCV_RUN];
+} GcvColumns;
+
+typedef struct {
+  GcvTotal totals[GCV_TILES][GCV_RUN];
+} GcvFilteredRow;
+
+/* Where no rows are shared, the box holds the taps of one output row after another. */
+GCV_INLINE int gcv_box_row(const GcvArguments *a, const GcvBox *box, int row) {
+  const GcvResizeAxis *axis = &a->parameters.y;
+  const gcv_u32 index = row;
+  return gcv_resize_clamp(
+      axis, GCV_SHARES_ROWS
+                ? box->y + row
+                : gcv_entries(a, axis->offset + box->y + index / GCV_TAPS)->s32 + index % GCV_TAPS);
+}
+
+GCV_INLINE GcvBox gcv_find_box(const GcvArguments *a, int top, int bottom) {
+  const GcvResizeAxis *x = &a->parameters.x, *y = &a->parameters.y;
+  const int left = blockIdx.x * GCV_BLOCK_X * GCV_RUN,
+            right = min(left + GCV_BLOCK_X * GCV_RUN, x->length) - 1;
+  const int first = GCV_SHARES_ROWS ? gcv_entries(a, y->offset + top)->s32 : top;
+  const int rows = GCV_SHARES_ROWS ? gcv_entries(a, y->offset + bottom - 1)->s32 + GCV_TAPS - first
+                                   : (bottom - top) * GCV_TAPS;
+  const bool is_padding = GCV_HAS_PADDING && (bottom <= y->first_target || top > y->last_target);
+  return gcv_box_around(gcv_resize_clamp(x, gcv_entries(a, left)->s32),
+                        gcv_resize_clamp(x, gcv_entries(a, right)->s32 + GCV_TAPS - 1), first,
+                        is_padding ? 0 : rows, true);
+}
+
+GCV_INLINE GcvColumns gcv_read_columns(const GcvArguments *a, const GcvBox *box, int x) {
+  const GcvResizeAxis *axis = &a->parameters.x;
+  GcvColumns taps;
+  gcv_u32 firsts[GCV_RUN];
+  x = min(x, axis->length - GCV_RUN);
+  gcv_read_run(gcv_entries(a, x), sizeof firsts, firsts);
+  GCV_EACH (k, GCV_TAPS) {
+    gcv_read_run(gcv_entries(a, gcv_resize_weights(axis, k) + x), sizeof firsts, taps.weights[k]);
+    GCV_EACH (i, GCV_RUN) {
+      const int column = gcv_resize_clamp(axis, firsts[i] + k);
+      taps.columns[k][i] = GCV_HAS_BOX ? gcv_box_column(box, column - box->x) : column;
+    }
+  }
+  return taps;
+}
+
+GCV_INLINE GcvTotal gcv_weigh_across(const GcvColumns *taps, int i, const GcvPixel *pixels, int c) {
+#if GCV_METHOD == GCV_RESIZE_COPY
+  return gcv_sample_of(pixels, c);
+#elif GCV_METHOD == GCV_RESIZE_BYTES
+  const int inner = GCV_TAPS / 2 - 1, last = GCV_TAPS - 1;
+  gcv_s32 total = gcv_weigh_pair(&pixels[inner], &pixels[inner + 1], c,
+                                 taps->weights[inner][i] + (taps->weights[inner + 1][i] << 16), 0);
+  /* A cubic's outer weights are never positive. */
+  if (GCV_TAPS == 4)
+    total -= gcv_weigh_pair(&pixels[0], &pixels[last], c,
+                            -taps->weights[0][i] - (taps->weights[last][i] << 16), 0);
+  return gcv_resize_bytes_across(GCV_TAPS, total);
+#else
+  GcvReal total = 0;
+  GCV_EACH (k, GCV_TAPS)
+    total = GCV_OF_REAL(gcv_resize_add)(GCV_METHOD, k, total, gcv_real_of(&pixels[k], c),
+                                        __uint_as_float(taps->weights[k][i]));
+  return total;
+#endif
+}
+
+/* The row is the box's, or else the input's. */
+GCV_INLINE GcvFilteredRow gcv_filter_row(const GcvArguments *a, const GcvBox *box,
+                                         const GcvColumns *taps, int row) {
+  GcvFilteredRow filtered;
+  GCV_EACH (i, GCV_RUN) {
+    GcvPixel pixels[GCV_TAPS];
+    GCV_EACH (k, GCV_TAPS)
+      pixels[k] = GCV_HAS_BOX ? gcv_box_pixel(row * box->pitch + taps->columns[k][i])
+                              : gcv_gather_pixel(a, taps->columns[k][i], row);
+    GCV_EACH (c, GCV_TILES)
+      filtered.totals[c][i] = gcv_weigh_across(taps, i, pixels, c);
+  }
+  return filtered;
+}
+
+GCV_INLINE GCV_RESULT gcv_weigh_down(const GcvArguments *a, const GcvTotal *column,
+                                     const gcv_s32 *weights) {
+#if GCV_METHOD == GCV_RESIZE_COPY
+  return column[0];
+#elif GCV_METHOD == GCV_RESIZE_BYTES
+  return gcv_resize_bytes_down(GCV_TAPS, column, weights);
+#else
+  GcvReal total = 0;
+  GCV_EACH (k, GCV_TAPS)
+    total =
+        GCV_OF_REAL(gcv_resize_add)(GCV_METHOD, k, total, column[k], __uint_as_float(weights[k]));
+  return gcv_result_of_total(a, total);
+#endif
+}
+
+GCV_KERNEL {
+  /* The table is no frame, so it can be read while the kernel before this one still runs. */
+  const GcvResizeAxis *axis = &arguments.parameters.y;
+  const int warp_rows = arguments.parameters.warp_rows, height = arguments.launch.height;
+  const int x = (blockIdx.x * GCV_BLOCK_X + threadIdx.x) * GCV_RUN;
+  const int block_top = blockIdx.y * GCV_BLOCK_Y * warp_rows,
+            top = block_top + threadIdx.y * warp_rows;
+  const GcvBox box =
+      gcv_find_box(&arguments, block_top, min(block_top + GCV_BLOCK_Y * warp_rows, height));
+  const GcvColumns taps = gcv_read_columns(&arguments, &box, x);
+  /* Each lane holds the entries of one of the warp's rows. */
+  gcv_s32 entries[1 + GCV_TAPS];
+  GCV_EACH (k, 1 + GCV_TAPS)
+    entries[k] = gcv_entries(&arguments, gcv_resize_weights(axis, k - 1) +
+                                             min(top + (int)threadIdx.x, height - 1))
+                     ->s32;
+
+  GCV_BEGIN(a);
+  if (GCV_HAS_BOX)
+    gcv_load_box(a, &box);
+
+  GcvFilteredRow rows[GCV_TAPS] = {};
+  int next = box.y;
+  _Pragma("unroll 1") for (int y = top; y < min(top + warp_rows, height); y++) {
+    const int first = __shfl_sync(~0U, entries[0], y - top);
+    gcv_s32 weights[GCV_TAPS];
+    GCV_EACH (k, GCV_METHOD == GCV_RESIZE_COPY ? 0 : GCV_TAPS)
+      weights[k] = __shfl_sync(~0U, entries[1 + k], y - top);
+
+    const bool is_picture = !GCV_HAS_PADDING || gcv_resize_reaches(axis, y);
+    if (is_picture && GCV_SHARES_ROWS) {
+      _Pragma("unroll 1") for (next = max(next, first); next < first + GCV_TAPS; next++) {
+        GCV_EACH (k, GCV_TAPS - 1)
+          rows[k] = rows[k + 1];
+        rows[GCV_TAPS - 1] = gcv_filter_row(a, &box, &taps, next - box.y);
+      }
+    } else if (is_picture) {
+      GCV_EACH (k, GCV_TAPS)
+        rows[k] = gcv_filter_row(a, &box, &taps,
+                                 GCV_HAS_BOX ? (y - box.y) * GCV_TAPS + k
+                                             : gcv_resize_clamp(axis, first + k));
+    }
+
+    GcvExchange exchange;
+    GCV_EACH (c, GCV_TILES)
+      GCV_EACH (i, GCV_RUN) {
+        GcvTotal column[GCV_TAPS];
+        GCV_EACH (k, GCV_TAPS)
+          column[k] = rows[k].totals[c][i];
+        exchange.results[c][i] = gcv_weigh_down(a, column, weights);
+      }
+    gcv_emit_padded(a, x, y, &exchange);
+  }
+}
