@@ -162,10 +162,6 @@ void gcv_caps_append_types(GstCaps *caps, const GcvTypeSet *types, const GstStru
       gst_caps_append(caps, gcv_caps_new_for_type(gcv_type_nth(i), TRUE, base, in_cuda_memory));
 }
 
-GstCaps *gcv_caps_new_template(gboolean unused, gboolean unused_too) {
-  return gcv_caps_new_for_pad(NULL);
-}
-
 static GcvTypeSet all_pictures(void) {
   GcvTypeSet set = {0};
   for (int i = 0; i < gcv_type_count(); i++)

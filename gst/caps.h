@@ -12,7 +12,6 @@ typedef struct {
 /* The types at every size: in CUDA memory if that is built in, then in system memory. NULL stands
  * for every type that some element takes. */
 GstCaps *gcv_caps_new_for_pad(const GcvTypeSet *types);
-GstCaps *gcv_caps_new_template(gboolean unused, gboolean unused_too);
 /* The types that a structure allows. */
 GcvTypeSet gcv_type_set_from_structure(const GstStructure *structure);
 void gcv_structure_remove_type(GstStructure *structure);

@@ -9,6 +9,7 @@
 #include "gst/process.h"
 #include "gst/properties.h"
 #include "gst/publishing.h"
+#include "gst/refusal.h"
 
 G_DEFINE_ABSTRACT_TYPE(GcvFilter, gcv_filter, GST_TYPE_BASE_TRANSFORM)
 
@@ -271,7 +272,7 @@ static void explain_negotiation(GcvFilter *self, GstCaps *in) {
   if (possible)
     return;
   gst_caps_replace(&self->refused_caps, in);
-  gcv_filter_post(self, GST_MESSAGE_ERROR, gcv_negotiation_explain(&negotiation, pad, in));
+  gcv_filter_post(self, GST_MESSAGE_ERROR, gcv_explain_caps(&negotiation, pad, in));
 }
 
 static void update_input_format(GcvFilter *self) {

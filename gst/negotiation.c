@@ -3,10 +3,7 @@
 #include <gst/base/gstbasesink.h>
 
 #include "gst/properties.h"
-
-#define MAX_NAMED_TYPES 16
-#define TENSOR_ADVICE                                                                              \
-  "Put cudatensor last, or give it depth=f32 layout=interleaved for other elements to read"
+#include "gst/sizing.h"
 
 static gboolean transposes(const GcvNegotiation *self) {
   return self->element->orient && self->element->orient(self->settings).transpose;
@@ -35,7 +32,8 @@ GcvTypeSet gcv_types_of_pad(const GcvElement *element, GstPadDirection pad) {
   return set;
 }
 
-static void list_outputs(const GcvNegotiation *self, const GcvType *in, GcvTypeList *outputs) {
+void gcv_negotiation_list_outputs(const GcvNegotiation *self, const GcvType *in,
+                                  GcvTypeList *outputs) {
   outputs->length = 0;
   if (!takes(self->element, in))
     return;
@@ -126,7 +124,7 @@ GstCaps *gcv_negotiation_any_type(const GcvNegotiation *self, GstPadDirection pa
 static GstCaps *find_inputs(const GcvNegotiation *self, const GstCaps *outputs) {
   g_autofree GcvTypeList *made = g_new0(GcvTypeList, gcv_type_count());
   for (int in = 0; in < gcv_type_count(); in++)
-    list_outputs(self, gcv_type_nth(in), &made[in]);
+    gcv_negotiation_list_outputs(self, gcv_type_nth(in), &made[in]);
 
   Offer offer = {gst_caps_new_empty(), gst_caps_new_empty()};
   for (guint i = 0; i < gst_caps_get_size(outputs); i++) {
@@ -212,67 +210,10 @@ static void set_colorimetry(GstStructure *structure, const GcvFormat *format) {
     gst_structure_set(structure, "colorimetry", G_TYPE_STRING, name, NULL);
 }
 
-static void open_side(GstStructure *structure, const char *side, int chosen) {
-  if (chosen)
-    gst_structure_set(structure, side, G_TYPE_INT, chosen, NULL);
-  else
-    gst_structure_set(structure, side, GST_TYPE_INT_RANGE, 1, GCV_MAX_SIDE, NULL);
-}
-
-/* Leaves to downstream what a scaler's settings do not fix. */
-static void open_size(const GcvNegotiation *self, GstStructure *structure) {
-  int width = 0, height = 0;
-  self->element->choose_size(self->settings, &width, &height);
-  open_side(structure, "width", width);
-  open_side(structure, "height", height);
-  gst_structure_set(structure, "pixel-aspect-ratio", GST_TYPE_FRACTION_RANGE, 1, G_MAXINT, G_MAXINT,
-                    1, NULL);
-}
-
-static int nearest_side(const GstStructure *structure, const char *side, double wanted) {
-  g_autoptr(GstStructure) copy = gst_structure_copy(structure);
-  int nearest = 0;
-  gst_structure_fixate_field_nearest_int(copy, side, (int)CLAMP(round(wanted), 1, GCV_MAX_SIDE));
-  gst_structure_get_int(copy, side, &nearest);
-  return nearest;
-}
-
-static double fixate_pixel_aspect(GstStructure *structure, double wanted) {
-  int wide = 1, tall = 1;
-  gst_util_double_to_fraction(wanted, &wide, &tall);
-  gst_structure_fixate_field_nearest_fraction(structure, "pixel-aspect-ratio", wide, tall);
-  gst_structure_get_fraction(structure, "pixel-aspect-ratio", &wide, &tall);
-  return (double)wide / tall;
-}
-
-/* A bad roi gets its error with the first frame. */
-static GcvRect scaled_part(const GcvNegotiation *self, const GcvFormat *in) {
-  g_autofree GcvNumberList *roi = gcv_number_list_parse(self->settings->roi, NULL);
-  const GcvRect part =
-      roi && gcv_number_list_length(roi) == 4 ? gcv_format_clip(in, roi->numbers) : (GcvRect){0};
-  return MIN(part.width, part.height) > 0 ? part : (GcvRect){0, 0, in->width, in->height};
-}
-
-/* Keeps the picture's shape on a screen: by the size if that is free, else by the pixels' shape. */
-static void fixate_size(const GcvNegotiation *self, const GcvFormat *in, GstStructure *structure) {
-  const GcvRect part = scaled_part(self, in);
-  const double shape = in->pixel_aspect * part.width / part.height;
-  const gboolean is_given = gst_structure_has_field_typed(structure, "width", G_TYPE_INT) &&
-                            gst_structure_has_field_typed(structure, "height", G_TYPE_INT);
-  g_autoptr(GstStructure) unstretched = gst_structure_copy(structure);
-  const double ratio = shape / fixate_pixel_aspect(unstretched, in->pixel_aspect);
-
-  int height = nearest_side(structure, "height", part.height);
-  const int width = nearest_side(structure, "width", height * ratio);
-  if (width != round(height * ratio) ||
-      gst_structure_has_field_typed(structure, "width", G_TYPE_INT))
-    height = nearest_side(structure, "height", width / ratio);
-  gst_structure_set(structure, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
-
-  const gboolean is_rounded = !is_given && fabs(width - height * ratio) < MAX(ratio, 1);
-  const gboolean keeps_pixels =
-      is_rounded || (self->element->keeps_shapes && self->element->keeps_shapes(self->settings));
-  fixate_pixel_aspect(structure, keeps_pixels ? in->pixel_aspect : shape * height / width);
+static void set_chroma_site(GstStructure *structure, const GcvFormat *format) {
+  g_autofree char *name = gst_video_chroma_site_to_string(format->chroma_site);
+  if (format->type->is_yuv && name)
+    gst_structure_set(structure, "chroma-site", G_TYPE_STRING, name, NULL);
 }
 
 static GstCaps *try_output(const GcvNegotiation *self, const GcvFormat *in, const GcvType *type,
@@ -287,7 +228,7 @@ static GstCaps *try_output(const GcvNegotiation *self, const GcvFormat *in, cons
     GstCaps *caps = gst_caps_copy_nth(shared, i);
     GstStructure *structure = gst_caps_get_structure(caps, 0);
     if (self->element->choose_size)
-      fixate_size(self, in, structure);
+      gcv_sizing_fixate(self, in, structure);
     else if (gst_structure_has_field(structure, "pixel-aspect-ratio"))
       gst_structure_fixate_field_nearest_fraction(structure, "pixel-aspect-ratio", 1, 1);
     caps = gst_caps_fixate(caps);
@@ -333,16 +274,18 @@ GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, 
   }
   if (transposes(self))
     swap_axes(inherited);
-  if (self->element->choose_size)
-    open_size(self, inherited);
-  /* The default colorimetry depends on the size. */
+  /* The default colorimetry and chroma site depend on the size. */
+  if (self->element->choose_size) {
+    gcv_sizing_open(self, inherited);
+    set_chroma_site(inherited, &format);
+  }
   if (transposes(self) || self->crop_width || self->element->choose_size)
     set_colorimetry(inherited, &format);
   g_autoptr(GstStructure) fresh = gst_structure_copy(inherited);
   gst_structure_remove_fields(fresh, "format", "colorimetry", "chroma-site", NULL);
 
   GcvTypeList outputs;
-  list_outputs(self, format.type, &outputs);
+  gcv_negotiation_list_outputs(self, format.type, &outputs);
   const gboolean prefers_cuda = self->offers_cuda && leads_to_cuda(source_pad);
   GstCaps *caps = NULL;
   for (int i = 0; !caps && i < outputs.length; i++) {
@@ -358,83 +301,4 @@ GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, 
       caps = try_forms(self, &format, type, fresh, prefers_cuda, allowed);
   }
   return caps;
-}
-
-static char *name_types(const GcvTypeSet *types) {
-  GString *text = g_string_new(NULL);
-  int count = 0;
-  for (int i = 0; i < gcv_type_count(); i++)
-    if (types->has[i] && count++ < MAX_NAMED_TYPES)
-      g_string_append_printf(text, "%s%s", text->len ? ", " : "", gcv_type_name(gcv_type_nth(i)));
-  if (count > MAX_NAMED_TYPES)
-    g_string_append_printf(text, " and %d more", count - MAX_NAMED_TYPES);
-  return g_string_free(count ? text : g_string_append(text, "no raw frames"), FALSE);
-}
-
-static GError *explain_refusal(const GcvNegotiation *self, const GcvType *in) {
-  if (gcv_type_is_tensor_only(in))
-    return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
-                       "%s cannot take %s. " TENSOR_ADVICE ".", self->element->name,
-                       gcv_type_name(in));
-  GcvTypeSet taken = {0};
-  GcvTypeList outputs;
-  for (int i = 0; i < gcv_type_count(); i++) {
-    list_outputs(self, gcv_type_nth(i), &outputs);
-    taken.has[i] = outputs.length > 0;
-  }
-  g_autofree char *names = name_types(&taken);
-  return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
-                     "With these settings, %s cannot take %s. It takes %s. Put cudacvtcolor "
-                     "before it, or cudaarith depth=u8 with a scale to match.",
-                     self->element->name, gcv_type_name(in), names);
-}
-
-GError *gcv_negotiation_explain(const GcvNegotiation *self, GstPad *source_pad, const GstCaps *in) {
-  GError *error = NULL;
-  GcvFormat format;
-  if (!gcv_settings_check_ranges(self->settings, &error) ||
-      !gcv_format_from_caps(&format, in, &error))
-    return error;
-  GcvTypeList outputs;
-  list_outputs(self, format.type, &outputs);
-  if (outputs.length == 0)
-    return explain_refusal(self, format.type);
-  int width = 0, height = 0;
-  if (self->element->choose_size)
-    self->element->choose_size(self->settings, &width, &height);
-  if (!gcv_format_check_size(outputs.types[0], width ? width : format.width,
-                             height ? height : format.height, &error))
-    return error;
-
-  g_autoptr(GstCaps) downstream = gst_pad_peer_query_caps(source_pad, NULL);
-  GcvTypeSet wanted = {0};
-  gboolean is_reachable = FALSE;
-  for (guint i = 0; i < gst_caps_get_size(downstream); i++) {
-    const GcvTypeSet set = gcv_type_set_from_structure(gst_caps_get_structure(downstream, i));
-    for (int t = 0; t < gcv_type_count(); t++)
-      wanted.has[t] |= set.has[t];
-    is_reachable |= self->offers_cuda || !gcv_caps_is_cuda(downstream, i);
-  }
-  gboolean has_type = gst_caps_is_any(downstream);
-  for (int i = 0; i < outputs.length; i++)
-    has_type |= wanted.has[outputs.types[i]->index];
-
-  g_autofree char *names = name_types(&wanted);
-  g_autofree char *advice = NULL;
-  if (!has_type && self->element->makes_tensors)
-    advice = g_strdup_printf("takes only %s. " TENSOR_ADVICE, names);
-  else if (!has_type)
-    advice = g_strdup_printf("takes only %s. Add cudacvtcolor, or set depth", names);
-  else if (!is_reachable)
-    advice = g_strdup("takes only CUDA memory, which the CPU back end cannot give. Add cudaupload");
-  else if (width || height)
-    advice = g_strdup("asks for another size, rate or colorimetry. Leave width and height at 0 to "
-                      "take the size from caps, or add videorate or cudacvtcolor");
-  else
-    advice = g_strdup("asks for another size, rate or colorimetry. Add videoscale, videorate or "
-                      "cudacvtcolor");
-  return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
-                     "%s makes %s from %dx%d of %s, but what follows %s.", self->element->name,
-                     gcv_type_name(outputs.types[0]), format.width, format.height,
-                     gcv_type_name(format.type), advice);
 }

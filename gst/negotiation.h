@@ -22,6 +22,9 @@ void gcv_caps_memo_clear(GcvCapsMemo *memo);
 
 /* What an element's sink or source pad can carry, whatever the settings. */
 GcvTypeSet gcv_types_of_pad(const GcvElement *element, GstPadDirection pad);
+/* The types that it can make from an input, best first. */
+void gcv_negotiation_list_outputs(const GcvNegotiation *negotiation, const GcvType *in,
+                                  GcvTypeList *outputs);
 
 /* Every type of a pad, at the sizes that go with those on the other pad. An impossible link then
  * fails when frames flow, where the error can say what to add. */
@@ -33,6 +36,3 @@ GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *negotiation, GstCaps *
 /* The best output for fixed input caps, or NULL. `allowed` is NULL if the pad has no peer. */
 GstCaps *gcv_negotiation_choose(const GcvNegotiation *negotiation, GstPad *source_pad,
                                 const GstCaps *in, const GstCaps *allowed);
-/* Why there is no output for these input caps. */
-GError *gcv_negotiation_explain(const GcvNegotiation *negotiation, GstPad *source_pad,
-                                const GstCaps *in);

@@ -1,14 +1,184 @@
+/* cudatensor: cv::dnn::blobFromImage, from the colours that the caps describe. */
+#include "common/color/convert.h"
+#include "common/color/levels.h"
+#include "common/geometry/resize.h"
 #include "gst/element.h"
+#include "gst/metas.h"
 
-static gboolean build_tensor(GcvBuild *build) {
-  return gcv_build_refuse(build, "Not written yet.");
+/* Properties count in the levels of 8 bits, whatever the input's depth. */
+#define WHITE 255.
+
+typedef struct {
+  GcvSettings shared;
+  int width, height, fit, interpolation;
+  int order; /* GcvSpace */
+  double scale;
+  char *mean, *std;
+  int is_half, is_planar;
+} Settings;
+
+static const GEnumValue orders[] = {{GCV_SPACE_RGB, "Red, green, blue", "rgb"},
+                                    {GCV_SPACE_BGR, "Blue, green, red", "bgr"},
+                                    {GCV_SPACE_GRAY, "One channel of grey", "gray"},
+                                    {0}};
+static const GEnumValue depths[] = {
+    {FALSE, "Single precision", "f32"}, {TRUE, "Half precision", "f16"}, {0}};
+static const GEnumValue layouts[] = {{TRUE, "Channels, rows, columns (CHW)", "planar"},
+                                     {FALSE, "Rows, columns, channels (HWC)", "interleaved"},
+                                     {0}};
+
+#define AT(field) G_STRUCT_OFFSET(Settings, field)
+static const GcvProperty properties[] = {
+    {"width", "The tensor's width; 0 takes it from caps, or keeps the proportions",
+     GCV_PROPERTY_INT, AT(width), 0, 0, GCV_MAX_SIDE, .changes_caps = TRUE},
+    {"height", "The tensor's height; 0 takes it from caps, or keeps the proportions",
+     GCV_PROPERTY_INT, AT(height), 0, 0, GCV_MAX_SIDE, .changes_caps = TRUE},
+    {"fit", "What to do when the proportions differ", GCV_PROPERTY_ENUM, AT(fit), GCV_FIT_STRETCH,
+     .type_name = "GcvFit", .choices = gcv_fit_choices, .changes_caps = TRUE},
+    {"interpolation", "How to scale", GCV_PROPERTY_ENUM, AT(interpolation),
+     GCV_INTERPOLATION_LINEAR, .type_name = "GcvResizeInterpolation",
+     .choices = gcv_resize_interpolations},
+    {"roi", "Take only x,y,width,height of the frame", GCV_PROPERTY_STRING, AT(shared.roi),
+     .changes_caps = TRUE},
+    {"border-value", "The letterbox's colour, from 0 to 255: one number, or one a channel",
+     GCV_PROPERTY_STRING, AT(shared.border_value)},
+    {"order", "The tensor's channels", GCV_PROPERTY_ENUM, AT(order), GCV_SPACE_RGB,
+     .type_name = "GcvTensorOrder", .choices = orders, .changes_caps = TRUE},
+    {"scale", "Multiplies pixels, which run from 0 to 255, before mean and std",
+     GCV_PROPERTY_DOUBLE, AT(scale), 1 / WHITE, GCV_ANY_NUMBER},
+    {"mean", "Subtracted after scale: one number, or one a channel", GCV_PROPERTY_STRING, AT(mean)},
+    {"std", "Divides after mean: one number, or one a channel", GCV_PROPERTY_STRING, AT(std)},
+    {"depth", "The type of the tensor's samples", GCV_PROPERTY_ENUM, AT(is_half), FALSE,
+     .type_name = "GcvTensorDepth", .choices = depths, .changes_caps = TRUE},
+    {"layout", "The order of the tensor's axes", GCV_PROPERTY_ENUM, AT(is_planar), TRUE,
+     .type_name = "GcvTensorLayout", .choices = layouts, .changes_caps = TRUE},
+    {0}};
+
+static void list_outputs(const GcvSettings *shared, const GcvType *in, GcvTypeList *outputs) {
+  const Settings *settings = (const Settings *)shared;
+  if (gcv_color_is_convertible(in))
+    gcv_type_list_add(outputs,
+                      gcv_type_of_tensor(settings->order, settings->is_half, settings->is_planar));
 }
 
-const GcvElement gcv_tensor_element = {"cudatensor",
-                                       "GcvTensor",
-                                       "tensor",
-                                       "tensor",
-                                       sizeof(GcvSettings),
-                                       0,
-                                       (const GcvProperty[]){{0}},
-                                       build_tensor};
+static void choose_size(const GcvSettings *settings, int *width, int *height) {
+  *width = ((const Settings *)settings)->width;
+  *height = ((const Settings *)settings)->height;
+}
+
+static gboolean keeps_shapes(const GcvSettings *settings) {
+  return ((const Settings *)settings)->fit != GCV_FIT_STRETCH;
+}
+
+static GcvPlacement place(const GcvView *view) {
+  return gcv_place_frame(view->settings, ((const Settings *)view->settings)->fit, view->in,
+                         view->out);
+}
+
+static GcvRect move_box(const GcvView *view, GcvRect box) {
+  const GcvPlacement placement = place(view);
+  return gcv_placement_move_box(&placement, box);
+}
+
+static void annotate(const GcvView *view, GstBuffer *output) {
+  const GcvPlacement placement = place(view);
+  const GcvRect from = placement.source, to = placement.target;
+  const double x = (double)to.width / from.width, y = (double)to.height / from.height;
+  g_autoptr(GstStructure) result = gst_structure_new(
+      "cudatensor", "scale-x", G_TYPE_DOUBLE, x, "scale-y", G_TYPE_DOUBLE, y, "offset-x",
+      G_TYPE_DOUBLE, to.x - from.x * x, "offset-y", G_TYPE_DOUBLE, to.y - from.y * y, NULL);
+  gcv_metas_attach_result(output, result);
+}
+
+/* Fills a value for each of the tensor's channels, from a list in the tensor's order. */
+static gboolean read_list(GcvBuild *build, const char *property, const char *text, double unset,
+                          double *values) {
+  const GcvType *type = build->out.format->type;
+  const GcvNumberList *list = gcv_build_list(build, property, text);
+  if (!list)
+    return FALSE;
+  const int length = gcv_number_list_length(list);
+  if (length > 1 && length != type->channels)
+    return gcv_build_refuse(build, "%s has %d entries; it takes one, or one a channel (%d).",
+                            property, length, type->channels);
+  for (int i = 0; i < type->channels; i++)
+    values[type->listed[i]] = length ? list->numbers[i % length] : unset;
+  return TRUE;
+}
+
+static gboolean check_channel(GcvBuild *build, double border, double mean, double std) {
+  const Settings *settings = (const Settings *)build->settings;
+  const double white = WHITE * settings->scale;
+  if (!(border >= 0 && border <= WHITE))
+    return gcv_build_refuse(build, "border-value takes numbers from 0 to 255, not %g.", border);
+  if (border != 0 && settings->fit != GCV_FIT_LETTERBOX)
+    return gcv_build_refuse(build, "border-value needs fit=letterbox.");
+  if (!(white > 0))
+    return gcv_build_refuse(build, "scale must be above 0.");
+  if (!(std > 0 && isfinite(std)))
+    return gcv_build_refuse(build, "std takes numbers above 0, not %g.", std);
+  /* The usual mistake is a mean in the other units. */
+  return fabs(mean) <= white * 1.001 ||
+         gcv_build_refuse(build,
+                          "mean=%g lies beyond white, which is %g after scale. For a mean and std "
+                          "in levels from 0 to 255, set scale=1.",
+                          mean, white);
+}
+
+/* As in OpenCV, the picture is converted and scaled at its own depth. */
+static void make_picture(GcvBuild *build, const GcvResize *resize, GcvDepth depth) {
+  const GcvFormat *in = build->in.format;
+  const GcvType *type = build->out.format->type;
+  GcvFormat format;
+  gcv_format_init(&format, gcv_type_of_matrix(depth, type->channels, type->space), TRUE, in->width,
+                  in->height);
+  GcvImage colors = {&format};
+  gcv_color_convert(&build->in, &colors, GCV_CHROMA_NEAREST);
+  gcv_resize_nodes(resize, type->channels, colors.channels, build->out.channels);
+}
+
+static gboolean build_tensor(GcvBuild *build) {
+  const Settings *settings = (const Settings *)build->settings;
+  const GcvType *type = build->out.format->type;
+  GcvResize resize = {.interpolation = settings->interpolation};
+  double means[GCV_MAX_CHANNELS] = {0}, stds[GCV_MAX_CHANNELS] = {0};
+  if (!gcv_build_place_frame(build, settings->fit, &resize.placement) ||
+      !read_list(build, "border-value", build->settings->border_value, 0, resize.padding) ||
+      !read_list(build, "mean", settings->mean, 0, means) ||
+      !read_list(build, "std", settings->std, 1, stds))
+    return FALSE;
+
+  const GcvDepth depth = gcv_levels_of(build->in.format, 0).depth;
+  const double level = gcv_depths[depth].full_scale / WHITE;
+  for (int c = 0; c < type->channels; c++) {
+    if (!check_channel(build, resize.padding[c], means[c], stds[c]))
+      return FALSE;
+    resize.padding[c] *= level;
+  }
+  make_picture(build, &resize, depth);
+
+  const GcvNode **out = build->out.channels;
+  for (int c = 0; c < type->channels; c++) {
+    out[c] = gcv_node_scale(out[c], GCV_F32, GCV_F32, settings->scale / level / stds[c],
+                            -means[c] / stds[c]);
+    if (type->is_half)
+      out[c] = gcv_node_step(GCV_STEP_HALF_BITS, GCV_F32, GCV_U16, NULL, out[c], NULL, NULL);
+  }
+  return TRUE;
+}
+
+const GcvElement gcv_tensor_element = {
+    .name = "cudatensor",
+    .type_name = "GcvTensor",
+    .title = "Tensor",
+    .description = "Converts, scales and normalises frames into a neural network's input",
+    .settings_size = sizeof(Settings),
+    .properties = properties,
+    .build = build_tensor,
+    .list_outputs = list_outputs,
+    .makes_tensors = TRUE,
+    .choose_size = choose_size,
+    .keeps_shapes = keeps_shapes,
+    .move_box = move_box,
+    .annotate = annotate,
+};
