@@ -2,6 +2,8 @@
 have_dlpack = cc.has_header('dlpack/dlpack.h', dependencies: gst_deps, required: get_option('dlpack'))
 have_python_module = false
 interop_targets = [plugin]
+# So that loading these first does not bring in the system's GLib under another GStreamer.
+gst_libdir = gst_deps[0].get_variable('libdir')
 
 if have_dlpack
   dlpack_lib = shared_library('cudavision-dlpack',
@@ -11,6 +13,7 @@ if have_dlpack
     # Its thread outlives any caller.
     link_args: '-Wl,-z,nodelete',
     soversion: 0,
+    install_rpath: gst_libdir,
     install: true)
   install_headers('cudavision-dlpack.h')
   import('pkgconfig').generate(
@@ -32,7 +35,7 @@ endif
 if have_python_module
   interop_targets += interpreter.extension_module('cudavision', 'python.c',
     dependencies: [dlpack_dep, pygobject_dep, interpreter.dependency(include_type: 'system')],
-    install_rpath: get_option('prefix') / get_option('libdir'),
+    install_rpath: get_option('prefix') / get_option('libdir') + ':' + gst_libdir,
     install: true)
   interpreter.install_sources('cudavision.pyi', pure: false)
   meson.add_devenv({'PYTHONPATH': meson.current_build_dir()}, method: 'prepend')
