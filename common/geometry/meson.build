@@ -1,2 +1,11 @@
-common_sources += files('pixels.c', 'placement.c', 'resize-kernels.c', 'resize-taps.c', 'resize.c')
-cpu_sources += files('resize-cpu.c')
+common_sources += files(
+  'map-settings.c',
+  'map.c',
+  'pixels.c',
+  'placement.c',
+  'resize-kernels.c',
+  'resize-taps.c',
+  'resize.c',
+  'warp.c',
+)
+cpu_sources += files('resize-cpu.c', 'warp-cpu.c')

@@ -1,9 +1,87 @@
+#include "common/geometry/warp.h"
+#include "common/geometry/map-settings.h"
 #include "gst/element.h"
+#include "gst/shared-properties.h"
+
+typedef struct {
+  GcvSettings shared;
+  GcvMapSettings map;
+  int interpolation;
+  int width, height;
+} Settings;
+
+static const GEnumValue models[] = {{GCV_LENS_PINHOLE, "As calibrateCamera gives", "pinhole"},
+                                    {GCV_LENS_FISHEYE, "As fisheye::calibrate gives", "fisheye"},
+                                    {0}};
+
+static const GEnumValue interpolations[] = {
+    {GCV_INTERPOLATION_LINEAR, "From 2x2 pixels", "linear"},
+    {GCV_INTERPOLATION_NEAREST, "Copy one pixel", "nearest"},
+    {GCV_INTERPOLATION_CUBIC, "From 4x4 pixels", "cubic"},
+    {0}};
+
+#define AT(field) G_STRUCT_OFFSET(Settings, field)
+static const GcvProperty properties[] = {
+    {"matrix", "From the input to the output: 2 rows of 3 are affine, 3 a perspective",
+     GCV_PROPERTY_STRING, AT(map.matrix)},
+    {"inverse-map", "The matrix leads from the output to the input", GCV_PROPERTY_BOOLEAN,
+     AT(map.is_inverse)},
+    {"camera-matrix", "Undistort for the camera fx,0,cx; 0,fy,cy; 0,0,1", GCV_PROPERTY_STRING,
+     AT(map.camera_matrix)},
+    {"distortion", "The lens's coefficients, in OpenCV's order", GCV_PROPERTY_STRING,
+     AT(map.distortion)},
+    {"model", "The kind of lens", GCV_PROPERTY_ENUM, AT(map.model), .type_name = "GcvLensModel",
+     .choices = models},
+    {"new-camera-matrix", "The camera that the output seems taken with; unset is camera-matrix",
+     GCV_PROPERTY_STRING, AT(map.new_camera_matrix)},
+    {"interpolation", "How pixels are made", GCV_PROPERTY_ENUM, AT(interpolation),
+     .type_name = "GcvWarpInterpolation", .choices = interpolations},
+    {"border", "What lies outside the input", GCV_PROPERTY_ENUM, AT(shared.border),
+     GCV_BORDER_CONSTANT, .type_name = "GcvBorder", .choices = gcv_border_choices},
+    {"border-value", "The constant border: one number, or one a channel", GCV_PROPERTY_STRING,
+     AT(shared.border_value)},
+    {"width", "The output's width; 0 takes it from caps, or follows the input", GCV_PROPERTY_INT,
+     AT(width), 0, 0, GCV_MAX_SIDE, .changes_caps = TRUE},
+    {"height", "The output's height; 0 takes it from caps, or follows the input", GCV_PROPERTY_INT,
+     AT(height), 0, 0, GCV_MAX_SIDE, .changes_caps = TRUE},
+    {0}};
 
 static gboolean build_warp(GcvBuild *build) {
-  return gcv_build_refuse(build, "Not written yet.");
+  const Settings *settings = (const Settings *)build->settings;
+  GcvMap map;
+  return gcv_build_map(build, &settings->map, &map) &&
+         gcv_build_warp(build, &map, settings->interpolation);
+}
+
+static void choose_size(const GcvSettings *settings, int *width, int *height) {
+  *width = ((const Settings *)settings)->width;
+  *height = ((const Settings *)settings)->height;
+}
+
+/* The output's size only frames the result. */
+static gboolean keeps_shapes(const GcvSettings *settings) {
+  return TRUE;
+}
+
+static GcvRect move_box(const GcvView *view, GcvRect box) {
+  g_autoptr(GcvGraph) graph = gcv_graph_new();
+  GcvBuild build = {.graph = graph};
+  GcvMap map;
+  /* Settings that it refuses never get as far as a frame. */
+  return gcv_build_map(&build, &((const Settings *)view->settings)->map, &map)
+             ? gcv_map_move_box(&map, box)
+             : box;
 }
 
 const GcvElement gcv_warp_element = {
-    "cudawarp", "GcvWarp", "warp", "warp", sizeof(GcvSettings), 0, (const GcvProperty[]){{0}},
-    build_warp};
+    .name = "cudawarp",
+    .type_name = "GcvWarp",
+    .title = "Warp",
+    .description = "Applies affine and perspective transforms, and removes lens distortion",
+    .settings_size = sizeof(Settings),
+    .properties = properties,
+    .build = build_warp,
+    .choose_size = choose_size,
+    .keeps_shapes = keeps_shapes,
+    .move_box = move_box,
+};

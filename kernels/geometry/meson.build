@@ -5,4 +5,7 @@ kernel_files += files(
   'resize-passes.cuh',
   'resize-table.h',
   'resize.cuh',
+  'warp-map.h',
+  'warp-taps.h',
+  'warp.cuh',
 )

@@ -33,6 +33,12 @@ GCV_INLINE GcvPixel gcv_border_pixel(const GcvArguments *a) {
   return pixel;
 }
 
+/* The host repeats a byte through its word, so it is wherever an 8-bit result lies. */
+GCV_INLINE GCV_RESULT gcv_border_result(const GcvArguments *a, int channel) {
+  return GCV_RESULT_BYTE(0) ? (GCV_RESULT)a->border_samples[channel][0]
+                            : (GCV_RESULT)gcv_border_sample(a, channel);
+}
+
 GCV_INLINE GCV_RESULT gcv_sample_of(const GcvPixel *pixel, int channel) {
   return GCV_TILE_GET(pixel->words, channel * GCV_SAMPLE_SIZE);
 }

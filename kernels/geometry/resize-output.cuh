@@ -15,11 +15,8 @@ GCV_INLINE void gcv_emit_padded(const GcvArguments *a, int x, int y, GcvExchange
   GCV_EACH (i, GCV_HAS_PADDING ? GCV_RUN : 0) {
     const bool is_inside =
         gcv_resize_reaches(&a->parameters.x, x + i) & gcv_resize_reaches(&a->parameters.y, y);
-    GCV_EACH (c, GCV_TILES) {
-      const GCV_RESULT padding = GCV_RESULT_BYTE(i) ? (GCV_RESULT)a->border_samples[c][0]
-                                                    : (GCV_RESULT)gcv_border_sample(a, c);
-      exchange->results[c][i] = is_inside ? exchange->results[c][i] : padding;
-    }
+    GCV_EACH (c, GCV_TILES)
+      exchange->results[c][i] = is_inside ? exchange->results[c][i] : gcv_border_result(a, c);
   }
   gcv_emit(a, x, y, exchange);
 }

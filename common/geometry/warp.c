@@ -1,0 +1,115 @@
+#include "common/geometry/warp.h"
+
+#include "common/build-window.h"
+
+static int knob(const char *name, int value) {
+  return g_getenv(name) ? atoi(g_getenv(name)) : value;
+}
+#define LANES knob("W_LANES", 8)
+#define COLUMNS (LANES * GCV_GEOMETRY_RUN)
+#define MAX_BLOCK_ROWS knob("W_ROWS", 128)
+#define MIN_BLOCK_ROWS (GCV_GEOMETRY_THREADS / LANES)
+/* Larger boxes leave room for too few blocks, and fewer blocks leave multiprocessors idle. */
+#define GOOD_BOX_BYTES (knob("W_BYTES", 24) * 1024)
+#define GOOD_BLOCKS knob("W_BLOCKS", 900)
+/* Blocks along each axis whose boxes stand for all. */
+#define PROBES 5
+
+/* Of the block with this corner; 0 if it shows nothing of the input. */
+static int box_bytes_at(const GcvRoutine *routine, const GcvWarp *warp, double x, double y) {
+  GcvPoint low = {routine->inputs[0]->width, routine->inputs[0]->height}, high = {-1, -1};
+  for (int corner = 0; corner < 4; corner++) {
+    const GcvPoint point = {x + (corner & 1 ? COLUMNS : 0),
+                            y + (corner & 2 ? warp->block_rows : 0)};
+    const GcvPoint source = gcv_map_point(&warp->map, warp->map.kind, point, 0);
+    low = (GcvPoint){fmin(low.x, source.x), fmin(low.y, source.y)};
+    high = (GcvPoint){fmax(high.x, source.x), fmax(high.y, source.y)};
+  }
+  if (high.x < 0 || high.y < 0 || low.x >= routine->inputs[0]->width ||
+      low.y >= routine->inputs[0]->height)
+    return 0;
+  return gcv_box_bytes(routine,
+                       (int)fmin(high.x - low.x, routine->inputs[0]->width) + warp->taps + 3,
+                       (int)fmin(high.y - low.y, routine->inputs[0]->height) + warp->taps + 3);
+}
+
+/* The tallest blocks of which most have a good box. The others may have to do without. */
+static void plan_blocks(const GcvRoutine *routine, GcvWarp *warp) {
+  for (warp->block_rows = MAX_BLOCK_ROWS;; warp->block_rows /= 2) {
+    int n_large = 0;
+    warp->box_bytes = GOOD_BOX_BYTES / 4;
+    for (int i = 0; i < PROBES * PROBES; i++) {
+      const int column = i % PROBES, row = i / PROBES;
+      const int bytes =
+          box_bytes_at(routine, warp, column * (routine->width - COLUMNS) / (PROBES - 1.),
+                       row * (routine->height - warp->block_rows) / (PROBES - 1.));
+      n_large += bytes > GOOD_BOX_BYTES;
+      if (bytes <= GCV_MAX_BOX_BYTES)
+        warp->box_bytes = MAX(warp->box_bytes, bytes);
+    }
+    const int blocks =
+        gcv_divide_up(routine->width, COLUMNS) * gcv_divide_up(routine->height, warp->block_rows);
+    if (warp->block_rows <= MIN_BLOCK_ROWS || (n_large == 0 && blocks >= GOOD_BLOCKS))
+      return;
+  }
+}
+
+static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
+  const GcvWarp *warp = routine->parameters;
+  gcv_describe_pixels(routine, "warp.cuh", LANES, kernel);
+  gcv_define(kernel->definitions, "MAP_KIND %d", warp->map.kind);
+  gcv_define(kernel->definitions, "TAPS %d", warp->taps);
+  gcv_define(kernel->definitions, "BORDER %d", routine->extent.border);
+  gcv_define(kernel->definitions, "WEIGHS_BYTES %d", gcv_warp_weighs_bytes(routine));
+  kernel->shared_bytes = warp->box_bytes;
+  kernel->result_byte = gcv_warp_weighs_bytes(routine) ? "2" : "0";
+}
+
+static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
+  const GcvWarp *warp = routine->parameters;
+  launcher->launch(launcher, 0,
+                   gcv_divide_up(routine->width, launcher->kernels[0].block[0] * GCV_GEOMETRY_RUN),
+                   gcv_divide_up(routine->height, warp->block_rows), NULL);
+}
+
+static const GcvRoutineKind kind = {"warp-taps.h", "GcvWarp", gcv_warp_on_cpu, describe, launch};
+
+static gboolean warp_group(GcvBuild *build, const GcvChannelGroup *group, GcvWarp warp) {
+  const int lead = group->channels[0];
+  GcvSiting in[2], out[2];
+  gcv_find_siting(build->in.format, lead, in);
+  gcv_find_siting(build->out.format, lead, out);
+  warp.map = gcv_map_for_channel(warp.map, in, out);
+  GcvRoutine description = {.kind = &kind,
+                            .n_kernels = 1,
+                            .n_inputs = group->n_channels,
+                            .extent.border = build->settings->border,
+                            .n_outputs = group->n_channels,
+                            .depth = build->in.channels[lead]->depth,
+                            .width = build->out.format->channels[lead].width,
+                            .height = build->out.format->channels[lead].height,
+                            .parameters = &warp,
+                            .parameters_size = sizeof warp};
+  for (int i = 0; i < group->n_channels; i++) {
+    GcvWindow window = {0};
+    if (!gcv_build_place_window(build, group->channels[i], 1, 1, 0, &window))
+      return FALSE;
+    description.inputs[i] = build->in.channels[group->channels[i]];
+    description.border_values[i] = window.border_value;
+  }
+  plan_blocks(&description, &warp);
+  const GcvRoutine *routine = gcv_routine_add(&description);
+  for (int i = 0; i < group->n_channels; i++)
+    build->out.channels[group->channels[i]] = routine->outputs[i];
+  return TRUE;
+}
+
+gboolean gcv_build_warp(GcvBuild *build, const GcvMap *map, GcvInterpolation interpolation) {
+  const GcvWarp warp = {*map, interpolation == GCV_INTERPOLATION_NEAREST ? 1
+                              : interpolation == GCV_INTERPOLATION_CUBIC ? 4
+                                                                         : 2};
+  GcvChannelGroup groups[2];
+  const int n_groups = gcv_group_channels(build->in.format, groups);
+  return warp_group(build, &groups[0], warp) &&
+         (n_groups == 1 || warp_group(build, &groups[1], warp));
+}
