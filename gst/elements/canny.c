@@ -21,6 +21,11 @@ static const GcvProperty properties[] = {
      GCV_PROPERTY_BOOLEAN, AT(is_l2)},
     {0}};
 
+static void list_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs) {
+  if (in->depth == GCV_U8)
+    gcv_list_mask_outputs(settings, in, outputs);
+}
+
 /* Where colour turns into one channel, what lies outside the region turns grey. */
 static const GcvNode *confine_on_gray(GcvBuild *build, const GcvNode *edges) {
   const GcvImage *in = &build->in;
@@ -37,11 +42,6 @@ static gboolean build_canny(GcvBuild *build) {
   const GcvType *type = build->in.format->type;
   if (settings->shared.ksize % 2 == 0)
     return gcv_build_refuse(build, "ksize takes 3, 5 or 7.");
-  if (type->depth != GCV_U8)
-    return gcv_build_refuse(build,
-                            "Canny takes only u8 samples, but the frame is %s. Scale it first, "
-                            "with cudaarith depth=u8 and a scale.",
-                            gcv_type_name(type));
   const GcvNode *edges = gcv_node_canny(build->in.channels, gcv_count_telling_channels(build, type),
                                         settings->shared.ksize, settings->is_l2,
                                         settings->threshold1, settings->threshold2);
@@ -58,5 +58,5 @@ const GcvElement gcv_canny_element = {
     .groups = GCV_HAS_ALPHA,
     .properties = properties,
     .build = build_canny,
-    .list_outputs = gcv_list_mask_outputs,
+    .list_outputs = list_outputs,
 };

@@ -108,7 +108,7 @@ static void bad_settings(int variant) {
   expect_refusal("cudacanny ksize=4", "GRAY8", "ksize takes 3, 5 or 7");
   expect_refusal("cudacanny ksize=9", "GRAY8", "ksize");
   expect_refusal("cudacanny threshold1=-1", "GRAY8", "threshold1");
-  expect_refusal("cudacanny", "GRAY16_LE", "only u8");
+  expect_refusal("cudacanny", "GRAY16_LE", "depth=u8");
 }
 
 static const TestCase cases[] = {
