@@ -3,9 +3,6 @@
 #define LANES 32
 #define COLUMNS (LANES * GCV_GEOMETRY_RUN)
 #define WARPS (GCV_GEOMETRY_THREADS / LANES)
-static int knob(const char *name, int value) {
-  return g_getenv(name) ? atoi(g_getenv(name)) : value;
-}
 /* Larger boxes leave room for too few blocks, and fewer blocks leave multiprocessors idle. */
 #define GOOD_BOX_BYTES (knob("K_BYTES", 24) * 1024)
 #define GOOD_BLOCKS knob("K_BLOCKS", 800)
@@ -76,8 +73,10 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
   gcv_define(definitions, "TAPS %d", table->x.taps);
   gcv_define(definitions, "HAS_BOX %d", table->box_bytes > 0);
   gcv_define(definitions, "SHARES_ROWS %d", table->box_bytes > 0 && !skips_rows(&table->y));
+  const int spreads = !table->box_bytes && knob("K_SPREAD", 1);
+  gcv_define(definitions, "SPREADS %d", spreads);
   kernel->shared_bytes = table->box_bytes;
-  kernel->result_byte = table->method == GCV_RESIZE_BYTES && table->x.taps == 2 ? "3" : "0";
+  kernel->result_byte = table->method == GCV_RESIZE_BYTES && table->x.taps == 2 && !spreads ? "3" : "0";
 }
 
 static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {

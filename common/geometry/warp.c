@@ -2,9 +2,6 @@
 
 #include "common/build-window.h"
 
-static int knob(const char *name, int value) {
-  return g_getenv(name) ? atoi(g_getenv(name)) : value;
-}
 #define LANES knob("W_LANES", 8)
 #define COLUMNS (LANES * GCV_GEOMETRY_RUN)
 #define MAX_BLOCK_ROWS knob("W_ROWS", 128)

@@ -89,8 +89,6 @@ GCV_INLINE GcvPixel gcv_box_pixel(int offset) {
 /* The kernel's file defines which row of the input a row of its box holds. */
 GCV_INLINE int gcv_box_row(const GcvArguments *a, const GcvBox *box, int row);
 
-#define GCV_BOX_LOADS (GCV_PIXEL_SIZE <= 4 ? 4 : 2)
-
 /* A warp takes eight runs of four rows at a time, and spare lanes repeat the last. Ends with a
  * barrier. */
 GCV_INLINE void gcv_load_box(const GcvArguments *a, const GcvBox *box) {

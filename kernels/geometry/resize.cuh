@@ -43,14 +43,43 @@ GCV_INLINE GcvBox gcv_find_box(const GcvArguments *a, int top, int bottom) {
                         is_padding ? 0 : rows, true);
 }
 
+/* Those of the lane's columns. Where it gathers, they are a warp apart, so that loads coalesce. */
+GCV_INLINE void gcv_read_entries(const GcvArguments *a, int offset, int x, gcv_u32 *entries) {
+  const int length = a->parameters.x.length;
+  GCV_EACH (i, GCV_SPREADS ? GCV_RUN : 0)
+    entries[i] = gcv_entries(a, offset + min((int)((blockIdx.x * GCV_RUN + i) * 32 + threadIdx.x), length - 1))->s32;
+  if (!GCV_SPREADS)
+    gcv_read_run(gcv_entries(a, offset + min(x, length - GCV_RUN)), 4 * GCV_RUN, entries);
+}
+
+/* Trades results that are a warp apart for a run of neighbours. */
+GCV_INLINE void gcv_collect_run(GcvExchange *exchange) {
+  __shared__ __align__(16) GcvPixel rows[GCV_BLOCK_Y][32 * GCV_RUN];
+  GcvPixel *row = rows[threadIdx.y], run[GCV_RUN];
+  const int byte = GCV_METHOD == GCV_RESIZE_BYTES && GCV_TAPS == 2 ? 3 : 0;
+  __syncwarp();
+  GCV_EACH (i, GCV_RUN) {
+    GcvPiece pieces[4 * GCV_PIXEL_WORDS] = {};
+    GCV_EACH (c, GCV_TILES) {
+      GCV_TILE_PUT(pieces, c, exchange->results[c][i]);
+      pieces[c].at = byte;
+    }
+    gcv_pack(pieces, GCV_SAMPLE_SIZE, sizeof(GcvPixel), row[i * 32 + threadIdx.x].words);
+  }
+  __syncwarp();
+  gcv_read_run(row + threadIdx.x * GCV_RUN, sizeof run, (gcv_u32 *)run);
+  GCV_EACH (c, GCV_TILES)
+    GCV_EACH (i, GCV_RUN)
+      exchange->results[c][i] = gcv_sample_of(&run[i], c);
+}
+
 GCV_INLINE GcvColumns gcv_read_columns(const GcvArguments *a, const GcvBox *box, int x) {
   const GcvResizeAxis *axis = &a->parameters.x;
   GcvColumns taps;
   gcv_u32 firsts[GCV_RUN];
-  x = min(x, axis->length - GCV_RUN);
-  gcv_read_run(gcv_entries(a, x), sizeof firsts, firsts);
+  gcv_read_entries(a, 0, x, firsts);
   GCV_EACH (k, GCV_TAPS) {
-    gcv_read_run(gcv_entries(a, gcv_resize_weights(axis, k) + x), sizeof firsts, taps.weights[k]);
+    gcv_read_entries(a, gcv_resize_weights(axis, k), x, taps.weights[k]);
     GCV_EACH (i, GCV_RUN) {
       const int column = gcv_resize_clamp(axis, firsts[i] + k);
       taps.columns[k][i] = GCV_HAS_BOX ? gcv_box_column(box, column - box->x) : column;
@@ -161,6 +190,8 @@ GCV_KERNEL {
           column[k] = rows[k].totals[c][i];
         exchange.results[c][i] = gcv_weigh_down(a, column, weights);
       }
+    if (GCV_SPREADS)
+      gcv_collect_run(&exchange);
     gcv_emit_padded(a, x, y, &exchange);
   }
 }
