@@ -75,6 +75,7 @@ typedef struct {
   /* Optional, for scaling: whether it pads or crops to fill the output, and so stretches nothing.
    */
   gboolean (*keeps_shapes)(const GcvSettings *settings);
+  gboolean ignores_roi_size; /* its roi confines it, as usual, and does not crop */
   /* Optional, for geometry: where a box lands, rounded outwards. It is clipped before and after. */
   GcvRect (*move_box)(const GcvView *view, GcvRect box);
 

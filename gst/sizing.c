@@ -35,7 +35,8 @@ static double fixate_pixel_aspect(GstStructure *structure, double wanted) {
 }
 
 void gcv_sizing_fixate(const GcvNegotiation *self, const GcvFormat *in, GstStructure *structure) {
-  const GcvRect part = gcv_source_rect(in, self->settings->roi);
+  const GcvRect part =
+      gcv_source_rect(in, self->element->ignores_roi_size ? NULL : self->settings->roi);
   const double shape = in->pixel_aspect * part.width / part.height;
   const gboolean is_given = gst_structure_has_field_typed(structure, "width", G_TYPE_INT) &&
                             gst_structure_has_field_typed(structure, "height", G_TYPE_INT);
