@@ -53,7 +53,7 @@ const GcvRoutine *gcv_survey_add(GcvSurveyDraft *draft, gsize table_size) {
   return gcv_routine_add(routine);
 }
 
-static int count_rows(const GcvRoutine *routine, int run) {
+int gcv_survey_count_rows(const GcvRoutine *routine, int run) {
   const gboolean is_tiled = ((const GcvSurvey *)routine->parameters)->tiles_in_pixel[0] > 0;
   return is_tiled && routine->n_inputs == 1 ? knob("TONE_ROWS", 8)
          : run == 4                         ? 4
@@ -73,7 +73,7 @@ void gcv_survey_describe(const GcvRoutine *routine, int number, const char *file
     kernel->run = kernel->tile_run = MIN(kernel->run, kernel->tile_run);
     kernel->block[0] = 32;
     kernel->block[1] = MAP_WARPS;
-    gcv_define(kernel->definitions, "ROWS %d", count_rows(routine, kernel->run));
+    gcv_define(kernel->definitions, "ROWS %d", gcv_survey_count_rows(routine, kernel->run));
     return;
   }
   kernel->run = 0;
@@ -84,7 +84,7 @@ void gcv_survey_describe(const GcvRoutine *routine, int number, const char *file
     kernel->tile_run = 8;
   if (survey->bins)
     kernel->shared_bytes = GST_ROUND_UP_16(
-        4 * (has_few_bins ? 32 * GCV_FEW_BINS : GCV_ROUND_BINS + GCV_ROUND_BINS / 33));
+        4 * (has_few_bins ? 32 * (GCV_FEW_BINS + 1) : GCV_ROUND_BINS + GCV_ROUND_BINS / 33 + 1));
   gcv_define(kernel->definitions, "SHARED_BYTES %d", kernel->shared_bytes);
   gcv_define(kernel->definitions, "IS_TILED %d", survey->tiles_in_pixel[0] > 0);
   gcv_define(kernel->definitions, "KNOB_LOADS %d", knob("TONE_LOADS", 4));
@@ -105,7 +105,8 @@ void gcv_survey_launch(const GcvRoutine *routine, GcvLauncher *launcher) {
   launcher->launch(launcher, 0, MAX(blocks, 1), tiles, NULL);
   if (routine->n_outputs) {
     const int run = launcher->kernels[1].run;
-    launcher->launch(launcher, 1, gcv_divide_up(routine->width, 32 * run),
-                     gcv_divide_up(routine->height, MAP_WARPS * count_rows(routine, run)), NULL);
+    launcher->launch(
+        launcher, 1, gcv_divide_up(routine->width, 32 * run),
+        gcv_divide_up(routine->height, MAP_WARPS * gcv_survey_count_rows(routine, run)), NULL);
   }
 }

@@ -23,6 +23,8 @@ GcvSurveyDraft gcv_survey_draft_counting(const GcvRoutineKind *kind, GcvChannels
 /* Lays out the workspace, with tables of this size for each tile and channel. */
 const GcvRoutine *gcv_survey_add(GcvSurveyDraft *draft, gsize table_size);
 
+/* That a thread of kernel 1 maps. */
+int gcv_survey_count_rows(const GcvRoutine *routine, int run);
 void gcv_survey_describe(const GcvRoutine *routine, int number, const char *file,
                          GcvRoutineKernel *kernel);
 void gcv_survey_launch(const GcvRoutine *routine, GcvLauncher *launcher);

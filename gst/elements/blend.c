@@ -42,8 +42,7 @@ static void blend_by_mask(GcvBuild *build, int n_channels, double weight) {
                                            build->operand.channels[c], opacity);
   }
   /* The mask has done its work, which leaves the roi. */
-  for (int c = 0; c < build->in.format->type->channels; c++)
-    build->inside[c] = build->has_roi ? build->inside[c]->inputs[2] : NULL;
+  memcpy(build->inside, build->in_roi, sizeof build->inside);
 }
 
 static gboolean build_blend(GcvBuild *build) {

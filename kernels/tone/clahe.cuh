@@ -14,6 +14,47 @@ GCV_INLINE void gcv_make_table(const GcvArguments *a, int channel, gcv_u16 *tabl
     gcv_store_entries(table + bins.bin, entries);
   }
 }
+#elif GCV_HAS_LARGE_TILES
+/* A block of bytes is no larger than a tile, so it meets two by two of the cells between the tiles'
+ * centres. One load gives a value's four entries in a cell, as the top halves of floats. */
+typedef struct {
+  int column, row; /* of the tile before the first cell */
+} GcvMapper;
+#include "tone-map.cuh"
+
+__shared__ uint2 gcv_cells[GCV_TILES][2][2][GCV_BINS];
+
+GCV_INLINE void gcv_prepare_map(const GcvArguments *a, GcvMapper *mapper) {
+  const GcvSurvey *survey = &a->parameters;
+  mapper->column = gcv_between_tiles(survey, 0, blockIdx.x * GCV_BLOCK_X * GCV_RUN).before;
+  mapper->row = gcv_between_tiles(survey, 1, blockIdx.y * GCV_BLOCK_Y * GCV_ROWS).before;
+  GCV_EACH (c, GCV_TILES) {
+    const gcv_u16 *tables = gcv_survey_table(survey, a->routine.workspace, c);
+    gcv_u32 entries[3][3], pairs[3];
+    GCV_EACH (i, 9)
+      entries[i / 3][i % 3] =
+          __float_as_uint(gcv_tile_entry(survey, tables, GCV_TILES * GCV_BINS,
+                                         mapper->column + i % 3, mapper->row + i / 3, GCV_THREAD));
+    GCV_EACH (column, 2) {
+      GCV_EACH (row, 3)
+        pairs[row] = entries[row][column] >> 16 | entries[row][column + 1];
+      GCV_EACH (row, 2)
+        gcv_cells[c][row][column][GCV_THREAD] = make_uint2(pairs[row], pairs[row + 1]);
+    }
+  }
+  __syncthreads();
+}
+
+GCV_INLINE GCV_RESULT gcv_map(const GcvArguments *a, const GcvMapper *mapper, int channel,
+                              GCV_TILE_SAMPLE sample, int x, int y) {
+  const GcvBetweenTiles across = gcv_between_tiles(&a->parameters, 0, x);
+  const GcvBetweenTiles down = gcv_between_tiles(&a->parameters, 1, y);
+  const uint2 pairs =
+      gcv_cells[channel][down.before - mapper->row][across.before - mapper->column][sample];
+  const gcv_f32 corners[] = {__uint_as_float(pairs.x << 16), __uint_as_float(pairs.x & 0xffff0000),
+                             __uint_as_float(pairs.y << 16), __uint_as_float(pairs.y & 0xffff0000)};
+  return gcv_mix_corners(corners, across.share, down.share);
+}
 #else
 typedef struct {
   const gcv_u16 *tables;

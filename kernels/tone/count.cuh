@@ -14,9 +14,9 @@ GCV_INLINE gcv_u32 *gcv_counters(const GcvArguments *a, int channel) {
                              blockIdx.y * GCV_TILES + channel);
 }
 
-/* Unsigned samples come here only if each value has a bin. */
-GCV_INLINE bool gcv_has_bin(const GcvArguments *a, gcv_u32 sample) {
-  return GCV_SAMPLE_SIZE < 4 || sample < a->parameters.bins;
+/* Samples that are not counted go to a spare counter, which is quicker than a branch. */
+GCV_INLINE void gcv_increment(gcv_u32 offset) {
+  atomicAdd((gcv_u32 *)((gcv_u8 *)gcv_shared + offset), GCV_KNOB_ONE);
 }
 
 GCV_INLINE void gcv_visit_tile(const GcvArguments *a, GcvVisitor *visitor) {
@@ -49,14 +49,17 @@ GCV_INLINE void gcv_visit(const GcvArguments *a, GcvVisitor *visitor,
   }
   GCV_EACH (t, GCV_TURNS)
     GCV_EACH (i, GCV_TILE_RUN) {
-      const gcv_u32 bin = GCV_TILE_GET(turns[t], i * GCV_SAMPLE_SIZE);
-      if (counted >> i & 1 && gcv_has_bin(a, bin))
-        atomicAdd(GCV_COUNTERS + (GCV_LANE ^ t) + 32 * bin, GCV_KNOB_ONE);
+      const gcv_u32 bank = 4 * (GCV_LANE ^ t), spare = 128 * GCV_FEW_BINS + bank;
+      const gcv_u32 offset = GCV_SAMPLE_SIZE == 1
+                                 ? __dp4a(turns[t][i / 4], 128U << i % 4 * 8, bank)
+                                 : 128 * min(turns[t][i % GCV_RUN_WORDS], GCV_FEW_BINS) + bank;
+      gcv_increment(counted >> i & 1 ? offset : spare);
     }
 }
 
 GCV_INLINE void gcv_count(const GcvArguments *a) {
   gcv_visit_tile(a, 0);
+#pragma unroll 1
   for (int i = GCV_THREAD; i < a->parameters.bins * GCV_TURNS; i += GCV_THREADS) {
     const int bin = (gcv_u32)i / GCV_TURNS, channel = i & (GCV_TURNS - 1);
     gcv_u32 count = 0;
@@ -68,22 +71,26 @@ GCV_INLINE void gcv_count(const GcvArguments *a) {
 }
 #else
 /* The gaps keep values that are a power of two apart, as P010's are, out of one bank. */
-GCV_INLINE gcv_u32 *gcv_counter_of_round(gcv_u32 index) {
-  return GCV_COUNTERS + (index + __umulhi(index, 0xffffffff / 33));
+GCV_INLINE gcv_u32 gcv_spread(gcv_u32 index) {
+  return index + __umulhi(index, 0xffffffff / 33);
 }
 
 GCV_INLINE void gcv_visit(const GcvArguments *a, GcvVisitor *visitor,
                           gcv_u32 words[][GCV_RUN_WORDS], int counted) {
-  GCV_EACH (c, GCV_TILES)
+  GCV_EACH (c, GCV_TILES) {
+    gcv_u32 indices[GCV_TILE_RUN], nearest = GCV_ROUND_BINS;
     GCV_EACH (i, GCV_TILE_RUN) {
       const gcv_u32 bin = GCV_TILE_GET(words[c], i * GCV_SAMPLE_SIZE);
-      const gcv_u32 index = c * a->parameters.bins + bin - visitor->first;
-      if (!(counted >> i & 1 && gcv_has_bin(a, bin)))
-        continue;
-      visitor->beyond = min(visitor->beyond, index - GCV_ROUND_BINS);
-      if (index < GCV_ROUND_BINS)
-        atomicAdd(gcv_counter_of_round(index), 1);
+      const bool counts = counted >> i & 1 && (GCV_SAMPLE_SIZE < 4 || bin < a->parameters.bins);
+      indices[i] = counts ? c * a->parameters.bins + bin - visitor->first : 0xffffffff;
+      nearest = min(nearest, indices[i]);
+      visitor->beyond = min(visitor->beyond, indices[i] - GCV_ROUND_BINS);
     }
+    if (nearest < GCV_ROUND_BINS) {
+      GCV_EACH (i, GCV_TILE_RUN)
+        gcv_increment(4 * gcv_spread(min(indices[i], GCV_ROUND_BINS)));
+    }
+  }
 }
 
 /* Each round reads the block's share again, and starts at the next counter that it needs. */
@@ -93,10 +100,10 @@ GCV_INLINE void gcv_count(const GcvArguments *a) {
     GcvVisitor visitor = {first, end};
     gcv_visit_tile(a, &visitor);
     for (gcv_u32 i = GCV_THREAD; i < min(end - first, GCV_ROUND_BINS); i += GCV_THREADS) {
-      const gcv_u32 count = *gcv_counter_of_round(i);
+      const gcv_u32 count = GCV_COUNTERS[gcv_spread(i)];
       if (count) {
         atomicAdd(gcv_counters(a, 0) + first + i, count);
-        *gcv_counter_of_round(i) = 0;
+        GCV_COUNTERS[gcv_spread(i)] = 0;
       }
     }
     first += GCV_ROUND_BINS + (gcv_u32)gcv_least(visitor.beyond, GCV_WARPS);
@@ -108,8 +115,9 @@ GCV_INLINE void gcv_count(const GcvArguments *a) {
 GCV_INLINE void gcv_conclude(const GcvArguments *a);
 
 GCV_KERNEL {
-  for (int i = GCV_THREAD; i < GCV_SHARED_BYTES / 16; i += GCV_THREADS)
-    gcv_shared[i] = make_uint4(0, 0, 0, 0);
+  GCV_EACH (k, GCV_SHARED_BYTES / 16 / GCV_THREADS + 1)
+    gcv_shared[min(k * GCV_THREADS + GCV_THREAD, GCV_SHARED_BYTES / 16 - 1)] =
+        make_uint4(0, 0, 0, 0);
   GCV_BEGIN(a);
   gcv_count(a);
   if (gcv_is_last_block(a))

@@ -57,7 +57,7 @@ GCV_INLINE GcvBins gcv_sum_bins(uint4 counters, int bin, gcv_u32 limit, GcvSums 
 /* Counters are clipped to the limit. `darkest` gets the first that is not 0, if it is not NULL. */
 GCV_INLINE GcvScan gcv_scan_start(const GcvArguments *a, int channel, gcv_u32 limit,
                                   gcv_u32 *darkest) {
-  const int warp = GCV_THREAD / 32 % GCV_TEAM_WARPS, bin = 128 * GCV_CHUNKS * warp + 4 * GCV_LANE;
+  const int warp = GCV_WARP % GCV_TEAM_WARPS, bin = 128 * GCV_CHUNKS * warp + 4 * GCV_LANE;
   uint4 *counters = (uint4 *)(gcv_counters(a, channel) + bin);
   GcvScan scan = {counters, *counters, bin, limit};
   GcvSums own = {0, 0};
@@ -108,7 +108,7 @@ GCV_INLINE void gcv_store_entries(gcv_u16 *to, const gcv_u32 entries[4]) {
 GCV_INLINE void gcv_make_table(const GcvArguments *a, int channel, gcv_u16 *table);
 
 GCV_INLINE void gcv_conclude(const GcvArguments *a) {
-  for (int c = GCV_THREAD / 32 / GCV_TEAM_WARPS; c < GCV_TILES; c += GCV_WARPS / GCV_TEAM_WARPS)
+  for (int c = GCV_WARP / GCV_TEAM_WARPS; c < GCV_TILES; c += GCV_WARPS / GCV_TEAM_WARPS)
     gcv_make_table(
         a, c, gcv_survey_table(&a->parameters, a->routine.workspace, blockIdx.y * GCV_TILES + c));
 }

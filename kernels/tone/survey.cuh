@@ -4,7 +4,8 @@
 #include "input.cuh"
 
 #define GCV_WARPS (GCV_THREADS / 32)
-#define GCV_LANE (GCV_THREAD % 32)
+#define GCV_WARP ((int)(threadIdx.x / 32))
+#define GCV_LANE ((int)(threadIdx.x % 32))
 #define GCV_RUN_WORDS (GCV_TILE_RUN_BYTES / 4)
 #define GCV_WHOLE_RUN ((1 << GCV_TILE_RUN) - 1)
 #define GCV_LOADS                                                                                  \
@@ -72,7 +73,7 @@ GCV_INLINE gcv_u64 gcv_least(gcv_u64 key, int warps) {
   if (warps == 1)
     return key;
   __syncthreads();
-  of_warps[GCV_THREAD / 32] = key;
+  of_warps[GCV_WARP] = key;
   __syncthreads();
   return gcv_least_of_lanes(of_warps[GCV_LANE % GCV_WARPS]);
 }

@@ -46,10 +46,10 @@ typedef struct {
   int left, right, bottom, x, y;
 } GcvTileWalk;
 
-GCV_INLINE GcvTileWalk gcv_tile_walk(const GcvSurvey *survey, int tile) {
+GCV_INLINE GcvTileWalk gcv_tile_walk(const GcvSurvey *survey, gcv_u32 tile) {
   const GcvArea first = survey->area;
-  const int x = first.x + tile % survey->tiles_x * first.width;
-  const int y = first.y + tile / survey->tiles_x * first.height;
+  const int x = first.x + (int)(tile % survey->tiles_x) * first.width;
+  const int y = first.y + (int)(tile / survey->tiles_x) * first.height;
   const GcvTileWalk walk = {first, x, x + first.width, y + first.height, x, y};
   return walk;
 }

@@ -58,33 +58,41 @@ GCV_INLINE gcv_u16 gcv_clahe_entry(GcvClaheCurve curve, gcv_u32 value, gcv_u32 r
   return gcv_u16_from_f32((gcv_f32)(rank + curve.each * (value + 1) + extra) * curve.scale);
 }
 
-/* The tiles whose centres lie on either side of a column or a row. */
+/* Where a column or a row lies among the tiles' centres. */
 typedef struct {
-  int first, second;
-  gcv_f32 share; /* the second's */
+  int before;    /* the tile, or -1 */
+  gcv_f32 share; /* of the tile after it */
 } GcvBetweenTiles;
 
-GCV_INLINE GcvBetweenTiles gcv_between_tiles(int at, gcv_f32 tiles_in_pixel, int tiles) {
-  const gcv_f32 position = (gcv_f32)at * tiles_in_pixel - 0.5F, before = floorf(position);
-  const GcvBetweenTiles between = {gcv_clamp((int)before, 0, tiles - 1),
-                                   gcv_clamp((int)before + 1, 0, tiles - 1), position - before};
+GCV_INLINE GcvBetweenTiles gcv_between_tiles(const GcvSurvey *survey, int axis, int at) {
+  const gcv_f32 position = (gcv_f32)at * survey->tiles_in_pixel[axis] - 0.5F;
+  const GcvBetweenTiles between = {(int)floorf(position), position - floorf(position)};
   return between;
 }
 
-GCV_INLINE gcv_f32 gcv_mix_tiles(gcv_f32 first, gcv_f32 second, gcv_f32 share) {
-  return first * (1 - share) + second * share;
+/* A tile's entry, or the nearest tile's. Each tile's table is `stride` after the one before. */
+GCV_INLINE gcv_f32 gcv_tile_entry(const GcvSurvey *survey, const gcv_u16 *tables, int stride,
+                                  int column, int row, int value) {
+  return tables[gcv_clamp(row, 0, survey->tiles_y - 1) * survey->tiles_x * stride + value +
+                gcv_clamp(column, 0, survey->tiles_x - 1) * stride];
 }
 
-/* `tables` is the first tile's, and each tile's is `stride` after the one before. */
+/* The corners are in row order. */
+GCV_INLINE gcv_s32 gcv_mix_corners(const gcv_f32 corners[4], gcv_f32 across, gcv_f32 down) {
+  return gcv_s32_from_f32((corners[0] * (1 - across) + corners[1] * across) * (1 - down) +
+                          (corners[2] * (1 - across) + corners[3] * across) * down);
+}
+
 GCV_INLINE gcv_s32 gcv_clahe_sample(const GcvSurvey *survey, const gcv_u16 *tables, int stride,
                                     int value, int x, int y) {
-  const GcvBetweenTiles across = gcv_between_tiles(x, survey->tiles_in_pixel[0], survey->tiles_x);
-  const GcvBetweenTiles down = gcv_between_tiles(y, survey->tiles_in_pixel[1], survey->tiles_y);
-  const int above = down.first * survey->tiles_x * stride + value, left = across.first * stride;
-  const int below = down.second * survey->tiles_x * stride + value, right = across.second * stride;
-  return gcv_s32_from_f32(gcv_mix_tiles(
-      gcv_mix_tiles(tables[above + left], tables[above + right], across.share),
-      gcv_mix_tiles(tables[below + left], tables[below + right], across.share), down.share));
+  const GcvBetweenTiles across = gcv_between_tiles(survey, 0, x);
+  const GcvBetweenTiles down = gcv_between_tiles(survey, 1, y);
+  gcv_f32 corners[4];
+  GCV_UNROLL
+  for (int i = 0; i < 4; i++)
+    corners[i] =
+        gcv_tile_entry(survey, tables, stride, across.before + i % 2, down.before + i / 2, value);
+  return gcv_mix_corners(corners, across.share, down.share);
 }
 
 /* A scale step's values, which take least to 0 and greatest to top. For an output of f32, OpenCV

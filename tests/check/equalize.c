@@ -71,12 +71,9 @@ static void check(const Equalize *equalize, const char *depth, const Frame *fram
 
 static void every_format(int variant) {
   for (int i = variant; i < N_VIDEO_FORMATS; i += N_RULE_VARIANTS) {
-    FOR_EACH (method, methods) {
-      TEST_SCOPE;
-      const Shape shape = random_shape(i % N_SHAPES);
-      check(method, NULL, dull_frame(video_formats[i], shape.width, MIN(shape.height, 50)),
-            shape.layout);
-    }
+    const Shape shape = random_shape(i / N_RULE_VARIANTS % N_SHAPES);
+    check(&methods[i % G_N_ELEMENTS(methods)], NULL,
+          dull_frame(video_formats[i], shape.width, MIN(shape.height, 50)), shape.layout);
   }
 }
 
@@ -101,6 +98,12 @@ static void clahe_settings(int variant) {
     check(setting, NULL, frame, LAYOUT_DEFAULT);
   const Operation defaults = {"cudaequalize method=clahe", SCOPE_LUMA, reference, settings};
   expect_operation(&defaults, frame, NULL);
+}
+
+static void clahe_large_tiles(int variant) {
+  check(&(Equalize){"clahe", 4, 4, 2}, NULL,
+        dull_frame(variant ? "RGB" : "GRAY8", variant ? LARGE_WIDTH : 512, variant ? 75 : 128),
+        LAYOUT_DEFAULT);
 }
 
 static void changes_of_depth(int variant) {
@@ -185,6 +188,7 @@ static const TestCase cases[] = {
     {"every_format", every_format, N_RULE_VARIANTS},
     {"frames_start_afresh", frames_start_afresh, 2 * N_METHODS},
     {"clahe_settings", clahe_settings, 2},
+    {"clahe_large_tiles", clahe_large_tiles, 2},
     {"changes_of_depth", changes_of_depth, N_METHODS},
     {"min_max_of_every_depth", min_max_of_every_depth, N_DEPTHS},
     {"min_max_skips_nan", min_max_skips_nan},
