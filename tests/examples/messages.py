@@ -9,7 +9,7 @@ from typing import Any
 import gi
 
 gi.require_version("Gst", "1.0")
-from gi.repository import Gst
+from gi.repository import GObject, Gst
 
 DEFAULT = "videotestsrc num-buffers=3 pattern=red ! video/x-raw,format=RGB ! cudastats ! fakesink"
 
@@ -24,7 +24,20 @@ def read_field(structure: Gst.Structure, name: str) -> Any:
     if structure.get_field_type(name).name != "GstValueArray":
         return structure.get_value(name)
     array = structure.get_array(name)[1]
-    return [array.get_nth(index) for index in range(array.n_values)]
+    try:
+        items = [array.get_nth(index) for index in range(array.n_values)]
+    except TypeError:
+        return [pop_inner_array(array) for _ in range(array.n_values)]
+    return [read_structure(item) if isinstance(item, Gst.Structure) else item for item in items]
+
+
+def pop_inner_array(array: GObject.ValueArray) -> Any:
+    """Only a field can be read as an array, and fixating a list leaves its first item there."""
+    holder = Gst.Structure.new_empty("holder")
+    holder.set_list("item", array)
+    holder.fixate()
+    array.remove(0)
+    return read_field(holder, "item")
 
 
 def main() -> None:

@@ -73,6 +73,12 @@ def read_messages(*pipeline):
 @case
 def messages_become_json():
     assert [message["mean"] for message in read_messages()] == [[255, 0, 0]] * 3
+    histogram, blobs = read_messages(
+        "videotestsrc num-buffers=1 pattern=red ! video/x-raw,format=RGB,width=4,height=2 !",
+        "cudahistogram bins=2 ! cudablobs ! fakesink",
+    )
+    assert histogram["histogram"] == [[0, 8], [8, 0], [8, 0]]
+    assert [(blob["area"], blob["centroid-x"]) for blob in blobs["blobs"]] == [(8, 1.5)]
 
 
 @case
