@@ -45,7 +45,8 @@ static gboolean place_at_full_size(GcvBuild *build, int channel, int width, int 
                                    double outside, GcvWindow *window) {
   const GcvSettings *settings = build->settings;
   GcvExtent *extent = &window->shape.extent;
-  *extent = (GcvExtent){.width = width, .height = height, .border = settings->border};
+  *extent = (GcvExtent){.width = width, .height = height};
+  extent->border = settings->border == GCV_BORDER_AUTO ? GCV_BORDER_REFLECT_101 : settings->border;
   window->border_value = outside == 0 && gcv_build_is_chroma(build, channel)
                              ? gcv_neutral_chroma(build->in.format->type->depth)
                              : outside;
@@ -71,6 +72,27 @@ gboolean gcv_build_place_window(GcvBuild *build, int channel, int width, int hei
   if (build->in.format->channels[channel].y_shift)
     halve(&extent->height, &extent->anchor_y);
   return TRUE;
+}
+
+gboolean gcv_build_place_routine(GcvBuild *build, int first, int count, int width, int height,
+                                 GcvRoutine *routine) {
+  routine->n_inputs = routine->n_outputs = count;
+  routine->depth = build->in.channels[first]->depth;
+  for (int i = 0; i < count; i++) {
+    GcvWindow window = {0};
+    if (!gcv_build_place_window(build, first + i, width, height, 0, &window))
+      return FALSE;
+    routine->inputs[i] = build->in.channels[first + i];
+    routine->extent = window.shape.extent;
+    routine->border_values[i] = window.border_value;
+  }
+  return TRUE;
+}
+
+void gcv_add_filter(const GcvRoutine *description, const GcvNode **outputs) {
+  const GcvRoutine *routine = gcv_routine_add(description);
+  for (int i = 0; i < routine->n_outputs; i++)
+    outputs[i] = routine->outputs[i];
 }
 
 /* The one or two chroma samples that a tap falls on or between. */

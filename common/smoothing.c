@@ -6,6 +6,10 @@ int gcv_gaussian_size(double sigma, GcvDepth depth) {
   return (int)rint(sigma * (depth == GCV_U8 ? 3 : 4) * 2 + 1) | 1;
 }
 
+double gcv_gaussian_sigma(int size) {
+  return fma(size, 0.15, 0.35);
+}
+
 static void gaussian_taps(double *taps, int size, double sigma) {
   /* In 256ths, from the edge to the centre. */
   static const int fixed[][5] = {
@@ -18,7 +22,7 @@ static void gaussian_taps(double *taps, int size, double sigma) {
   }
 
   if (sigma <= 0)
-    sigma = fma(size, 0.15, 0.35);
+    sigma = gcv_gaussian_sigma(size);
   double side = 0;
   for (int i = 0; i < centre; i++) {
     taps[i] = exp((centre - i) * (centre - i) * (-0.5 / (sigma * sigma)));
@@ -59,11 +63,11 @@ static gboolean shrink_to_bytes(double *taps, int count) {
   return TRUE;
 }
 
-const GcvNode *gcv_node_gaussian(const GcvNode *node, const GcvWindow *placed, double sigma_x,
-                                 double sigma_y) {
+GcvWindow gcv_gaussian_window(const GcvNode *node, const GcvWindow *placed, double sigma_x,
+                              double sigma_y) {
   GcvWindow window = *placed;
   const int width = window.shape.extent.width, height = window.shape.extent.height;
-  double taps[2 * GCV_MAX_WINDOW];
+  double *taps = gcv_graph_alloc(node->graph, (width + height) * sizeof *taps);
   double *row = taps, *column = taps + width;
   gaussian_taps(row, width, sigma_x);
   gaussian_taps(column, height, sigma_y);
@@ -87,6 +91,12 @@ const GcvNode *gcv_node_gaussian(const GcvNode *node, const GcvWindow *placed, d
     window.shape.tap_range = has_bytes ? GCV_TAPS_U8 : GCV_TAPS_ANY;
     window.shape.rounding = GCV_ROUND_TO_U16;
   }
+  return window;
+}
+
+const GcvNode *gcv_node_gaussian(const GcvNode *node, const GcvWindow *placed, double sigma_x,
+                                 double sigma_y) {
+  const GcvWindow window = gcv_gaussian_window(node, placed, sigma_x, sigma_y);
   return gcv_node_cast(gcv_node_window(node, &window), node->depth);
 }
 
@@ -99,7 +109,7 @@ static void divide_in_fixed_point(GcvWindow *window, int area) {
   window->offset = area == 1 ? 0 : window->multiplier * (area / 2 + !rounds_up);
 }
 
-const GcvNode *gcv_node_box(const GcvNode *node, const GcvWindow *placed) {
+GcvWindow gcv_box_window(const GcvNode *node, const GcvWindow *placed) {
   GcvWindow window = *placed;
   const int area = window.shape.extent.width * window.shape.extent.height;
   const GcvDepth depth = node->depth;
@@ -111,10 +121,16 @@ const GcvNode *gcv_node_box(const GcvNode *node, const GcvWindow *placed) {
   else if (gcv_depths[depth].max * area >= G_MAXINT32)
     window.shape.total = GCV_TOTAL_F64;
 
-  if (depth == GCV_U8 && area <= 256) {
+  if (depth == GCV_U8 && area <= 256)
     divide_in_fixed_point(&window, area);
-    return gcv_node_window(node, &window);
-  }
+  return window;
+}
+
+const GcvNode *gcv_node_box(const GcvNode *node, const GcvWindow *placed) {
+  const GcvWindow window = gcv_box_window(node, placed);
   const GcvNode *sum = gcv_node_window(node, &window);
-  return gcv_node_scale(sum, sum->depth == GCV_F64 ? GCV_F64 : GCV_F32, depth, 1. / area, 0);
+  if (window.shape.rounding != GCV_ROUND_NONE)
+    return sum;
+  return gcv_node_scale(sum, sum->depth == GCV_F64 ? GCV_F64 : GCV_F32, node->depth,
+                        1. / (window.shape.extent.width * window.shape.extent.height), 0);
 }

@@ -1,1 +1,15 @@
-kernel_files += files()
+kernel_files += files(
+  'bilateral-typed.h',
+  'bilateral.cuh',
+  'bilateral.h',
+  'boxes-fill.cuh',
+  'boxes-means.cuh',
+  'boxes-typed.h',
+  'boxes-window.cuh',
+  'boxes.cuh',
+  'boxes.h',
+  'median-bits.cuh',
+  'median-keys.cuh',
+  'median-network.cuh',
+  'median.h',
+)
