@@ -7,6 +7,7 @@ typedef struct {
   GcvSettings shared;
   int bins;
   char *range;
+  gboolean packed;
 } Settings;
 
 #define AT(field) G_STRUCT_OFFSET(Settings, field)
@@ -16,6 +17,9 @@ static const GcvProperty properties[] = {
     {"range",
      "low,high: counts from low to below high; unset is every integer of the depth, or 0 to 1",
      GCV_PROPERTY_STRING, AT(range)},
+    {"packed",
+     "Give each channel's bins as a GBytes of guint32, which is much quicker than an array",
+     GCV_PROPERTY_BOOLEAN, AT(packed)},
     {0}};
 
 /* The values of a bin step: the ends, and the bins in a unit. */
@@ -82,30 +86,39 @@ static void append_number(GValue *array, double number) {
   gst_value_array_append_and_take_value(array, &value);
 }
 
-static void report_channel(const GcvView *view, int channel, const GcvValues *range,
-                           GValue *histograms, GValue *totals) {
+static GBytes *read_bins(const GcvView *view, int channel, const GcvValues *range) {
   const int bins = ((const Settings *)view->settings)->bins, n_full = count_full_size(view->in);
-  const gboolean by_value = view->in->type->depth == GCV_U8, is_full = channel < n_full;
-  const guint32 *counters =
-      (const guint32 *)view->findings->results[!is_full] +
-      (gssize)(is_full ? channel : channel - n_full) * (by_value ? BYTE_VALUES : bins);
-  g_autofree guint32 *gathered = by_value ? g_new0(guint32, bins) : NULL;
-  for (int value = 0; by_value && value < BYTE_VALUES; value++) {
+  const guint32 *counters = view->findings->results[channel >= n_full];
+  const gsize index = channel >= n_full ? channel - n_full : channel, size = bins * sizeof(guint32);
+  if (view->in->type->depth != GCV_U8 ||
+      (range->f64[0] == 0 && range->f64[2] == 1 && bins == BYTE_VALUES))
+    return g_bytes_new(counters + index * bins, size);
+  guint32 *gathered = g_malloc0(size);
+  for (int value = 0; value < BYTE_VALUES; value++) {
     const int bin = (int)gcv_bin_f64(range, value, bins - 1, 0);
     if (bin >= 0)
-      gathered[bin] += counters[value];
+      gathered[bin] += counters[index * BYTE_VALUES + value];
   }
-  counters = by_value ? gathered : counters;
+  return g_bytes_new_take(gathered, size);
+}
+
+static void report_channel(const Settings *settings, GBytes *bins, GValue *histograms,
+                           GValue *totals) {
+  const guint32 *counts = g_bytes_get_data(bins, NULL);
+  guint32 total = 0;
+  for (int bin = 0; bin < settings->bins; bin++)
+    total += counts[bin];
+  append_number(totals, total);
 
   GValue histogram = G_VALUE_INIT;
-  gst_value_array_init(&histogram, bins);
-  guint32 total = 0;
-  for (int bin = 0; bin < bins; bin++) {
-    append_number(&histogram, counters[bin]);
-    total += counters[bin];
+  if (settings->packed) {
+    g_value_set_boxed(g_value_init(&histogram, G_TYPE_BYTES), bins);
+  } else {
+    gst_value_array_init(&histogram, settings->bins);
+    for (int bin = 0; bin < settings->bins; bin++)
+      append_number(&histogram, counts[bin]);
   }
   gst_value_array_append_and_take_value(histograms, &histogram);
-  append_number(totals, total);
 }
 
 static void report(const GcvView *view, GstStructure *message) {
@@ -116,9 +129,12 @@ static void report(const GcvView *view, GstStructure *message) {
   GValue histograms = G_VALUE_INIT, totals = G_VALUE_INIT;
   gst_value_array_init(&histograms, type->channels);
   gst_value_array_init(&totals, type->channels);
-  for (int position = 0; position < type->channels; position++)
-    if (type->listed[position] < type->channels - type->has_padding)
-      report_channel(view, type->listed[position], &range, &histograms, &totals);
+  for (int position = 0; position < type->channels; position++) {
+    if (type->listed[position] >= type->channels - type->has_padding)
+      continue;
+    g_autoptr(GBytes) bins = read_bins(view, type->listed[position], &range);
+    report_channel(settings, bins, &histograms, &totals);
+  }
   gst_structure_take_value(message, "count", &totals);
   gst_structure_take_value(message, "histogram", &histograms);
 }

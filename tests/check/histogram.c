@@ -125,6 +125,20 @@ static void after_other_elements(int variant) {
                     run_frame(before[variant], frame, NULL), default_bins(U8), NULL);
 }
 
+static void packed(int variant) {
+  const Frame *frame = frame_random("NV12", 75, 31);
+  Rig *rig = rig_new("cudahistogram packed=true bins=20", NULL);
+  rig_process(rig, frame);
+  const GstStructure *message = rig_pop_element_message(rig);
+  for (int c = 0; c < frame->n_channels; c++) {
+    GBytes *bytes = g_value_get_boxed(entry(message, "histogram", c));
+    const Mat counts = {S32, 1, (int)g_bytes_get_size(bytes) / 4, 1,
+                        (void *)g_bytes_get_data(bytes, NULL)};
+    expect_mat_near(mat_convert(&counts, F32),
+                    opencv_histogram(frame->channels[c], NULL, 20, 0, 256), 0, "histogram");
+  }
+}
+
 static void refusals(int variant) {
   const char *const settings[] = {"range=5",      "range=5,5", "range=9,1", "range=0,1,2",
                                   "range=0,1e99", "bins=0",    "bins=65537"};
@@ -144,6 +158,7 @@ static const TestCase cases[] = {
     {"regions", regions, 4},
     {"frames_start_afresh", frames_start_afresh, 2},
     {"after_other_elements", after_other_elements, 3},
+    {"packed", packed},
     {"refusals", refusals},
 };
 TEST_MAIN(cases)
