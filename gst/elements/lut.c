@@ -1,4 +1,3 @@
-/* cudalut: cv::LUT and cv::applyColorMap. */
 #include "common/color/colormap.h"
 #include "common/color/convert.h"
 #include "gst/element.h"
@@ -6,7 +5,7 @@
 #define ENTRIES 256
 
 typedef struct {
-  GcvSettings common;
+  GcvSettings shared;
   char *table;
   double gamma;
   int colormap; /* GcvColormap */
@@ -16,21 +15,21 @@ typedef struct {
 static const GEnumValue colormaps[] = {{GCV_COLORMAP_NONE, "No colour map", "none"},
                                        GCV_COLORMAPS(COLORMAP_CHOICE){0}};
 
+#define AT(field) G_STRUCT_OFFSET(Settings, field)
 static const GcvProperty properties[] = {
     {"table", "256 whole numbers from 0 to 255, or one such row for each channel",
-     GCV_PROPERTY_STRING, offsetof(Settings, table)},
+     GCV_PROPERTY_STRING, AT(table)},
     {"gamma", "In place of a table: 255 (value / 255) ^ (1 / gamma), so above 1 brightens",
-     GCV_PROPERTY_DOUBLE, offsetof(Settings, gamma), 1, .min = 0.01, .max = 100},
+     GCV_PROPERTY_DOUBLE, AT(gamma), 1, .min = 0.01, .max = 100},
     {"colormap", "Paints the grey or luma, after the table or gamma, in false colours",
-     GCV_PROPERTY_ENUM, offsetof(Settings, colormap), GCV_COLORMAP_NONE, .type_name = "GcvColormap",
+     GCV_PROPERTY_ENUM, AT(colormap), GCV_COLORMAP_NONE, .type_name = "GcvColormap",
      .choices = colormaps, .changes_caps = TRUE},
-    {0},
-};
+    {0}};
 
-static void list_outputs(const GcvSettings *common, const GcvType *in, GcvTypeList *outputs) {
+static void list_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs) {
   if (in->depth != GCV_U8)
     return;
-  if (((const Settings *)common)->colormap == GCV_COLORMAP_NONE) {
+  if (((const Settings *)settings)->colormap == GCV_COLORMAP_NONE) {
     gcv_scope_list_outputs(GCV_SCOPE_LUMA, in, GCV_DEPTH_SAME, outputs);
     return;
   }
