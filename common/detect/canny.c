@@ -11,9 +11,9 @@ static void describe_gradient(const GcvRoutine *routine, GcvRoutineKernel *kerne
   kernel->run = 0;
   /* Each pixel of each channel holds two columns of totals in registers. */
   kernel->tile_run = routine->n_inputs * canny->ksize <= 5 ? 8 : 4;
-  if (g_getenv("X_RUN")) // KNOB
-    kernel->tile_run = atoi(g_getenv("X_RUN")); // KNOB
-  if (g_getenv("X_BLOCKS")) // KNOB
+  if (g_getenv("X_RUN"))                             // KNOB
+    kernel->tile_run = atoi(g_getenv("X_RUN"));      // KNOB
+  if (g_getenv("X_BLOCKS"))                          // KNOB
     kernel->min_blocks = atoi(g_getenv("X_BLOCKS")); // KNOB
   gcv_define(kernel->definitions, "IS_L2 %d", canny->is_l2);
 }

@@ -6,9 +6,9 @@
 /* The state holds all the models, and then the counts of modes. */
 typedef struct {
   GcvBackground background;
-  int width;
+  int width, y;
   bool is_first;
-  const gcv_f32 *samples[GCV_MAX_NODE_INPUTS]; /* then the zone */
+  const GcvPlane *in;
   gcv_f32 *models;
   guint8 *mode_counts;
 } Row;
@@ -20,7 +20,7 @@ GCV_VECTORIZED static void take_averages(const Row *row, guint8 *restrict moved)
   memset(moved, 0, width);
   for (int c = 0; c < background.n_channels; c++) {
     gcv_f32 *restrict averages = row->models + c * width;
-    const gcv_f32 *samples = row->samples[c];
+    const gcv_f32 *samples = gcv_plane_row(&row->in[c], row->y);
     if (row->is_first)
       memcpy(averages, samples, width * sizeof *samples);
     for (int x = 0; x < width; x++)
@@ -33,7 +33,7 @@ GCV_INLINE void take_mixtures_of(const Row *row, int n_channels, guint8 *restric
   for (int x = 0; x < row->width; x++) {
     gcv_f32 samples[GCV_MAX_CHANNELS] = {0};
     for (int c = 0; c < n_channels; c++)
-      samples[c] = row->samples[c][x];
+      samples[c] = ((const gcv_f32 *)gcv_plane_row(&row->in[c], row->y))[x];
     gcv_f32 *modes = row->models + x * gcv_model_length(GCV_MODEL_MIXTURE, n_channels);
     int n_modes = row->is_first ? 0 : row->mode_counts[x];
     moved[x] =
@@ -63,8 +63,8 @@ GCV_VECTORIZED static GcvMotionCounts count_moved(const gcv_f32 *zone, int width
 }
 
 void gcv_motion_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
-  Row row = {*(const GcvBackground *)routine->parameters, routine->width, run->memory.age == 0,
-             .models = run->memory.state};
+  Row row = {*(const GcvBackground *)routine->parameters, routine->width,
+             .is_first = run->memory.age == 0, .in = run->in, .models = run->memory.state};
   const GcvBackground *background = &row.background;
   row.background.rate = gcv_learning_rate(background, run->memory.age);
   const gsize row_length = row.width * gcv_model_length(background->model, background->n_channels);
@@ -72,18 +72,17 @@ void gcv_motion_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
 
   GcvMotionCounts *total = run->memory.result;
   *total = (GcvMotionCounts){0};
-  for (int y = 0; y < routine->height; y++, row.models += row_length) {
-    for (int i = 0; i < routine->n_inputs; i++)
-      row.samples[i] = gcv_plane_row(&run->in[i], y);
-    guint8 *moved = gcv_plane_row(&run->out[0], y);
+  for (; row.y < routine->height; row.y++, row.models += row_length) {
+    guint8 *moved = gcv_plane_row(&run->out[0], row.y);
     if (background->model == GCV_MODEL_AVERAGE) {
       take_averages(&row, moved);
     } else {
       take_mixtures(&row, moved);
       row.mode_counts += row.width;
     }
-    const GcvMotionCounts counts =
-        count_moved(row.samples[background->n_channels], row.width, moved);
+    const GcvMotionCounts counts = count_moved(
+        background->has_zone ? gcv_plane_row(&run->in[background->n_channels], row.y) : NULL,
+        row.width, moved);
     total->n_moved += counts.n_moved;
     total->n_watched += counts.n_watched;
   }

@@ -12,9 +12,9 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
   kernel->block[0] = THREADS;
   kernel->block[1] = 1;
   kernel->run = kernel->tile_run = GCV_MOTION_RUN;
-  if (g_getenv("X_THREADS")) // KNOB
-    kernel->block[0] = atoi(g_getenv("X_THREADS")); // KNOB
-  if (g_getenv("X_BLOCKS")) // KNOB
+  if (g_getenv("X_THREADS"))                         // KNOB
+    kernel->block[0] = atoi(g_getenv("X_THREADS"));  // KNOB
+  if (g_getenv("X_BLOCKS"))                          // KNOB
     kernel->min_blocks = atoi(g_getenv("X_BLOCKS")); // KNOB
   gcv_define(kernel->definitions, "MODEL %d", background->model);
   gcv_define(kernel->definitions, "CHANNELS %d", background->n_channels);

@@ -137,6 +137,20 @@ static void large_blob(int variant) {
   check((Blobs){8, 1, 1}, patterned(WHITE, 16384, 66));
 }
 
+/* More tiles than a GPU takes at once, whose joins race. */
+static void every_run_agrees(int variant) {
+  test_skip_without_gpu();
+  const Blobs blobs = {connectivity_of(variant), 1, 200};
+  const Frame *frame = variant < 2 ? speckled(4096, 2304, variant ? 0.59 : 0.41)
+                                   : spiral_frame(4096, 2304, 1, 255);
+  Rig *rig = rig_new(describe(blobs), NULL);
+  for (int run = 0; run < 4; run++) {
+    TEST_SCOPE;
+    rig_process(rig, frame);
+    expect_blobs(rig, blobs, frame->channels[0]);
+  }
+}
+
 /* Each lit pixel has the least value above black, in one of its channels. */
 static void formats(int variant) {
   const struct {
@@ -219,6 +233,7 @@ static const TestCase cases[] = {
     {"worst_cases", worst_cases, 2},
     {"sizes", sizes, 2},
     {"large_blob", large_blob},
+    {"every_run_agrees", every_run_agrees, 3},
     {"formats", formats, 7},
     {"regions", regions, 2},
     {"labels_the_operand", labels_the_operand},

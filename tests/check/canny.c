@@ -53,12 +53,15 @@ static void formats(int variant) {
 
 /* One strong spot decides the fate of a line that crosses every tile many times. */
 static void spiral(int variant) {
+  /* The large one has more tiles than a GPU takes at once. */
+  if (variant)
+    test_skip_without_gpu();
   const OpencvCanny canny = {20, 300, 3};
-  Frame *frame = spiral_frame(515, 389, 3, 30);
+  const Frame *frame = variant ? spiral_frame(4098, 2307, 3, 30) : spiral_frame(515, 389, 3, 30);
   Rig *rig = rig_new(describe(&canny), NULL);
   const Frame *black = frame_new("GRAY8", frame->width, frame->height);
   Frame *seeded = frame_copy(frame);
-  mat_set(seeded->channels[0], 194 * frame->width + 257, 255);
+  mat_set(seeded->channels[0], frame->height / 2 * frame->width + frame->width / 2, 255);
   const Mat *edges = opencv_canny(seeded->channels[0], &canny);
   test_expect(opencv_statistics(edges, NULL, edges).count > 20000, "The line is broken");
   for (int round = 0; round < 2; round++) {
@@ -115,7 +118,7 @@ static const TestCase cases[] = {
     {"windows_and_norms", windows_and_norms, 6},
     {"sizes", sizes, 2},
     {"formats", formats, 8},
-    {"spiral", spiral},
+    {"spiral", spiral, 2},
     {"extreme_thresholds", extreme_thresholds},
     {"input_format_and_regions", input_format_and_regions, 3},
     {"colour_turns_grey_outside_the_region", colour_turns_grey_outside_the_region},
