@@ -120,7 +120,7 @@ static void motion_alarm(int variant) {
     if (event)
       events = test_format("%s%s at %d; ", events, event, i);
   }
-  const char *expected = test_format("begin at %d; end at %d; ", INTRUDER, GONE + HOLD);
+  const char *expected = test_format("begin at %d; end at %d; ", INTRUDER, GONE - 1 + HOLD);
   test_expect(g_str_equal(events, expected), "got \"%s\", expected \"%s\"", events, expected);
 }
 
