@@ -83,5 +83,6 @@ const GcvElement gcv_warp_element = {
     .build = build_warp,
     .choose_size = choose_size,
     .keeps_shapes = keeps_shapes,
+    .ignores_roi_size = TRUE,
     .move_box = move_box,
 };
