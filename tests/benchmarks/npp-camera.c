@@ -6,6 +6,7 @@
 #define WHOLE(size) ((NppiRect){0, 0, (size).width, (size).height})
 #define SOURCE c->in, c->size, c->in_step, WHOLE(c->size)
 #define BORDERED c->in, c->in_step, c->size, (NppiPoint){0, 0}, c->out, c->out_step, c->size
+#define C1_C3_OR_C4(name, suffix) (c->channels == 3 ? name##_8u_C3##suffix : C1_OR_C4(name, suffix))
 #define LEVELS 257
 
 /* Returns from the way if a call fails. */
@@ -25,14 +26,14 @@ WAY(bilateral, (c->channels == 1 ? nppiFilterBilateralGaussBorder_8u_C1R_Ctx
                                  : nppiFilterBilateralGaussBorder_8u_C3R_Ctx)(
     BORDERED, c->window / 2, 1, c->settings.sigma_color * c->settings.sigma_color,
     c->settings.sigma * c->settings.sigma, NPP_BORDER_REPLICATE, c->stream))
-WAY(resize, C1_OR_C4(nppiResize, R_Ctx)(c->in, c->in_step, c->size, WHOLE(c->size), c->out,
+WAY(resize, C1_C3_OR_C4(nppiResize, R_Ctx)(c->in, c->in_step, c->size, WHOLE(c->size), c->out,
     c->out_step, c->out_size, WHOLE(c->out_size), c->settings.interpolation, c->stream))
-WAY(resize_by_factors, C1_OR_C4(nppiResizeSqrPixel, R_Ctx)(SOURCE, c->out, c->out_step,
+WAY(resize_by_factors, C1_C3_OR_C4(nppiResizeSqrPixel, R_Ctx)(SOURCE, c->out, c->out_step,
     WHOLE(c->out_size), (double)c->out_size.width / c->size.width,
     (double)c->out_size.height / c->size.height, 0, 0, c->settings.interpolation, c->stream))
-WAY(affine, C1_OR_C4(nppiWarpAffine, R_Ctx)(SOURCE, c->out, c->out_step, WHOLE(c->size),
+WAY(affine, C1_C3_OR_C4(nppiWarpAffine, R_Ctx)(SOURCE, c->out, c->out_step, WHOLE(c->size),
     c->settings.matrix, c->settings.interpolation, c->stream))
-WAY(perspective, C1_OR_C4(nppiWarpPerspective, R_Ctx)(SOURCE, c->out, c->out_step, WHOLE(c->size),
+WAY(perspective, C1_C3_OR_C4(nppiWarpPerspective, R_Ctx)(SOURCE, c->out, c->out_step, WHOLE(c->size),
     c->settings.matrix, c->settings.interpolation, c->stream))
 WAY(canny, nppiFilterCannyBorder_8u_C1R_Ctx(BORDERED, NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3,
     c->settings.thresholds[0], c->settings.thresholds[1], nppiNormL1, NPP_BORDER_REPLICATE,
@@ -43,6 +44,27 @@ WAY(demosaic_16, nppiCFAToRGB_16u_C1C3R_Ctx((const Npp16u *)c->in, c->in_step, c
     WHOLE(c->size), (Npp16u *)c->out, c->out_step, NPPI_BAYER_RGGB, NPPI_INTER_UNDEFINED,
     c->stream))
 /* clang-format on */
+
+/* NPP cannot scale or warp NV12's pairs of chroma, so it gets them as two planes. They go beside
+ * the luma, in rows of twice its length. */
+static NppStatus on_each_plane(const NppCall *c, NppStatus (*way)(const NppCall *c)) {
+  TRY(way(c));
+  NppCall chroma = *c;
+  chroma.size = (NppiSize){c->size.width / 2, c->size.height / 2};
+  chroma.out_size = (NppiSize){c->out_size.width / 2, c->out_size.height / 2};
+  chroma.settings.matrix[0][2] /= 2;
+  chroma.settings.matrix[1][2] /= 2;
+  for (int i = 0; i < 2; i++) {
+    chroma.in = c->in + (gsize)c->in_step * c->size.height + i * c->in_step / 2;
+    chroma.out = c->out + (2 + i) * c->out_step / 4;
+    TRY(way(&chroma));
+  }
+  return NPP_SUCCESS;
+}
+
+WAY(resize_planes, on_each_plane(c, resize))
+WAY(resize_planes_by_factors, on_each_plane(c, resize_by_factors))
+WAY(affine_planes, on_each_plane(c, affine))
 
 /* The maps of OpenCV's initUndistortRectifyMap(), one after the other. */
 static GBytes *make_lens_maps(const NppCall *c) {
@@ -66,8 +88,8 @@ static GBytes *make_lens_maps(const NppCall *c) {
 static NppStatus remap(const NppCall *c) {
   const Npp32f *x = (Npp32f *)c->scratch, *y = x + (gsize)c->size.width * c->size.height;
   const int step = c->size.width * (int)sizeof *x;
-  return C1_OR_C4(nppiRemap, R_Ctx)(SOURCE, x, step, y, step, c->out, c->out_step, c->size,
-                                    c->settings.interpolation, c->stream);
+  return C1_C3_OR_C4(nppiRemap, R_Ctx)(SOURCE, x, step, y, step, c->out, c->out_step, c->size,
+                                       c->settings.interpolation, c->stream);
 }
 
 static NppStatus histogram(const NppCall *c) {
@@ -161,7 +183,10 @@ const NppWay npp_camera_ways[] = {
     {PEER_BILATERAL, NAMED(bilateral)},
     {PEER_RESIZE, NAMED(resize)},
     {PEER_RESIZE, NAMED(resize_by_factors)},
+    {PEER_RESIZE_YUV, NAMED(resize_planes), 2},
+    {PEER_RESIZE_YUV, NAMED(resize_planes_by_factors), 2},
     {PEER_AFFINE, NAMED(affine)},
+    {PEER_AFFINE_YUV, NAMED(affine_planes), 2},
     {PEER_PERSPECTIVE, NAMED(perspective)},
     {PEER_UNDISTORT, NAMED(remap), .make_scratch = make_lens_maps},
     {PEER_CANNY, NAMED(canny)},

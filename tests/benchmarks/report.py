@@ -17,8 +17,7 @@ ROW = re.compile(
     r" *(?P<ours>\S+) +(?P<npp>\S+) +(?P<floor>\S+) +(?P<target>\S+) [ !] *\S+ +\S+ +\S+"
     r" (?P<size>\d+x\d+) +(?P<input>\S+) +(?P<pipeline>.*?)(?: # .*)?"
 )
-MATRIX = re.compile(r"=\S*;\S*")
-LIST = re.compile(r"=(-?\d\.\d+),\S*")
+LIST = re.compile(r"=(-?\d\.\d+|<\S+?>),\S*")
 SIZES = ("1920x1080", "3840x2160")
 LABEL_WIDTH, BAR_WIDTH, LINE = 380, 400, 16
 
@@ -50,7 +49,6 @@ def read_rows(lines: list[str]) -> Rows:
 
 
 def shorten(pipeline: str) -> str:
-    pipeline = MATRIX.sub(lambda matrix: f"=({matrix[0].count(';') + 1}x3)", pipeline)
     pipeline = LIST.sub(r"=\1,...", pipeline)
     elements = pipeline.split(" ! ")
     return pipeline if len(elements) < 3 else f"{elements[0]} ! ..."

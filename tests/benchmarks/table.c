@@ -71,6 +71,7 @@ static const Row table[] = {
 #define DOWN "cudaresize width=<0.4w> height=<0.4h>"
 #define UP "cudaresize width=<1.5w> height=<1.5h>"
 #define ROTATION "cudawarp matrix=0.985,0.174,<-0.04w>;-0.174,0.985,<0.16h>"
+#define STEEP_ROTATION "cudawarp matrix=0.707,0.707,<-0.05w>;-0.707,0.707,<0.77h>"
 #define KEYSTONE "cudawarp matrix=<1w>,<0.1w>,0;0,<1.1w>,0;0.02,0.2,<1w>"
 #define LENS                                                                                       \
   "cudawarp camera-matrix=<0.8w>,0,<0.5w>;0,<0.8w>,<0.5h>;0,0,1 distortion=-0.3,0.1,0.001,0.001"
@@ -87,19 +88,27 @@ static const Row camera_table[] = {
     {BILATERAL " ksize=9", "GRAY8", PEER_BILATERAL, 9, .gain = 2},
     {BILATERAL " ksize=5", "RGB", PEER_BILATERAL, 5, .gain = 2},
     {DOWN, "GRAY8", PEER_RESIZE, .gain = 2, .rows_sampled = 2},
+    {DOWN, "NV12", PEER_RESIZE_YUV, .gain = 2, .rows_sampled = 2},
+    {DOWN, "RGB", PEER_RESIZE, .gain = 2, .rows_sampled = 2},
     {DOWN, "RGBA", PEER_RESIZE, .gain = 2, .rows_sampled = 2},
     {DOWN " interpolation=nearest", "RGBA", PEER_RESIZE, .gain = 2, .rows_sampled = 1},
     {DOWN " interpolation=area", "RGBA", PEER_RESIZE, .gain = 2},
     {DOWN " interpolation=cubic", "RGBA", PEER_RESIZE, .gain = 2},
     {UP, "GRAY8", PEER_RESIZE, .gain = 2},
+    {UP, "NV12", PEER_RESIZE_YUV, .gain = 2},
+    {UP, "RGB", PEER_RESIZE, .gain = 2},
     {UP, "RGBA", PEER_RESIZE, .gain = 2},
     {UP " interpolation=nearest", "RGBA", PEER_RESIZE, .gain = 2},
     {UP " interpolation=cubic", "RGBA", PEER_RESIZE, .gain = 2},
     {ROTATION, "GRAY8", PEER_AFFINE, .gain = 2},
+    {ROTATION, "NV12", PEER_AFFINE_YUV, .gain = 2},
+    {ROTATION, "RGB", PEER_AFFINE, .gain = 2},
     {ROTATION, "RGBA", PEER_AFFINE, .gain = 2},
+    {STEEP_ROTATION, "RGBA", PEER_AFFINE, .gain = 2},
     {KEYSTONE, "GRAY8", PEER_PERSPECTIVE, .gain = 2},
     {KEYSTONE, "RGBA", PEER_PERSPECTIVE, .gain = 2},
     {LENS, "GRAY8", PEER_UNDISTORT, .gain = 2},
+    {LENS, "NV12"},
     {LENS, "RGBA", PEER_UNDISTORT, .gain = 2},
     {"cudacvtcolor to=rgb", "rggb", PEER_DEMOSAIC, .gain = 2},
     {"cudacvtcolor to=rgb", "rggb16le", PEER_DEMOSAIC_16, .gain = 2},
