@@ -142,9 +142,9 @@ def show_histogram() -> list[Panel]:
 
 
 def show_motion() -> list[Panel]:
-    frames = [draw_scene(car_x=-80), draw_scene(car_x=-80), SCENE]
-    mask = apply("cudamotion output=mask", *frames)
-    return [("earlier frames", frames[0]), ("input", SCENE), ("output=mask", mask)]
+    frames = [draw_scene(car_x=-80)] * 30 + [SCENE]
+    mask = apply("cudamotion method=mog2 output=mask", *frames)
+    return [("earlier frames", frames[0]), ("input", SCENE), ("method=mog2 output=mask", mask)]
 
 
 def show_pair() -> list[Panel]:
@@ -189,7 +189,7 @@ PICTURES: dict[str, Callable[[], list[Panel]]] = {
         "cudacvtcolor", SCENE, "to=gray", "to=hsv ! cudachannels select=1"
     ),
     "cudaequalize": lambda: compare(
-        "cudaequalize", GREY // 4 + 60, "method=histogram", "method=clahe"
+        "cudaequalize", GREY // 4 + 60, "method=histogram", "method=clahe clip-limit=4"
     ),
     "cudafilter2d": lambda: compare(
         "cudafilter2d", SCENE, 'kernel="0,-1,0; -1,5,-1; 0,-1,0"', 'kernel="-1,0; 0,1" delta=128'
