@@ -5,6 +5,7 @@
 #define MAX_NAMED_TYPES 16
 #define TENSOR_ADVICE                                                                              \
   "Put cudatensor last, or give it depth=f32 layout=interleaved for other elements to read"
+#define SPACE_ADVICE " If the matrix holds colours, say so in its caps, as with space=rgb."
 
 static char *name_types(const GcvTypeSet *types) {
   GString *text = g_string_new(NULL);
@@ -15,6 +16,11 @@ static char *name_types(const GcvTypeSet *types) {
   if (count > MAX_NAMED_TYPES)
     g_string_append_printf(text, " and %d more", count - MAX_NAMED_TYPES);
   return g_string_free(count ? text : g_string_append(text, "no raw frames"), FALSE);
+}
+
+/* cudacvtcolor cannot help with those. */
+static gboolean lacks_colors(const GcvType *type) {
+  return !type->video && type->space == GCV_SPACE_NONE && type->channels >= 3;
 }
 
 static GError *explain_refusal(const GcvNegotiation *self, const GcvType *in) {
@@ -31,8 +37,9 @@ static GError *explain_refusal(const GcvNegotiation *self, const GcvType *in) {
   g_autofree char *names = name_types(&taken);
   return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
                      "With these settings, %s cannot take %s. It takes %s. Put cudacvtcolor "
-                     "before it, or cudaarith depth=u8 with a scale to match.",
-                     self->element->name, gcv_type_name(in), names);
+                     "before it, or cudaarith depth=u8 with a scale to match.%s",
+                     self->element->name, gcv_type_name(in), names,
+                     lacks_colors(in) ? SPACE_ADVICE : "");
 }
 
 GError *gcv_explain_caps(const GcvNegotiation *self, GstPad *source_pad, const GstCaps *in) {
@@ -79,8 +86,12 @@ GError *gcv_explain_caps(const GcvNegotiation *self, GstPad *source_pad, const G
   else
     advice = g_strdup("asks for another size, rate or colorimetry. Add videoscale, videorate or "
                       "cudacvtcolor");
+  g_autoptr(GstPad) peer = gst_pad_get_peer(source_pad);
+  g_autoptr(GstElement) next = peer ? gst_pad_get_parent_element(peer) : NULL;
   return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
-                     "%s makes %s from %dx%d of %s, but what follows %s.", self->element->name,
-                     gcv_type_name(outputs.types[0]), format.width, format.height,
-                     gcv_type_name(format.type), advice);
+                     "%s makes %s from %dx%d of %s for %s, but what follows %s.%s",
+                     self->element->name, gcv_type_name(outputs.types[0]), format.width,
+                     format.height, gcv_type_name(format.type),
+                     next ? GST_OBJECT_NAME(next) : "its peer", advice,
+                     !has_type && lacks_colors(format.type) ? SPACE_ADVICE : "");
 }

@@ -46,7 +46,7 @@ static void equals_opencv(int variant) {
       const Layout layout = bits == 8 || size->x % 4 == 0 ? LAYOUT_DEFAULT : LAYOUT_PADDED;
       expect_mat_near(convert("cudacvtcolor to=rgb", mosaic, layout),
                       opencv_demosaic(mosaic->channels[0], order, FALSE), 0, "RGB");
-      /* OpenCV's vector path for 8 bits rounds its products, so 16 bits stand in for them. */
+      /* Older releases round each product for 8 bits, so 16 bits stand in for them. */
       const Mat *grey = opencv_demosaic(mat_convert(mosaic->channels[0], U16), order, TRUE);
       expect_mat_near(convert("cudacvtcolor to=gray", mosaic, layout),
                       mat_convert(grey, mosaic->depth), 0, "grey");
