@@ -82,7 +82,7 @@ static void expect_field(const GstStructure *message, const char *field, double 
 /* Recipes */
 
 static void privacy(int variant) {
-  const Box face = {100, 120, 96, 128}, zone = {480, 0, 160, 120}, elsewhere = {0, 300, WIDTH, 120};
+  const Box face = {100, 120, 96, 128}, zone = {480, 0, 160, 120}, elsewhere = {0, 300, WIDTH, 100};
   Recipe *recipe = recipe_new("Privacy");
   const Frame *scene = grainy("NV12");
   gst_buffer_add_video_region_of_interest_meta(recipe_add_frame(recipe, scene), "face", face.x,
