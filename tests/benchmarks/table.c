@@ -115,6 +115,8 @@ static const Row camera_table[] = {
     {TENSOR, "NV12", PEER_TENSOR, .gain = 3, .rows_sampled = 2},
     {"cudahistogram", "GRAY8", PEER_HISTOGRAM, .gain = 2, .waits = TRUE},
     {"cudahistogram", "RGBA", PEER_HISTOGRAM, .gain = 2, .waits = TRUE},
+    {"cudahistogram packed=true", "GRAY8", PEER_HISTOGRAM, .gain = 2, .waits = TRUE},
+    {"cudahistogram packed=true", "RGBA", PEER_HISTOGRAM, .gain = 2, .waits = TRUE},
     {"cudaequalize", "GRAY8", PEER_EQUALIZE, .gain = 2},
     {CANNY, "GRAY8", PEER_CANNY, .gain = 2},
     {CANNY, "GRAY8", PEER_CANNY, .gain = 2, .feed = FEED_TILED},
