@@ -106,6 +106,19 @@ static void clahe_large_tiles(int variant) {
         LAYOUT_DEFAULT);
 }
 
+/* With many blocks to a tile, and two frames in flight. */
+static void large_frames(int variant) {
+  test_skip_without_gpu();
+  const char *type = variant % 2 ? "GRAY16_LE" : "GRAY8";
+  const Frame *frames[] = {frame_random(type, 1920, 1080), dull_frame(type, 1920, 1080)};
+  const Operation operation = operation_of(&methods[variant / 2], NULL);
+  Rig *rig = rig_new(operation.description, NULL);
+  FOR_EACH (frame, frames)
+    rig_push(rig, *frame);
+  FOR_EACH (frame, frames)
+    expect_frame_equal(rig_pull(rig), operation_expected(&operation, *frame, &(Setup){0}));
+}
+
 static void changes_of_depth(int variant) {
   const char *const changes[][2] = {{"GRAY16_LE", "u8"}, {"NV12", "u16"}, {"RGB", "f32"}};
   FOR_EACH (change, changes)
@@ -189,6 +202,7 @@ static const TestCase cases[] = {
     {"frames_start_afresh", frames_start_afresh, 2 * N_METHODS},
     {"clahe_settings", clahe_settings, 2},
     {"clahe_large_tiles", clahe_large_tiles, 2},
+    {"large_frames", large_frames, 2 * N_METHODS},
     {"changes_of_depth", changes_of_depth, N_METHODS},
     {"min_max_of_every_depth", min_max_of_every_depth, N_DEPTHS},
     {"min_max_skips_nan", min_max_skips_nan},

@@ -125,6 +125,12 @@ static void after_other_elements(int variant) {
                     run_frame(before[variant], frame, NULL), default_bins(U8), NULL);
 }
 
+/* Only a large frame takes a GPU's threads around their loop twice. */
+static void large_frame(int variant) {
+  test_skip_without_gpu();
+  check(frame_random("RGBA", 1918, 1200), default_bins(U8), (Setup){LAYOUT_CROPPED}, NULL);
+}
+
 static void packed(int variant) {
   const Frame *frame = frame_random("NV12", 75, 31);
   Rig *rig = rig_new("cudahistogram packed=true bins=20", NULL);
@@ -159,6 +165,7 @@ static const TestCase cases[] = {
     {"frames_start_afresh", frames_start_afresh, 2},
     {"after_other_elements", after_other_elements, 3},
     {"packed", packed},
+    {"large_frame", large_frame},
     {"refusals", refusals},
 };
 TEST_MAIN(cases)
