@@ -43,7 +43,9 @@ class Result:
     def field(self, name: str) -> list[Any]:
         assert self.message
         array = self.message.get_array(name)[1]
-        return [array.get_nth(index) for index in range(array.n_values)]
+        items = [array.get_nth(index) for index in range(array.n_values)]
+        # A structure would be freed with the array.
+        return [item.copy() if isinstance(item, Gst.Structure) else item for item in items]
 
 
 def feed(source: Gst.Element, frames: Sequence[Picture]) -> None:
@@ -134,7 +136,8 @@ def outline_blobs() -> Picture:
 
 
 def show_histogram() -> list[Panel]:
-    counts = np.array(play("cudahistogram bins=32", GREY).field("histogram")[0].array)
+    result = play("cudahistogram bins=32 packed=true", GREY)
+    counts = np.frombuffer(result.field("histogram")[0].get_data(), np.uint32)
     chart, step = np.full_like(SCENE, 240), WIDTH // len(counts)
     for index, height in enumerate((counts * HEIGHT // counts.max()).astype(int)):
         chart[HEIGHT - height :, index * step : (index + 1) * step - 1] = INK
@@ -142,7 +145,7 @@ def show_histogram() -> list[Panel]:
 
 
 def show_motion() -> list[Panel]:
-    frames = [draw_scene(car_x=-80)] * 30 + [SCENE]
+    frames = [draw_scene(car_x=-90)] * 30 + [SCENE]
     mask = apply("cudamotion method=mog2 output=mask", *frames)
     return [("earlier frames", frames[0]), ("input", SCENE), ("method=mog2 output=mask", mask)]
 
@@ -189,7 +192,7 @@ PICTURES: dict[str, Callable[[], list[Panel]]] = {
         "cudacvtcolor", SCENE, "to=gray", "to=hsv ! cudachannels select=1"
     ),
     "cudaequalize": lambda: compare(
-        "cudaequalize", GREY // 4 + 60, "method=histogram", "method=clahe clip-limit=4"
+        "cudaequalize", GREY // 4 + 60, "method=histogram", "method=clahe tiles=4"
     ),
     "cudafilter2d": lambda: compare(
         "cudafilter2d", SCENE, 'kernel="0,-1,0; -1,5,-1; 0,-1,0"', 'kernel="-1,0; 0,1" delta=128'
