@@ -3,6 +3,7 @@ common_sources += files(
   'box-list.c',
   'boxes-gpu.c',
   'boxes.c',
+  'build-blur.c',
   'median.c',
   'network.c',
 )
