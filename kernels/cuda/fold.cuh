@@ -36,8 +36,7 @@ GCV_INLINE GcvTotal gcv_lane_at(const gcv_u32 *words, int pixel) {
   const gcv_u32 word = words[pixel / 4];
   return byte == 1 ? word : __byte_perm(word, words[(pixel + 2) / 4], 0x2200 + byte * 0x1111);
 #elif GCV_BYTES_TO_FLOAT
-  /* 2^23 + the byte, less 2^23: the conversion instruction is eight times as slow as this. */
-  return __uint_as_float(__byte_perm(words[pixel / 4], 0x4b000000, 0x7440 + pixel % 4)) - 8388608.F;
+  return gcv_get_as_float(words, pixel, 1);
 #else
   return (GcvTotal)GCV_TILE_GET(words, pixel * GCV_SAMPLE_SIZE);
 #endif

@@ -74,6 +74,12 @@ static void absurd_caps_are_refused(int variant) {
       {MATRIX(u128, 1, 4)},
       {MATRIX(u8, 2, 4) ",space=hsv", "space"},
       {"video/x-matrix,width=4,height=4", "depth"},
+      {MATRIX(f16, 1, 4), "cudatensor"},
+      {MATRIX(f32, 3, 4) ",space=rgb,layout=planar", "cudatensor"},
+      {MATRIX(u8, 3, 4) ",layout=planar", "planar"},
+      {"video/x-bayer,format=rggb,width=0,height=4", "1 to 16384"},
+      {"video/x-bayer,format=rggb11le,width=4,height=4"},
+      {"video/x-bayer,width=4,height=4", "Bayer format"},
       {"audio/x-raw,rate=8000"},
       {MATRIX(f64, 4, 16384), "4 GiB"},
       {MATRIX(f32, 4, 16384), "4 GiB"},
@@ -193,7 +199,16 @@ static void flawed_buffers_are_dropped(int variant) {
 }
 
 static void samples_need_no_alignment(int variant) {
-  const char *const descriptions[] = {BRIGHTEN, "cudablur", "cudaflip video-direction=90r"};
+  const char *const descriptions[] = {BRIGHTEN,
+                                      "cudablur",
+                                      "cudaflip video-direction=90r",
+                                      "cudablur type=median",
+                                      "cudablur type=bilateral",
+                                      "cudablur zones=1,1,20,9",
+                                      "cudaequalize method=min-max",
+                                      "cudaresize width=9",
+                                      "cudaresize width=99",
+                                      "cudawarp matrix=1,0.3,5.5;0,1,3"};
   const char *const types[] = {"GRAY16_LE", "f64c1"};
   const Frame *frame = frame_numbered(types[variant], WIDTH, HEIGHT, 0);
   FOR_EACH (description, descriptions) {

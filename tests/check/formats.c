@@ -1,9 +1,11 @@
 /* What holds for every element in every format. */
 #include "support/support.h"
 
-static const char *const need_no_setting[] = {"cudaarith",     "cudalut",        "cudathreshold",
-                                              "cudaflip",      "cudablur",       "cudasobel",
-                                              "cudalaplacian", "cudamorphology", "cudastats"};
+static const char *const need_no_setting[] = {
+    "cudaarith", "cudalut",     "cudathreshold",        "cudaflip",
+    "cudablur",  "cudasobel",   "cudalaplacian",        "cudamorphology",
+    "cudastats", "cudainrange", "cudaequalize",         "cudahistogram",
+    "cudablobs", "cudamotion",  "cudaresize width=101", "cudawarp matrix=1,0.1,0;0,1,0"};
 
 static void test_source_to_converter(int variant) {
   for (int i = 0; i < N_VIDEO_FORMATS; i++) {
@@ -42,6 +44,7 @@ static void nothing_turns_green(int variant) {
       "cudamorphology op=gradient",
       "cudamorphology border-value=0",
       "cudafilter2d kernel=-1,0,1",
+      "cudawarp matrix=1,0.3,5.5;0,1,3",
       "cudafilter2d kernel=1,1,1 delta=30 border=constant",
   };
   const Frame *grey = frame_random(formats[variant], 37, 19);
@@ -67,10 +70,15 @@ static void odd_sizes_stay_uniform(int variant) {
 }
 
 static void p010_keeps_its_low_bits_clear(int variant) {
-  const char *const descriptions[] = {"cudablur sigma=3",       "cudablur type=box ksize=3",
-                                      "cudasobel scale=0.1",    "cudathreshold",
-                                      "cudaarith op=not",       "cudaarith scale=0.7 delta=1",
-                                      "cudalaplacian delta=33", "cudafilter2d kernel=0.3,0.3,0.3"};
+  const char *const descriptions[] = {"cudablur sigma=3",
+                                      "cudablur type=box ksize=3",
+                                      "cudasobel scale=0.1",
+                                      "cudathreshold",
+                                      "cudawarp matrix=1,0.3,5.5;0,1,3",
+                                      "cudaarith op=not",
+                                      "cudaarith scale=0.7 delta=1",
+                                      "cudalaplacian delta=33",
+                                      "cudafilter2d kernel=0.3,0.3,0.3"};
   const Frame *frame = frame_random("P010_10LE", 37, 19);
   FOR_EACH (description, descriptions) {
     const Frame *got = run_frame(*description, frame, &(Setup){.downstream = caps_text(frame)});
@@ -81,8 +89,9 @@ static void p010_keeps_its_low_bits_clear(int variant) {
 }
 
 static void neutral_settings_change_nothing(int variant) {
-  const char *const descriptions[] = {"cudaarith", "cudalut", "cudaflip", "cudablur ksize=1",
-                                      "cudaarith op=add scalar=0"};
+  const char *const descriptions[] = {"cudaarith",  "cudalut",
+                                      "cudaflip",   "cudablur ksize=1",
+                                      "cudaresize", "cudaarith op=add scalar=0"};
   const char *const types[] = {"RGB", "I420", "u8c2"};
   FOR_EACH (description, descriptions) {
     FOR_EACH (type, types) {

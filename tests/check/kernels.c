@@ -14,7 +14,7 @@
 static const int architectures[] = {75, 80, 86, 90, 100, 120};
 
 static const struct {
-  const char *description, *type, *walk; /* part of the name of its kernels' file */
+  const char *description, *type, *walk; /* part of the name of its first kernel's file */
 } families[] = {
     {"cudacvtcolor to=hsv", "NV12", "map"},
     {"cudacvtcolor to=lab", "RGB", "map"},
@@ -38,7 +38,35 @@ static const struct {
     {"cudablur type=box ksize=15", "s16c1", "doubling"},
     {"cudacvtcolor to=rgba", "u8c1,space=rggb", "demosaic"},
     {"cudacvtcolor to=gray", "f32c1,space=gbrg", "demosaic"},
+    {"cudatensor width=15 height=15 fit=letterbox depth=f16", "NV12", "resize"},
+    {"cudainrange lower=9,9,9", "NV12", "map"},
+    {"cudahistogram", "RGB", "histogram"},
+    {"cudahistogram bins=999 range=1,9", "GRAY16_LE", "histogram"},
+    {"cudathreshold method=otsu", "GRAY16_LE", "otsu"},
+    {"cudaequalize", "GRAY8", "equalize"},
+    {"cudaequalize method=clahe", "GRAY8", "clahe"},
+    {"cudaequalize method=min-max depth=u8", "f32c3", "min-max"},
+    {"cudacanny", "GRAY8", "canny"},
+    {"cudacanny ksize=7 l2-gradient=true roi=1,1,9,9", "RGBA", "canny"},
+    {"cudablobs", "GRAY8", "blobs"},
+    {"cudablobs roi=1,1,9,9", "f32c3", "blobs"},
+    {"cudamotion", "NV12", "motion"},
+    {"cudamotion method=mog2 output=mask roi=1,1,9,9", "RGB", "motion"},
+    {"cudablur type=median ksize=3", "RGBA", "median-network"},
+    {"cudablur type=median ksize=5", "f64c1", "median-network"},
+    {"cudablur type=median ksize=31", "s16c1", "median-bits"},
+    {"cudablur type=bilateral", "RGB", "bilateral"},
+    {"cudablur type=bilateral ksize=31", "f64c4", "bilateral"},
+    {"cudablur zones=1,1,9,9", "NV12", "boxes"},
+    {"cudablur zones=1,1,9,9 sigma=9", "RGBA64_LE", "boxes"},
+    {"cudablur type=pixelate", "f32c3", "boxes"},
     {"cudaflip video-direction=90r", "NV12", "transpose"},
+    {"cudaresize width=99 height=99 fit=letterbox", "NV12", "resize"},
+    {"cudaresize width=9 interpolation=cubic", "RGB", "resize"},
+    {"cudaresize width=3 interpolation=area", "u16c3", "resize-passes"},
+    {"cudawarp matrix=1,0.1,0;0,1,0;0.01,0,1", "RGBA", "warp"},
+    {"cudawarp camera-matrix=9,0,4;0,9,4;0,0,1 model=fisheye interpolation=cubic border=reflect",
+     "f32c1", "warp"},
 };
 
 static void expect_compiles(const GcvKernel *kernel, int architecture) {
@@ -64,7 +92,7 @@ static void every_family(int index) {
   gcv_kernels_add(kernels, schedule, index % 2 * EVERY_FRAME, MULTIPROCESSORS);
   for (guint i = 0; i < kernels->len; i++) {
     const GcvKernel *kernel = kernels->pdata[i];
-    test_expect(strstr(kernel->file, families[index].walk), "It uses %s", kernel->file);
+    test_expect(i > 0 || strstr(kernel->file, families[index].walk), "It uses %s", kernel->file);
     /* NVRTC 12 does not know the newest two. */
     const int known =
         G_N_ELEMENTS(architectures) - 2 * (strstr(gcv_compiler_fingerprint(), " 12.") != NULL);

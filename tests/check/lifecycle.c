@@ -218,12 +218,17 @@ static GstPadProbeReturn dawdle(GstPad *pad, GstPadProbeInfo *info, gpointer unu
   return GST_PAD_PROBE_OK;
 }
 
+static void set_width(GstElement *element, GRand *random) {
+  g_object_set(element, "width", g_rand_boolean(random) ? 4 : 12, NULL);
+}
+
 static void properties_change_caps_at_any_moment(int variant) {
   const struct {
     const char *first, *second;
     void (*act)(GstElement *, GRand *);
   } changes[] = {{"cudaflip video-direction=horiz", "cudaflip video-direction=90r", set_direction},
-                 {"cudaarith delta=1 depth=u8", "cudaarith delta=1 depth=f32", set_depth}},
+                 {"cudaarith delta=1 depth=u8", "cudaarith delta=1 depth=f32", set_depth},
+                 {"cudaresize width=4", "cudaresize width=12", set_width}},
     *change = &changes[variant];
   const Frame *frame = frame_numbered("GRAY8", 8, 4, 0);
   const Frame *results[] = {frame_brightened(run_frame(change->first, frame, NULL)),
@@ -291,7 +296,7 @@ static const TestCase cases[] = {
     {"states_change_from_any_thread", states_change_from_any_thread},
     {"caps_arrive_while_stopping", caps_arrive_while_stopping},
     {"properties_change_together", properties_change_together, 2},
-    {"properties_change_caps_at_any_moment", properties_change_caps_at_any_moment, 2},
+    {"properties_change_caps_at_any_moment", properties_change_caps_at_any_moment, 3},
     {"blocked_sink_does_not_stop_stopping", blocked_sink_does_not_stop_stopping},
     {"history_leaves_the_source_its_only_buffer", history_leaves_the_source_its_only_buffer},
     {"dry_pool_does_not_stop_stopping", dry_pool_does_not_stop_stopping, 2},

@@ -10,7 +10,18 @@ static Frame *blurred(const Frame *frame, int size, double sigma) {
 }
 
 static void metadata_passes_through(int variant) {
-  const char *const descriptions[] = {"cudablur", "cudaarith", "cudaarith depth=f32", "cudastats",
+  const char *const descriptions[] = {"cudablur",
+                                      "cudaarith",
+                                      "cudaarith depth=f32",
+                                      "cudastats",
+                                      "cudatensor",
+                                      "cudaequalize",
+                                      "cudahistogram",
+                                      "cudacanny",
+                                      "cudamotion",
+                                      "cudamotion output=mask",
+                                      "cudablur type=median",
+                                      "cudablur regions=meta",
                                       "cudablur ! cudasobel"};
   const Frame *frame = frame_random("GRAY8", 37, 19);
   g_autoptr(GstCaps) clock = gst_caps_new_empty_simple("timestamp/x-ntp");

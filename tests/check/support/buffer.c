@@ -12,14 +12,18 @@ typedef struct {
 } Planes;
 
 static gboolean is_interleaved(const Frame *frame) {
-  return !frame_is_yuv(frame) && (!frame->video || frame->video->n_planes == 1);
+  return !frame_is_yuv(frame) && (frame->video ? frame->video->n_planes == 1 : !frame->is_planar);
 }
 
 static int plane_of(const Frame *frame, int channel) {
+  if (frame->is_planar)
+    return channel;
   return is_interleaved(frame) ? 0 : (int)frame->video->plane[channel];
 }
 
 static int step_of(const Frame *frame, int channel) {
+  if (frame->is_planar)
+    return depths[frame->depth].size;
   return is_interleaved(frame) ? frame->n_channels * depths[frame->depth].size
                                : frame->video->pixel_stride[channel];
 }
@@ -28,23 +32,27 @@ static Samples samples_of(const Frame *frame, int channel, const Planes *planes,
   const int plane = plane_of(frame, channel);
   const int size = depths[frame->depth].size;
   /* GStreamer puts the V of P010 at byte 1, which is half a sample early. */
-  const int first = is_interleaved(frame)
-                        ? channel * size
-                        : GST_ROUND_UP_N((int)frame->video->poffset[channel], size);
+  const int first = is_interleaved(frame) ? channel * size
+                    : frame->is_planar    ? 0
+                                       : GST_ROUND_UP_N((int)frame->video->poffset[channel], size);
   return (Samples){data + planes->offset[plane] + first, step_of(frame, channel),
                    planes->stride[plane]};
 }
 
 static Planes default_planes(const Frame *frame) {
-  Planes planes = {.n_planes = frame->video ? (int)frame->video->n_planes : 1};
+  Planes planes = {0};
   for (int c = 0; c < frame->n_channels; c++) {
     const int plane = plane_of(frame, c);
     const int row_bytes = frame->channels[c]->width * step_of(frame, c);
     planes.row_bytes[plane] = MAX(planes.row_bytes[plane], row_bytes);
     planes.rows[plane] = frame->channels[c]->height;
+    planes.n_planes = MAX(planes.n_planes, plane + 1);
   }
-  planes.stride[0] = planes.row_bytes[0];
-  planes.size = (gsize)planes.stride[0] * frame->height;
+  for (int p = 0; p < planes.n_planes; p++) {
+    planes.offset[p] = planes.size;
+    planes.stride[p] = planes.row_bytes[p];
+    planes.size += (gsize)planes.stride[p] * frame->height;
+  }
   if (frame->video) {
     GstVideoInfo info;
     gst_video_info_set_format(&info, frame->video->format, frame->width, frame->height);

@@ -37,6 +37,7 @@ static const Link links[] = {
     {LINKS_PER_PIXEL, "cudalut {gamma=<1:2>.<1:9> [A]|colormap={jet|viridis}} [R]"},
     {LINKS_PER_PIXEL, "cudathreshold type={binary|binary-inv|trunc|to-zero|to-zero-inv} "
                       "threshold=<20:160> [A] [R]"},
+    {LINKS_PER_PIXEL, "cudainrange lower={<0:99>|<0:99>,<0:99>,<0:99>} upper=<120:250> [A]"},
     {LINKS_PER_PIXEL, "cudachannels select={<0:2>|0,<0:1>|2,<0:1>,0|0,0,0|<0:3>,<0:2>,1,<0:3>}"},
     {LINKS_PER_PIXEL, "[C] to={gray|rgb|bgr|rgba|bgra}"},
     {LINKS_PER_PIXEL, "[C] to={hsv|hsv-full|hls|xyz|ycrcb|yuv}"},
@@ -52,12 +53,31 @@ static const Link links[] = {
                     "shape={rect|rect|cross|ellipse} ksize={2|3|3|5|9} {|||iterations=2} [B] [R]"},
     {LINKS_SPATIAL, "cudafilter2d kernel=\"{[T]|[T];[T];[T]|[T],[T],[T];[T],[T],[T]}\" "
                     "{|normalize=true} [B] [N] [D] [A] [R]"},
+    {LINKS_SPATIAL, "cudathreshold method={otsu|adaptive-{mean|gaussian} ksize={3|11}} [A] [R]"},
+    {LINKS_SPATIAL, "cudaequalize {|method=min-max|method=clahe tiles=<1:4>,<1:4>} [D] [A] [R]"},
+    {LINKS_SPATIAL,
+     "cudacanny threshold1=<10:90> threshold2=<90:400> {||ksize=5} {|l2-gradient=true} [A] [R]"},
+    {LINKS_SPATIAL, "cudablur type=median ksize={3|5|9} [B] [R]"},
+    {LINKS_SPATIAL, "cudablur type=bilateral ksize={3|5|11} sigma-color=<9:90> [B] [R]"},
+    {LINKS_SPATIAL, "cudablur {type=pixelate ksize=<2:20>|{|type=pixelate|sigma=<1:3>} "
+                    "zones=<0:9>,<0:9>,<1:60>,<1:30>} [R]"},
     {LINKS_SPATIAL, "cudaflip video-direction={horiz|vert|180} [R]"},
     {LINKS_SPATIAL, "cudaflip video-direction={90r|90l|ul-lr|ur-ll}"},
+    {LINKS_SPATIAL, "cudatensor layout=interleaved width=<1:70> height=<1:70> order={rgb|bgr|gray} "
+                    "fit={stretch|letterbox|crop} {|mean=0.5 std=0.01} [R]"},
+    {LINKS_SPATIAL, "cudaresize width=<1:200> {|height=<1:60>} fit={stretch|letterbox|crop} "
+                    "interpolation={nearest|linear|linear|area|cubic} [R]"},
+    {LINKS_SPATIAL, "cudawarp {matrix=0.9,0.<0:9>,<-9:9>;-0.<0:9>,1.1,<-9:9>{|;0.00<0:9>,0.01,1}|"
+                    "camera-matrix=<20:90>,0,30;0,50,9;0,0,1 distortion=-0.<0:4>,0.1,0,0.01 "
+                    "model={pinhole|fisheye}} interpolation={nearest|linear|cubic} [B] [R]"},
     {LINKS_BREAKING, "[C] ! {|[K] !|[K] ! [K] !} capsfilter caps=video/x-raw,format=[Y]"},
     {LINKS_BREAKING, "[C] ! [K] ! capsfilter caps=video/x-raw,format={YUY2|UYVY|NV12}"},
     {LINKS_BREAKING, "cudaarith op={absdiff|add-weighted|max|xor} operand=previous [R]"},
     {LINKS_BREAKING, "cudastats [M] {||operand=previous} [R]"},
+    {LINKS_BREAKING, "cudablobs connectivity={4|8} max-blobs=<1:9> [R]"},
+    {LINKS_BREAKING, "cudamotion method={average|mog2} {|threshold=<1:9>} [R]"},
+    {LINKS_BREAKING, "cudahistogram bins={4|256|300} {|range=10,200} [R]"},
+    {LINKS_BREAKING, "cudablend operand=previous weight=0.<1:9> [A] [R]"},
     {LINKS_BREAKING, "{identity|queue|tee|capsfilter}"},
     {LINKS_BREAKING, "tee name=t# ! cudapair name=p# t#. ! cudaflip video-direction=180 ! "
                      "p#.operand p#. ! cudaarith op={absdiff|add-weighted|min}"},
@@ -65,7 +85,7 @@ static const Link links[] = {
 
 static const Link paired = {
     .pattern = "{cudaarith op={add|subtract|absdiff|add-weighted|xor|lt|multiply scale=0.01} [D]|"
-               "cudachannels select={0,1|2,3,4|0,5,2,7}|cudastats [M]} [R]"};
+               "cudablend|cudachannels select={0,1|2,3,4|0,5,2,7}|cudastats [M]} [R]"};
 static const Link final_statistics = {.pattern = "cudastats [M] [R]"};
 
 int random_between(int low, int high) {

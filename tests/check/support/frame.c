@@ -51,7 +51,10 @@ static void read_video_type(Frame *frame, const char *format) {
 }
 
 static void read_matrix_type(Frame *frame, const GstStructure *structure) {
-  frame->depth = depth_from_name(gst_structure_get_string(structure, "depth"));
+  const char *depth = gst_structure_get_string(structure, "depth");
+  /* Halves are read as their bits. */
+  frame->depth = g_strcmp0(depth, "f16") == 0 ? U16 : depth_from_name(depth);
+  frame->is_planar = g_strcmp0(gst_structure_get_string(structure, "layout"), "planar") == 0;
   if (!gst_structure_get_int(structure, "channels", &frame->n_channels))
     test_abort("not a matrix: %s", gst_structure_to_string(structure));
 }

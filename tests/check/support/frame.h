@@ -10,6 +10,7 @@
 typedef struct {
   GstCaps *caps;
   const GstVideoFormatInfo *video; /* NULL for a matrix */
+  gboolean is_planar;              /* of a matrix */
   Depth depth;
   int width, height;
   /* In the order of per-channel lists: as in memory, padding included; Y, U, V for YUV. Packed RGB
