@@ -199,6 +199,15 @@ static void labels_the_operand(int variant) {
   expect_blobs(rig, blobs, binary->channels[0]);
 }
 
+static void blur_finds_the_boxes(int variant) {
+  const Frame *video = frame_random("RGB", 150, 70);
+  const Rect box = {101, 30, 40, 37};
+  const Frame *binary = frame_from_mat("GRAY8", region_of_channel(video, 0, &box, NULL));
+  expect_frame_equal(
+      run_frame("cudablobs ! cudablur ksize=9 regions=meta", video, &(Setup){.operand = binary}),
+      run_frame(test_format("cudablur ksize=9 %s", roi_settings(&box)), video, NULL));
+}
+
 static void after_other_elements(int variant) {
   const char *const chains[] = {"cudacvtcolor to=gray ! cudathreshold threshold=140",
                                 "cudacvtcolor to=gray ! cudathreshold ! cudamorphology op=open",
@@ -237,6 +246,7 @@ static const TestCase cases[] = {
     {"formats", formats, 7},
     {"regions", regions, 2},
     {"labels_the_operand", labels_the_operand},
+    {"blur_finds_the_boxes", blur_finds_the_boxes},
     {"after_other_elements", after_other_elements, 3},
     {"frames_between_intervals_have_no_regions", frames_between_intervals_have_no_regions},
     {"bad_settings", bad_settings},
