@@ -17,32 +17,11 @@ static const GstStructure *output_caps(Rig *rig) {
       test_keep_as(gst_pad_get_current_caps(rig->harness->sinkpad), gst_caps_unref), 0);
 }
 
-static gboolean has_string(const GstStructure *caps, const char *field, const char *value) {
-  return g_strcmp0(gst_structure_get_string(caps, field), value) == 0;
-}
-
-/* Reads a contiguous tensor as its caps describe it, into interleaved channels. f16 comes as bits.
- */
+/* With its channels interleaved. f16 comes as bits. */
 static Mat *pull_tensor(Rig *rig) {
-  GstMessage *error = rig_pop_error(rig);
-  gst_clear_buffer(&rig->output);
-  rig->output = gst_harness_try_pull(rig->harness);
-  if (error || !rig->output)
-    test_abort("%s", error ? message_error(error)->message : "no tensor");
-  const GstStructure *caps = output_caps(rig);
-  int width = 0, height = 0, channels = 0;
-  gst_structure_get(caps, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, "channels",
-                    G_TYPE_INT, &channels, NULL);
-  Mat *tensor = mat_new(has_string(caps, "depth", "f16") ? U16 : F32, channels, width, height);
-  const gsize size = depths[tensor->depth].size, bytes = mat_length(tensor) * size;
-  if (gst_buffer_get_size(rig->output) != bytes)
-    test_abort("%zu bytes are not a contiguous tensor", gst_buffer_get_size(rig->output));
-  gst_buffer_extract(rig->output, 0, tensor->data, bytes);
-  guint8 *planes = mat_copy(tensor)->data;
-  for (int c = 0; has_string(caps, "layout", "planar") && c < channels; c++)
-    samples_copy(mat_samples(tensor, c, 0, 0),
-                 (Samples){planes + c * bytes / channels, size, size * width}, (int)size, width,
-                 height);
+  Mat *tensor = frame_to_mat(rig_pull(rig));
+  test_expect(gst_buffer_get_size(rig->output) == mat_length(tensor) * depths[tensor->depth].size,
+              "it is not contiguous");
   return tensor;
 }
 
@@ -273,6 +252,12 @@ static void bad_settings(int variant) {
   }
 }
 
+static void plain_data_needs_a_space(int variant) {
+  const GError *error = run_to_error(variant ? "cudaflip ! cudatensor" : "cudatensor",
+                                     frame_random("f32c3", 8, 8), NULL);
+  test_expect(!error || strstr(error->message, "space=rgb"), "%s", error->message);
+}
+
 static const TestCase cases[] = {
     {"every_format", every_format, 4},
     {"orders_layouts_and_depths", orders_layouts_and_depths, 4},
@@ -284,5 +269,6 @@ static const TestCase cases[] = {
     {"takes_its_size_from_caps", takes_its_size_from_caps},
     {"others_read_interleaved_singles", others_read_interleaved_singles, 2},
     {"bad_settings", bad_settings},
+    {"plain_data_needs_a_space", plain_data_needs_a_space, 2},
 };
 TEST_MAIN(cases)
