@@ -7,7 +7,7 @@
 static int knob(const char *name, int usual) {
   return g_getenv(name) ? atoi(g_getenv(name)) : usual;
 }
-#define WARPS knob("GCV_DW", 4)
+#define WARPS 4
 #define ROWS knob("GCV_DR", 4)
 
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
@@ -15,7 +15,8 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
   kernel->file = "demosaic.cuh";
   kernel->block[0] = 32;
   kernel->block[1] = WARPS;
-  kernel->run = kernel->tile_run = knob("GCV_DN", MIN(kernel->run, kernel->tile_run));
+  kernel->run = kernel->tile_run =
+      knob("GCV_DN", routine->depth == GCV_U8 ? 8 : MIN(kernel->run, kernel->tile_run));
   gcv_define(kernel->definitions, "ROWS %d", ROWS);
   gcv_define(kernel->definitions, "OWN_LANES %d", OWN_LANES);
   gcv_define(kernel->definitions, "IS_REAL %d", gcv_depth_is_real(routine->depth));
