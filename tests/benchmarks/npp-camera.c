@@ -122,9 +122,13 @@ static NppStatus label(const NppCall *c) {
                                        nppiNormInf, c->scratch, c->stream));
   TRY(nppiCompressMarkerLabelsUF_32u_C1IR_Ctx(labels, step, c->size, c->size.width * c->size.height,
                                               &last, c->scratch, c->stream));
+  /* NPP copies a count for each contour to the host, even when it is asked for no contours. */
+  static Npp32u contour_counts[1 << 20];
+  if (last > (int)G_N_ELEMENTS(contour_counts))
+    return NPP_SIZE_ERROR;
   return nppiCompressedMarkerLabelsUFInfo_32u_C1R_Ctx(
       labels, step, c->size, last, (NppiCompressedMarkerLabelsInfo *)c->scratch, NULL, 0, NULL, 0,
-      NULL, NULL, NULL, NULL, NULL, c->stream);
+      NULL, labels, contour_counts, NULL, NULL, c->stream);
 }
 
 /* Counts the pixels that differ from a running average, and updates it. */
