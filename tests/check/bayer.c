@@ -105,7 +105,7 @@ static void reaches_every_target(int variant) {
   FOR_EACH (type, types) {
     const Setup setup = {.downstream = caps_text(frame_new(*type, 37, 19))};
     expect_frame_equal(run_frame("cudacvtcolor", mosaic, &setup),
-                       run_frame("cudacvtcolor", rgb, &setup));
+                       run_frame("cudacvtcolor backend=cpu", rgb, &setup));
   }
 }
 

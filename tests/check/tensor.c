@@ -32,7 +32,7 @@ static Mat *run_tensor(const char *description, const Frame *frame, const Setup 
 }
 
 static Mat *colors_of(const Frame *frame, const char *order) {
-  return frame_to_mat(run_frame(test_format("cudacvtcolor to=%s", order), frame, NULL));
+  return frame_to_mat(run_frame(test_format("cudacvtcolor backend=cpu to=%s", order), frame, NULL));
 }
 
 static void expect_normalized(const Mat *got, const Mat *picture, const Units *units) {
