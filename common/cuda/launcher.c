@@ -31,8 +31,7 @@ static CUresult start(const GcvStageLaunch *stage, int number, unsigned grid_x, 
                                  kernel->shared_bytes,
                                  gst_cuda_stream_get_handle(stage->stream),
                                  &overlap,
-                                 stage->device->architecture >= OVERLAPPING_ARCHITECTURE &&
-                                     !(kernel->stage->n_measures && getenv("K_NOPDL"))};
+                                 stage->device->architecture >= OVERLAPPING_ARCHITECTURE};
   nvtxRangePushA(kernel->stage->covers);
   const CUresult result = gcv_driver.cuLaunchKernelEx(&config, stage->functions[number],
                                                       (void **)&kernel->arguments->data, NULL);

@@ -48,6 +48,7 @@ if have_cuda
     'kernel-cache.c',
     'kernel.c',
     'launcher.c',
+    'layout.c',
     'mirror.c',
     'program.c',
     'queue.c',
@@ -55,5 +56,6 @@ if have_cuda
     'tabulation.c',
     'taps.c',
     'walk.c',
+    'window-walks.c',
   )
 endif
