@@ -28,16 +28,24 @@ struct GcvMirror {
   GstCudaStream *last_stream; /* one that is known to come after it */
 };
 
+/* Only after a success, since GStreamer tries a failed map again. */
+static CUresult note_order(GcvMirror *self, GstCudaStream *stream, CUresult result) {
+  if (result == CUDA_SUCCESS)
+    gst_mini_object_replace((GstMiniObject **)&self->last_stream, GST_MINI_OBJECT_CAST(stream));
+  return result;
+}
+
 static CUresult follow_last_use(GcvMirror *self, GstCudaStream *stream) {
   if (!self->last_use || self->last_stream == stream)
     return CUDA_SUCCESS;
-  gst_mini_object_replace((GstMiniObject **)&self->last_stream, GST_MINI_OBJECT_CAST(stream));
-  return gcv_driver.cuStreamWaitEvent(gst_cuda_stream_get_handle(stream), self->last_use, 0);
+  return note_order(
+      self, stream,
+      gcv_driver.cuStreamWaitEvent(gst_cuda_stream_get_handle(stream), self->last_use, 0));
 }
 
 static CUresult record_use(GcvMirror *self, GstCudaStream *stream) {
-  gst_mini_object_replace((GstMiniObject **)&self->last_stream, GST_MINI_OBJECT_CAST(stream));
-  return gcv_event_record(&self->last_use, gst_cuda_stream_get_handle(stream));
+  return note_order(self, stream,
+                    gcv_event_record(&self->last_use, gst_cuda_stream_get_handle(stream)));
 }
 
 static CUresult transfer(GcvMirror *self, gboolean uploads) {
