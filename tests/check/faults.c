@@ -131,12 +131,15 @@ static void fail_each_call(const char *source, const char *chain, gboolean is_re
 }
 
 static void any_call_may_fail(int variant) {
-  const gboolean is_real = variant / 2;
+  const gboolean is_real = variant / 3;
   if (is_real)
     test_skip_without_gpu();
   else
     stand_in_for(WORKING_MACHINE);
-  if (variant % 2)
+  if (variant % 3 == 2)
+    fail_each_call(numbered_source("GRAY8", WIDTH, HEIGHT, N_FRAMES),
+                   "cudamotion ! cudablur regions=meta on-missing=blur-all", is_real);
+  else if (variant % 3 == 1)
     fail_each_call(numbered_source("GRAY8", WIDTH, HEIGHT, N_FRAMES),
                    BRIGHTEN " ! identity ! cudaarith op=absdiff operand=previous ! queue", is_real);
   else
@@ -150,6 +153,6 @@ static const TestCase cases[] = {
     {"machine_lacks_something", machine_lacks_something, G_N_ELEMENTS(lacking)},
     {"older_nvrtc_serves", older_nvrtc_serves, 2},
     {"failed_compilation_is_not_repeated", failed_compilation_is_not_repeated},
-    {"any_call_may_fail", any_call_may_fail, 4},
+    {"any_call_may_fail", any_call_may_fail, 6},
 };
 TEST_MAIN(cases)

@@ -16,6 +16,7 @@ static void frames_move_only_when_needed(int variant) {
     int downloads;
   } chains[] = {
       {BRIGHTEN " ! fakesink", 0},
+      {CAMERA_CHAIN " ! fakesink", 0},
       {BRIGHTEN " ! queue ! " BRIGHTEN " ! identity ! " BRIGHTEN " ! fakesink", 0},
       {BRIGHTEN " ! tee name=t ! queue ! fakesink t. ! queue ! " BRIGHTEN " ! fakesink", 0},
       {BRIGHTEN " ! queue ! " BRIGHTEN " ! filesink location=/dev/null", N_FRAMES},
@@ -47,6 +48,19 @@ static void steady_stream_allocates_nothing(int on_device) {
   }
   test_expect(spy_counts().allocations == n_allocations, "%d more allocations",
               spy_counts().allocations - n_allocations);
+}
+
+static void camera_elements_allocate_nothing(int variant) {
+  test_skip_without_gpu();
+  Rig *rig = rig_new(CAMERA_CHAIN, NULL);
+  int n_allocations = 0;
+  for (int n = 0; n < 2 * N_FRAMES; n++) {
+    if (n == N_FRAMES)
+      n_allocations = spy_counts().allocations;
+    TEST_SCOPE;
+    rig_process(rig, frame_random("NV12", WIDTH, HEIGHT));
+  }
+  ck_assert_int_eq(spy_counts().allocations, n_allocations);
 }
 
 static void files_get_clean_rows(int variant) {
@@ -216,6 +230,7 @@ static void missing_device_is_an_error(int variant) {
 static const TestCase cases[] = {
     {"frames_move_only_when_needed", frames_move_only_when_needed},
     {"steady_stream_allocates_nothing", steady_stream_allocates_nothing, 2},
+    {"camera_elements_allocate_nothing", camera_elements_allocate_nothing},
     {"files_get_clean_rows", files_get_clean_rows},
     {"deep_copies_stay_on_the_device", deep_copies_stay_on_the_device},
     {"odd_chroma_survives_the_host", odd_chroma_survives_the_host},

@@ -7,8 +7,9 @@
 #define HEIGHT 48
 #define N_FRAMES 40
 #define TINY_SOURCE "videotestsrc ! video/x-raw,format=GRAY8,width=64,height=48"
-/* Brightens once, by way of a fused pair and a hand-over between threads. */
-#define CHAIN "cudaflip video-direction=vert ! cudaflip video-direction=vert ! queue ! " BRIGHTEN
+/* Brightens once, by way of a fused pair, routines and a hand-over between threads. */
+#define CHAIN                                                                                      \
+  "cudaflip video-direction=vert ! cudaflip video-direction=vert ! " WATCH " ! queue ! " BRIGHTEN
 
 static void caps_change_in_every_way(int is_fused) {
   const char *description = test_format("cudacvtcolor to=rgb fuse=%d ! cudaarith op=not", is_fused);
@@ -24,6 +25,21 @@ static void caps_change_in_every_way(int is_fused) {
     const Frame *expected = run_frame(description, *frame, NULL);
     for (int repeat = 0; repeat < 2; repeat++)
       expect_frame_equal(rig_process(rig, *frame), expected);
+  }
+}
+
+/* Neither a background nor held boxes outlive a flush or new caps. */
+static void camera_elements_start_afresh(int variant) {
+  const Frame *frames[] = {frame_random("NV12", WIDTH, HEIGHT), frame_random("NV12", WIDTH, HEIGHT),
+                           frame_random("GRAY8", HEIGHT, WIDTH),
+                           frame_random("NV12", WIDTH, HEIGHT)};
+  const char *description = variant ? "cudamotion method=mog2 output=mask" : CAMERA_CHAIN;
+  Rig *rig = rig_new(description, NULL);
+  FOR_EACH (frame, frames) {
+    expect_frame_equal(rig_process(rig, *frame), run_frame(description, *frame, NULL));
+    rig_process(rig, frame_random(frame_type(*frame), (*frame)->width, (*frame)->height));
+    if (frame == frames)
+      rig_flush(rig);
   }
 }
 
@@ -289,6 +305,7 @@ static void history_leaves_the_source_its_only_buffer(int variant) {
 
 static const TestCase cases[] = {
     {"caps_change_in_every_way", caps_change_in_every_way, 2},
+    {"camera_elements_start_afresh", camera_elements_start_afresh, 2},
     {"back_end_changes_while_playing", back_end_changes_while_playing},
     {"seeks_land_on_their_frames", seeks_land_on_their_frames},
     {"pauses_lose_no_frame", pauses_lose_no_frame},

@@ -13,6 +13,8 @@
 #define DEFAULT_FRAMES 100000
 #define N_ROUNDS 20
 #define SIZES_PER_ROUND 10
+#define N_CAMERA_ROUNDS 5
+#define CAMERA_FRAMES 100
 #define N_RESTARTS 200
 /* For a thread more or less, and the driver's own caches. */
 #define HEAP_SLACK (64 << 10)
@@ -67,6 +69,15 @@ static void stream_frames(Rig *rig, const Frame *frame, gint64 count, gboolean h
     gst_buffer_unref(gst_harness_push_and_pull(rig->harness, gst_buffer_copy(rig->input)));
 }
 
+/* What is freed only on stopping would also fill the machine. */
+static void expect_no_pile_up(Usage before, int round) {
+  const Usage after = measure_usage();
+  test_expect(round == 0 ||
+                  (after.heap - before.heap <= HEAP_SLACK && after.on_gpu <= before.on_gpu),
+              "%zd bytes of heap and %d things on the GPU pile up while playing",
+              after.heap - before.heap, after.on_gpu - before.on_gpu);
+}
+
 static void stream_round(int round, gboolean has_pixels) {
   const char *setting = g_getenv("CUDAVISION_SOAK_FRAMES");
   const gint64 total = setting ? g_ascii_strtoll(setting, NULL, 10) : DEFAULT_FRAMES;
@@ -85,16 +96,30 @@ static void stream_round(int round, gboolean has_pixels) {
     if (i == 1)
       before = measure_usage();
   }
-  /* What is freed only on stopping would also fill the machine. */
-  const Usage after = measure_usage();
-  test_expect(round == 0 ||
-                  (after.heap - before.heap <= HEAP_SLACK && after.on_gpu <= before.on_gpu),
-              "%zd bytes of heap and %d things on the GPU pile up while playing",
-              after.heap - before.heap, after.on_gpu - before.on_gpu);
+  expect_no_pile_up(before, round);
 }
 
 static void many_frames(int variant) {
   expect_flat(stream_round, N_ROUNDS, variant);
+}
+
+static void camera_round(int round, gboolean has_pixels) {
+  Rig *rig = rig_new(CAMERA_CHAIN, NULL);
+  const Frame *frame = frame_numbered("NV12", 32, 8, round);
+  Usage before = {0};
+  for (int i = 0; i < SIZES_PER_ROUND; i++) {
+    TEST_SCOPE;
+    stream_frames(rig, frame, CAMERA_FRAMES, FALSE);
+    while (rig_pop_element_message(rig))
+      continue;
+    if (i == 1)
+      before = measure_usage();
+  }
+  expect_no_pile_up(before, round);
+}
+
+static void many_camera_frames(int variant) {
+  expect_flat(camera_round, N_CAMERA_ROUNDS, variant);
 }
 
 static void restart_round(int round, gboolean has_pixels) {
@@ -105,6 +130,8 @@ static void restart_round(int round, gboolean has_pixels) {
       {{BRIGHTEN " ! queue ! cudastats"},
        {"tee name=t ! p.sink t. ! p.operand cudapair name=p ! cudaarith op=max ! " BRIGHTEN},
        {"cudaarith op=max operand=previous ! cudaarith op=min scalar=0 ! cudablur ksize=4", TRUE},
+       {WATCH " ! " BRIGHTEN},
+       {WATCH " ! cudablur regions=meta ! cudawarp matrix=1", TRUE},
        {BRIGHTEN " depth=f32 ! cudalut gamma=2", TRUE},
        {BRIGHTEN " ! cudablur cuda-device-id=9999", TRUE}},
     *cycle = &cycles[round % G_N_ELEMENTS(cycles)];
@@ -126,6 +153,7 @@ static void many_restarts(int variant) {
 
 /* The second variant runs the CUDA back end on the stand-in driver. */
 static const TestCase cases[] = {{"many_frames", many_frames, 2},
+                                 {"many_camera_frames", many_camera_frames, 2},
                                  {"many_restarts", many_restarts, 2}};
 
 int main(int argc, char **argv) {

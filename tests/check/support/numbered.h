@@ -6,6 +6,13 @@
 /* What tests of plumbing run. Its one kernel is quick to compile. */
 #define BRIGHTEN "cudaarith op=add scalar=3"
 #define BRIGHTENING 3
+/* Routines with state, workspaces and results, which leave the pixels as they are. */
+#define WATCH "cudamotion ! cudablobs ! cudahistogram"
+/* Every camera element. */
+#define CAMERA_CHAIN                                                                               \
+  WATCH " ! cudablur regions=meta ! cudaequalize ! cudablend operand=previous ! "                  \
+        "cudawarp matrix=1,0.1,0;0,1,0 ! cudaresize width=48 ! cudablur type=median ksize=3 ! "    \
+        "cudacanny ! cudainrange lower=9 ! cudatensor"
 
 /* Ramps that differ by channel and by number, and that leave room to brighten. */
 Frame *frame_numbered(const char *type, int width, int height, int number);
