@@ -77,6 +77,8 @@ struct GcvRoutine {
   gsize cpu_workspace_size, gpu_workspace_size;
   gsize state_size;  /* only for a reduction's routine */
   gsize result_size; /* likewise */
+  /* The host waits for each 64-bit word of the result, in place of gcv_finish_result(). */
+  gboolean result_comes_in_words;
 
   const GcvNode *outputs[GCV_MAX_CHANNELS]; /* made by gcv_routine_add() */
 };

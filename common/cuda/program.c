@@ -172,6 +172,10 @@ gboolean gcv_program_load(GcvProgram *program, GcvQueue *queue, const GcvSchedul
 /* The words of pinned memory that a stage's kernels write last. */
 static guint64 *awaited_words(const GcvProgram *program, const GcvKernel *kernel, int *count) {
   const GcvStage *stage = kernel->stage;
+  if (stage->routine && stage->routine->result_comes_in_words) {
+    *count = (int)(stage->routine->result_size / sizeof(guint64));
+    return (guint64 *)(program->results.pointer + stage->result_offset);
+  }
   const gboolean has_result = stage->routine && stage->routine->result_size;
   *count = has_result ? 1 : stage->n_measures * GCV_TALLY_WORDS;
   return has_result
