@@ -6,7 +6,7 @@
 #define MAX_UNROLLED 9
 #define RUN 4
 #define BLOCK_SIDE 16
-#define MAX_BAND_BYTES (40 * 1024)
+#define MAX_BAND_BYTES (36 * 1024)
 
 static gboolean is_small(const GcvRoutine *routine) {
   return routine->depth == GCV_F32 &&

@@ -103,7 +103,7 @@ static void find_row_of_means(const Job *job, int row) {
     gcv_fold_choose(GCV_FOLD_SUM, GCV_F64, GCV_F64)(
         columns, y > top, &(GcvTerm){read_reals(job, GCV_F64, left, y, width), 1}, 1, width);
 
-  const gsize first = box->first_cell + row * gcv_count_cells(boxes, box, 0);
+  const gsize first = box->first_cell + row * box->n_cells[0];
   for (int column = across.first, x = left; column < across.first + across.count; column++) {
     const int end = gcv_cell_start(boxes, box, 0, column + 1), area = (end - x) * (bottom - top);
     double sum = 0;

@@ -9,7 +9,7 @@
 /* As in median-bits.cuh. */
 #define BLOCK_COLUMNS 32
 #define TILE_COLUMNS 64
-#define BLOCK_ROWS 8
+#define WARPS 8
 
 static int sample_size(const GcvRoutine *routine) {
   return gcv_depths[routine->depth].size;
@@ -43,13 +43,19 @@ static void describe_network(const GcvRoutine *routine, GcvRoutineKernel *kernel
   gcv_define(kernel->definitions, "MEDIANS {%d, %d}", network->medians[0], network->medians[1]);
 }
 
+static int block_rows(const GcvRoutine *routine) {
+  return sample_size(routine) == 8 ? WARPS : 4 * WARPS;
+}
+
 static void describe_bits(const GcvRoutine *routine, GcvRoutineKernel *kernel) {
-  const int most_rows = MAX(routine->extent.height, 8) | 3;
+  const int most_rows = routine->extent.height <= 9 ? 9 : routine->extent.height | 3;
   kernel->file = "median-bits.cuh";
   kernel->block[0] = BLOCK_COLUMNS;
-  kernel->block[1] = BLOCK_ROWS;
+  kernel->block[1] = WARPS;
   kernel->run = 4;
-  kernel->shared_bytes = TILE_COLUMNS * (BLOCK_ROWS + most_rows - 1) * sample_size(routine);
+  kernel->shared_bytes =
+      TILE_COLUMNS * (block_rows(routine) + most_rows - 1) * sample_size(routine);
+  gcv_define(kernel->definitions, "ROWS %d", block_rows(routine));
   gcv_define(kernel->definitions, "MOST_ROWS %d", most_rows);
 }
 
@@ -63,7 +69,7 @@ static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
     launcher->launch(launcher, 0, 0, 0, NULL);
   else
     launcher->launch(launcher, 0, gcv_divide_up(routine->width, BLOCK_COLUMNS),
-                     gcv_divide_up(routine->height, BLOCK_ROWS), NULL);
+                     gcv_divide_up(routine->height, block_rows(routine)), NULL);
 }
 
 static const GcvRoutineKind kind = {

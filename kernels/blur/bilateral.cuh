@@ -10,6 +10,9 @@ typedef struct {
 } GcvSums;
 
 __shared__ gcv_f32 gcv_color_weights[GCV_HAS_TABLE ? 256 * GCV_TILES : 1];
+/* Of a large window, by distance down, and across from the margin. */
+#define GCV_TAP_COLUMNS (2 * GCV_BILATERAL_WEIGHTS)
+__shared__ __align__(16) GcvReal gcv_tap_weights[GCV_BILATERAL_WEIGHTS][GCV_TAP_COLUMNS];
 
 GCV_INLINE GcvReal gcv_weigh_color(const GcvArguments *a, GcvReal distance) {
 #if GCV_HAS_TABLE
@@ -29,24 +32,36 @@ GCV_INLINE void gcv_read_reals(const GcvTile *tile, int channel, int column, int
     reals[i] = GCV_TILE_GET(words, i * GCV_SAMPLE_SIZE);
 }
 
-/* The four taps from x, y of the window. `column` and `row` are those of the first in the tile. */
-GCV_INLINE void gcv_take_taps(const GcvArguments *a, const GcvTile *tile, int column, int row,
-                              int x, int y, GcvSums *sums) {
+GCV_INLINE GcvReal gcv_weigh_tap(const GcvArguments *a, int x, int y) {
+  return gcv_is_neighbour(x, y, GCV_REACH_X, GCV_REACH_Y)
+             ? GCV_TYPED(gcv_space_weight)(&a->parameters, x, y)
+             : 0;
+}
+
+/* The four taps from x, y of the window. `row` is theirs in the tile. */
+GCV_INLINE void gcv_take_taps(const GcvArguments *a, const GcvTile *tile, int row, int x, int y,
+                              GcvSums *sums) {
+  GcvReal weights[4];
+  GCV_EACH (k, 4)
+    weights[k] =
+        GCV_IS_SMALL ? gcv_weigh_tap(a, x + k, y) : gcv_tap_weights[abs(y)][tile->margin + x + k];
+  if (!GCV_IS_SMALL && weights[0] + weights[1] + weights[2] + weights[3] == 0)
+    return;
+  const int column = tile->margin + threadIdx.x * GCV_RUN + x;
   GcvReal samples[GCV_TILES][8];
   GCV_EACH (c, GCV_TILES)
     GCV_EACH (half, 2)
       gcv_read_reals(tile, c, column + 4 * half, row, samples[c] + 4 * half);
   GCV_EACH (k, 4) {
-    if (!gcv_is_neighbour(x + k, y, GCV_REACH_X, GCV_REACH_Y))
+    if (GCV_IS_SMALL ? !gcv_is_neighbour(x + k, y, GCV_REACH_X, GCV_REACH_Y) : weights[k] == 0)
       continue;
-    const GcvReal space_weight = GCV_TYPED(gcv_space_weight)(&a->parameters, x + k, y);
     GCV_EACH (i, GCV_RUN) {
       GcvReal differences[GCV_TILES], distance = 0;
       GCV_EACH (c, GCV_TILES) {
         differences[c] = samples[c][i + k] - sums->centres[c][i];
         distance = c ? distance + fabs(differences[c]) : fabs(differences[c]);
       }
-      const GcvReal weight = gcv_weigh_color(a, distance) * space_weight;
+      const GcvReal weight = gcv_weigh_color(a, distance) * weights[k];
       sums->weights[i] += weight;
       GCV_EACH (c, GCV_TILES)
         sums->sums[c][i] =
@@ -59,7 +74,7 @@ GCV_INLINE void gcv_take_window_row(const GcvArguments *a, const GcvTile *tile, 
                                     GcvSums *sums) {
 #pragma unroll(GCV_IS_SMALL ? 3 : 1)
   for (int x = -tile->margin; x <= GCV_REACH_X; x += 4)
-    gcv_take_taps(a, tile, tile->margin + threadIdx.x * GCV_RUN + x, row, x, y, sums);
+    gcv_take_taps(a, tile, row, x, y, sums);
 }
 
 GCV_INLINE GcvSums gcv_start_sums(void) {
@@ -102,6 +117,9 @@ GCV_KERNEL {
     gcv_emit_sums(a, x, top + row, &sums);
   }
 #else
+  for (int i = GCV_THREAD; i < GCV_TAP_COLUMNS * (GCV_REACH_Y + 1); i += GCV_THREADS)
+    gcv_tap_weights[i / GCV_TAP_COLUMNS][i % GCV_TAP_COLUMNS] =
+        gcv_weigh_tap(a, i % GCV_TAP_COLUMNS - margin, i / GCV_TAP_COLUMNS);
   const int y = min(top + (int)threadIdx.y, a->launch.height - 1);
   GcvFetchedTile fetched;
   gcv_u32 words[GCV_TILES][GCV_TILE_RUN_BYTES / 4];

@@ -12,23 +12,33 @@ GCV_INLINE void gcv_unpack_run(const gcv_u32 *words, GCV_RESULT *results) {
     results[i] = GCV_IS_PACKED ? words[i / 4] : GCV_TILE_GET(words, i * GCV_SAMPLE_SIZE);
 }
 
-GCV_INLINE void gcv_make_run(const GcvArguments *a, const GcvBox *box, int channel, int x, int y,
-                             GCV_RESULT *results) {
+/* A mean is always in range, and adding 1.5 * 2^23 rounds quicker than the instruction for it. */
+GCV_INLINE GCV_RESULT gcv_round_mean(GcvReal mean, int i) {
+  if (GCV_SAMPLE_SIZE > 2)
+    return gcv_saturate(mean);
+  const gcv_u32 bits = __float_as_uint(mean + 12582912.F);
+  return GCV_IS_PACKED ? (GCV_RESULT)(bits << i % 4 * 8) : (GCV_TILE_SAMPLE)bits;
+}
+
+GCV_INLINE void gcv_make_run(const GcvArguments *a, const GcvBox *box, int x, int y,
+                             GcvExchange *made) {
   if (GCV_FILL == GCV_FILL_WINDOW) {
-    gcv_u32 words[GCV_TILE_RUN_BYTES / 4];
-    gcv_read_run(gcv_window_result_at(a, channel, x, y), GCV_TILE_RUN_BYTES, words);
-    gcv_unpack_run(words, results);
+    GCV_EACH (c, GCV_TILES) {
+      gcv_u32 words[GCV_TILE_RUN_BYTES / 4];
+      gcv_read_run(gcv_window_result_at(a, c, x, y), GCV_TILE_RUN_BYTES, words);
+      gcv_unpack_run(words, made->results[c]);
+    }
     return;
   }
-  GcvReal samples[GCV_RUN];
+  GcvReal samples[GCV_RUN * GCV_TILES];
   if (GCV_FILL != GCV_FILL_WHITE)
     GCV_TYPED(gcv_fill_from_cells)
-    (&a->parameters, box, GCV_FILL == GCV_FILL_SPLINE,
-     (const GcvReal *)a->routine.workspace + channel, GCV_TILES, x, y, GCV_RUN, samples);
-  GCV_EACH (i, GCV_RUN) {
-    const GCV_TILE_SAMPLE sample = gcv_saturate(GCV_FILL == GCV_FILL_WHITE ? 255 : samples[i]);
-    results[i] = GCV_IS_PACKED ? (GCV_RESULT)((gcv_u32)sample << i % 4 * 8) : sample;
-  }
+    (&a->parameters, box, GCV_FILL == GCV_FILL_SPLINE, (const GcvReal *)a->routine.workspace,
+     GCV_TILES, x, y, GCV_RUN, samples);
+  GCV_EACH (c, GCV_TILES)
+    GCV_EACH (i, GCV_RUN)
+      made->results[c][i] =
+          gcv_round_mean(GCV_FILL == GCV_FILL_WHITE ? 255 : samples[i * GCV_TILES + c], i);
 }
 
 GCV_INLINE bool gcv_overlaps(const GcvEdges *edges, int x, int y, int width, int height) {
@@ -45,13 +55,12 @@ GCV_INLINE void gcv_fill_boxes(const GcvArguments *a, gcv_u64 near, int x, int y
     near ^= 1ULL << weakest;
     if (!gcv_overlaps(&box->edges, x, y, GCV_RUN, 1))
       continue;
-    GCV_EACH (c, GCV_TILES) {
-      GCV_RESULT made[GCV_RUN];
-      gcv_make_run(a, box, c, x, y, made);
+    GcvExchange made;
+    gcv_make_run(a, box, x, y, &made);
+    GCV_EACH (c, GCV_TILES)
       GCV_EACH (i, GCV_RUN)
         if (x + i >= box->edges.left && x + i < box->edges.right)
-          exchange->results[c][i] = made[i];
-    }
+          exchange->results[c][i] = made.results[c][i];
   }
 }
 

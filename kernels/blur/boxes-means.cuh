@@ -67,7 +67,7 @@ GCV_KERNEL {
   __syncthreads();
   if (thread > 0 || area == 0)
     return;
-  const int at = box->first_cell + row * gcv_count_cells(boxes, box, 0) + column;
+  const int at = box->first_cell + row * box->n_cells[0] + column;
   GCV_EACH (c, GCV_TILES) {
     for (int warp = 1; warp < threads / 32; warp++)
       sums[c] += warps[threadIdx.y + warp][c];

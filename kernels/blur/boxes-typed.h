@@ -22,50 +22,49 @@ GCV_INLINE GCV_T GCV_TYPED(gcv_fraction)(const GcvBoxes *boxes, const GcvBox *bo
   return (GCV_T)(2 * offset + (1 << boxes->shift[axis])) * (1 / (GCV_T)(2 * box->cell[axis]));
 }
 
-/* What a column of cells gives at row y. */
-GCV_INLINE GCV_T GCV_TYPED(gcv_read_cells)(const GcvBoxes *boxes, const GcvBox *box, bool is_smooth,
-                                           const GCV_T *means, int step, int column, int y) {
-  const int columns = gcv_count_cells(boxes, box, 0), rows = gcv_count_cells(boxes, box, 1);
-  const int row = gcv_cell_of(boxes, box, 1, y);
-  const int first = box->first_cell + GCV_MIN(GCV_MAX(column, 0), columns - 1);
-  GCV_T three[3];
+/* Moves on to a column of cells: keeps what it gives at row y, and what the two before it gave. */
+GCV_INLINE void GCV_TYPED(gcv_read_cells)(const GcvBoxes *boxes, const GcvBox *box, bool is_smooth,
+                                          const GCV_T *means, int n_channels, int column, int y,
+                                          GCV_T latest[][3]) {
+  const int row = gcv_cell_of(boxes, box, 1, y), columns = box->n_cells[0];
+  const int at = box->first_cell + row * columns + GCV_MIN(GCV_MAX(column, 0), columns - 1);
+  const int above = (row > 0 ? at - columns : at) * n_channels, middle = at * n_channels;
+  const int below = (row + 1 < box->n_cells[1] ? at + columns : at) * n_channels;
+  const GCV_T fraction =
+      GCV_TYPED(gcv_fraction)(boxes, box, 1, (y << boxes->shift[1]) - row * box->cell[1]);
   GCV_UNROLL
-  for (int k = !is_smooth; k <= 1 + is_smooth; k++) {
-    const int index = (first + GCV_MIN(GCV_MAX(row + k - 1, 0), rows - 1) * columns) * step;
-    three[k] = means[index];
+  for (int c = 0; c < n_channels; c++) {
+    const GCV_T three[] = {means[above + c], means[middle + c], means[below + c]};
+    latest[c][0] = latest[c][1];
+    latest[c][1] = latest[c][2];
+    latest[c][2] = is_smooth ? GCV_TYPED(gcv_between_cells)(three, fraction) : three[1];
   }
-  const int offset = (y << boxes->shift[1]) - row * box->cell[1];
-  return is_smooth
-             ? GCV_TYPED(gcv_between_cells)(three, GCV_TYPED(gcv_fraction)(boxes, box, 1, offset))
-             : three[1];
 }
 
-/* Makes `count` samples of a channel from x, y. Its means lie `step` apart. */
+/* Makes `count` pixels from x, y. They are interleaved, as the means are. */
 GCV_INLINE void GCV_TYPED(gcv_fill_from_cells)(const GcvBoxes *boxes, const GcvBox *box,
-                                               bool is_smooth, const GCV_T *means, int step, int x,
-                                               int y, int count, GCV_T *samples) {
+                                               bool is_smooth, const GCV_T *means, int n_channels,
+                                               int x, int y, int count, GCV_T *samples) {
   int column = gcv_cell_of(boxes, box, 0, x);
   int offset = (x << boxes->shift[0]) - column * box->cell[0];
-  GCV_T three[3] = {0, 0, 0};
+  GCV_T latest[4][3] = {{0}};
   GCV_UNROLL
-  for (int k = !is_smooth; k <= 1 + is_smooth; k++)
-    three[k] = GCV_TYPED(gcv_read_cells)(boxes, box, is_smooth, means, step, column + k - 1, y);
+  for (int k = -is_smooth; k <= is_smooth; k++)
+    GCV_TYPED(gcv_read_cells)(boxes, box, is_smooth, means, n_channels, column + k, y, latest);
   GCV_UNROLL
   for (int i = 0; i < count; i++, offset += 1 << boxes->shift[0]) {
-    if (offset >= box->cell[0]) {
+    if (i > 0 && offset >= box->cell[0]) {
       /* A cell of one pixel may hold no chroma. */
       const int skipped = offset >= 2 * box->cell[0] ? 2 : 1;
       offset -= skipped * box->cell[0];
       column += skipped;
-      three[0] = three[1];
-      three[1] = three[2];
-      three[1 + is_smooth] =
-          GCV_TYPED(gcv_read_cells)(boxes, box, is_smooth, means, step, column + is_smooth, y);
+      GCV_TYPED(gcv_read_cells)
+      (boxes, box, is_smooth, means, n_channels, column + is_smooth, y, latest);
     }
-    samples[i] =
-        is_smooth
-            ? GCV_TYPED(gcv_between_cells)(three, GCV_TYPED(gcv_fraction)(boxes, box, 0, offset))
-            : three[1];
+    const GCV_T fraction = GCV_TYPED(gcv_fraction)(boxes, box, 0, offset);
+    GCV_UNROLL
+    for (int c = 0; c < n_channels; c++)
+      *samples++ = is_smooth ? GCV_TYPED(gcv_between_cells)(latest[c], fraction) : latest[c][2];
   }
 }
 

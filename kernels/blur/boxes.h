@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
   GcvEdges edges;
   gcv_u16 cell[2];    /* width and height in pixels, whatever the subsampling */
+  gcv_u16 n_cells[2]; /* of its grid, across and down */
   gcv_s32 first_cell; /* of its grid, in the workspace */
   gcv_s32 end_block;  /* of the first kernel; its blocks follow those of the box before */
 } GcvBox;
@@ -50,10 +51,6 @@ GCV_INLINE int gcv_cell_of(const GcvBoxes *boxes, const GcvBox *box, int axis, i
   return (int)((gcv_u32)(sample << boxes->shift[axis]) / box->cell[axis]);
 }
 
-GCV_INLINE int gcv_count_cells(const GcvBoxes *boxes, const GcvBox *box, int axis) {
-  return gcv_cell_of(boxes, box, axis, boxes->size[axis] - 1) + 1;
-}
-
 GCV_INLINE int gcv_cell_start(const GcvBoxes *boxes, const GcvBox *box, int axis, int cell) {
   const int shift = boxes->shift[axis], sample = (cell * box->cell[axis] + shift) >> shift;
   return GCV_MIN(sample, boxes->size[axis]);
@@ -65,7 +62,7 @@ typedef struct {
 
 /* The cells whose means a box reads. */
 GCV_INLINE GcvSpan gcv_cells_of_box(const GcvBoxes *boxes, const GcvBox *box, int axis) {
-  const int reach = boxes->fill == GCV_FILL_SPLINE, all = gcv_count_cells(boxes, box, axis);
+  const int reach = boxes->fill == GCV_FILL_SPLINE, all = box->n_cells[axis];
   const GcvEdges *edges = &box->edges;
   const int first = gcv_cell_of(boxes, box, axis, axis ? edges->top : edges->left) - reach;
   const int last = gcv_cell_of(boxes, box, axis, (axis ? edges->bottom : edges->right) - 1) + reach;

@@ -8,7 +8,7 @@
 #define GCV_BITS (8 * GCV_SAMPLE_SIZE)
 #define GCV_COLUMNS 64
 #define GCV_MARGIN 16
-#define GCV_TILE_ROWS (GCV_BLOCK_Y + GCV_MOST_ROWS - 1)
+#define GCV_TILE_ROWS (GCV_ROWS + GCV_MOST_ROWS - 1)
 #define GCV_SIGN_BIT ((GCV_KEY)((gcv_u64)GCV_IS_SIGNED << (GCV_BITS - 1)))
 
 typedef uint2 GcvBitPlanes[GCV_BITS][GCV_TILE_ROWS];
@@ -27,7 +27,7 @@ GCV_INLINE void gcv_slice_tile(const GcvTile *tile, GcvBitPlanes planes) {
   }
 }
 
-GCV_INLINE GCV_KEY gcv_select_median(const GcvLaunch *launch, const GcvBitPlanes planes) {
+GCV_INLINE GCV_KEY gcv_select_median(const GcvLaunch *launch, const GcvBitPlanes planes, int top) {
   const int first_column = GCV_MARGIN + threadIdx.x - launch->anchor_x;
   gcv_u32 matching[GCV_MOST_ROWS];
   GCV_EACH (row, GCV_MOST_ROWS)
@@ -40,7 +40,7 @@ GCV_INLINE GCV_KEY gcv_select_median(const GcvLaunch *launch, const GcvBitPlanes
     gcv_u32 zeros[GCV_MOST_ROWS];
     int count = 0;
     GCV_EACH (row, GCV_MOST_ROWS) {
-      const uint2 bits = planes[bit][threadIdx.y + row];
+      const uint2 bits = planes[bit][top + row];
       zeros[row] = matching[row] & ~(gcv_u32)(((gcv_u64)bits.y << 32 | bits.x) >> first_column);
       count += __popc(zeros[row]);
     }
@@ -58,16 +58,19 @@ GCV_KERNEL {
   GCV_BEGIN(a);
   __shared__ GcvBitPlanes planes;
   GcvTile tile = gcv_tile_of_block(a, 32, GCV_MARGIN, GCV_COLUMNS);
-  tile.y = blockIdx.y * GCV_BLOCK_Y - a->launch.anchor_y;
-  tile.rows = GCV_BLOCK_Y + a->launch.window_height - 1;
+  tile.y = blockIdx.y * GCV_ROWS - a->launch.anchor_y;
+  tile.rows = GCV_ROWS + a->launch.window_height - 1;
   gcv_load_tile(a, &tile);
   gcv_slice_tile(&tile, planes);
   __syncthreads();
 
-  const GCV_KEY median = gcv_select_median(&a->launch, planes);
-  GcvExchange exchange;
-  GCV_EACH (i, GCV_RUN)
-    exchange.results[0][i] = gcv_result_of_key(__shfl_down_sync(~0U, median, i));
-  if (threadIdx.x % GCV_RUN == 0)
-    gcv_emit(a, blockIdx.x * 32 + threadIdx.x, blockIdx.y * GCV_BLOCK_Y + threadIdx.y, &exchange);
+#pragma unroll 1
+  for (int row = threadIdx.y; row < GCV_ROWS; row += GCV_BLOCK_Y) {
+    const GCV_KEY median = gcv_select_median(&a->launch, planes, row);
+    GcvExchange exchange;
+    GCV_EACH (i, GCV_RUN)
+      exchange.results[0][i] = gcv_result_of_key(__shfl_down_sync(~0U, median, i));
+    if (threadIdx.x % GCV_RUN == 0)
+      gcv_emit(a, blockIdx.x * 32 + threadIdx.x, blockIdx.y * GCV_ROWS + row, &exchange);
+  }
 }

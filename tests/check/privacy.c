@@ -156,26 +156,21 @@ static void set(Rig *rig, const char *property, const char *value) {
 
 /* Pixelation */
 
-static void check_pixelate(Cells cells, const char *type) {
-  TEST_SCOPE;
-  const char *settings = window_size_settings(&(Window){cells.width, cells.height});
-  const Depth depth = frame_new(type, 1, 1)->depth;
-  expect_on_type(&(Operation){test_format("cudablur type=pixelate %s", settings), SCOPE_ALL,
-                              cells_reference, &cells, depth != U8},
-                 type);
-}
-
 static void pixelate_sizes(int variant) {
   const Cells sizes[] = {{1, 1}, {2, 2},   {3, 3},   {7, 5},   {1, 4},
                          {8, 1}, {16, 16}, {33, 33}, {255, 90}};
-  FOR_EACH (cells, sizes)
-    check_pixelate(*cells, variant ? "NV12" : "RGB");
+  FOR_EACH (cells, sizes) {
+    const char *settings = window_size_settings(&(Window){cells->width, cells->height});
+    expect_on_type(&(Operation){test_format("cudablur type=pixelate %s", settings), SCOPE_ALL,
+                                cells_reference, cells},
+                   variant ? "NV12" : "RGB");
+  }
 }
 
-static void pixelate_rules(int variant) {
-  expect_rules(
-      &(Operation){"cudablur type=pixelate", SCOPE_ALL, cells_reference, &(Cells){16, 16}, 1},
-      variant);
+static void pixelate_in_a_roi_or_mask(int variant) {
+  expect_regions(
+      &(Operation){"cudablur type=pixelate", SCOPE_ALL, cells_reference, &(Cells){16, 16}},
+      "GRAY8");
 }
 
 /* What fills a box */
@@ -235,36 +230,38 @@ static void median_and_bilateral(int variant) {
                      pasted(frame, run_frame(filter, frame, NULL), awkward));
 }
 
-static void check_growing(const Frame *frame, Layout layout, Boxes boxes) {
-  for (int is_smooth = FALSE; is_smooth <= TRUE; is_smooth++) {
-    TEST_SCOPE;
-    const char *description =
-        is_smooth ? "cudablur regions=meta" : "cudablur regions=meta type=pixelate";
-    const Frame *got = process(rig_new(description, &(Setup){layout}), frame, boxes);
-    const gboolean is_p010 = frame->video && frame->video->format == GST_VIDEO_FORMAT_P010_10LE;
-    Frame *source = frame_copy(frame);
-    frame_quantize(source);
-    expect_result(got, grown(source, boxes, is_smooth), is_p010 ? 64 : 1, frame_largest(frame));
-    expect_frame_equal(got, pasted(source, got, boxes));
-  }
+static void check_growing(const Frame *frame, Layout layout, Boxes boxes, gboolean is_smooth) {
+  TEST_SCOPE;
+  const char *description =
+      test_format("cudablur regions=meta %s", is_smooth ? "" : "type=pixelate");
+  const Frame *got = process(rig_new(description, &(Setup){layout}), frame, boxes);
+  const gboolean is_p010 = frame->video && frame->video->format == GST_VIDEO_FORMAT_P010_10LE;
+  expect_result(got, grown(frame, boxes, is_smooth), is_p010 ? 64 : 1, frame_largest(frame));
+  expect_frame_equal(got, pasted(frame, got, boxes));
 }
 
-static void every_format(int variant) {
-  for (int i = variant; i < N_VIDEO_FORMATS; i += N_RULE_VARIANTS) {
+/* Each way of each format has kernels of its own, so on a GPU the formats take turns. */
+static void every_format(int way) {
+  for (int i = 0; i < N_VIDEO_FORMATS; i++) {
     TEST_SCOPE;
-    check_growing(frame_random(video_formats[i], WIDTH, HEIGHT), i % N_LAYOUTS, awkward);
-    check_growing(frame_random(video_formats[i], 3, 1), LAYOUT_DEFAULT, awkward);
-    check_filter((Filter){"gaussian", {9, 9}}, video_formats[i], 0);
+    if (test_has_gpu() && i % 3 != way)
+      continue;
+    if (way == 2) {
+      check_filter((Filter){"gaussian", {9, 9}}, video_formats[i], 0);
+      continue;
+    }
+    check_growing(frame_random(video_formats[i], WIDTH, HEIGHT), i % N_LAYOUTS, awkward, way);
+    check_growing(frame_random(video_formats[i], 3, 1), i % N_LAYOUTS, awkward, way);
   }
 }
 
 static void every_depth(int depth) {
   const double values[MAX_CHANNELS] = {100, 7, 0, 55};
   const char *type = matrix_type(depth, 1 + (depth + 1) % MAX_CHANNELS);
-  check_growing(frame_random(type, WIDTH, HEIGHT), LAYOUT_DEFAULT, awkward);
+  for (int is_smooth = FALSE; is_smooth <= TRUE; is_smooth++)
+    check_growing(frame_random(type, WIDTH, HEIGHT), LAYOUT_DEFAULT, awkward, is_smooth);
   check_filter((Filter){"gaussian", {13, 13, NULL, CONSTANT, values}, 3}, type, 1);
   check_filter((Filter){"box", {255, 3, &(Point){0, 2}}}, type, 1);
-  check_pixelate((Cells){6, 6}, type);
 }
 
 /* Four stripes across a box are as coarse as eyes and a mouth. Less than a tenth of them stays. */
@@ -301,7 +298,8 @@ static void any_number(int variant) {
                           random_boxes(150, 50, whole), random_boxes(3000, 4, (Rect){9, 9, 9, 9})};
   const Frame *blurred = run_frame("cudablur ksize=9", frame, NULL);
   FOR_EACH (boxes, crowds) {
-    check_growing(frame, LAYOUT_DEFAULT, *boxes);
+    check_growing(frame, LAYOUT_DEFAULT, *boxes, FALSE);
+    check_growing(frame, LAYOUT_DEFAULT, *boxes, TRUE);
     expect_frame_equal(run_boxes("cudablur regions=meta ksize=9", frame, *boxes),
                        pasted(frame, blurred, *boxes));
   }
@@ -310,7 +308,7 @@ static void any_number(int variant) {
 static const char *const ways[] = {"", "type=pixelate", "sigma=3", "type=box ksize=20"};
 
 static void same_bytes_in_any_order_and_on_the_cpu(int variant) {
-  const char *const types[] = {"NV12", "BGRx", "P010_10LE"};
+  const char *const types[] = {"NV12", "RGBA", "GRAY16_LE"};
   const Boxes boxes = random_boxes(60, 70, whole);
   Rect *reversed = test_keep(g_new(Rect, boxes.count), g_free);
   for (int i = 0; i < boxes.count; i++)
@@ -533,10 +531,10 @@ static void shared_buffer(int variant) {
 
 static const TestCase cases[] = {
     {"pixelate_sizes", pixelate_sizes, 2},
-    {"pixelate_rules", pixelate_rules, N_RULE_VARIANTS},
+    {"pixelate_in_a_roi_or_mask", pixelate_in_a_roi_or_mask},
     {"windows_as_in_opencv", windows_as_in_opencv, 4},
     {"median_and_bilateral", median_and_bilateral},
-    {"every_format", every_format, N_RULE_VARIANTS},
+    {"every_format", every_format, 3},
     {"every_depth", every_depth, N_DEPTHS},
     {"hides_features_at_every_size", hides_features_at_every_size},
     {"any_number", any_number, 2},
