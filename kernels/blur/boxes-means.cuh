@@ -68,9 +68,12 @@ GCV_KERNEL {
   if (thread > 0 || area == 0)
     return;
   const int at = box->first_cell + row * box->n_cells[0] + column;
-  GCV_EACH (c, GCV_TILES) {
-    for (int warp = 1; warp < threads / 32; warp++)
+#pragma unroll 1
+  for (int warp = 1; warp < threads / 32; warp++) {
+    GCV_EACH (c, GCV_TILES)
       sums[c] += warps[threadIdx.y + warp][c];
+  }
+  GCV_EACH (c, GCV_TILES) {
     ((GcvReal *)a->routine.workspace)[at * GCV_TILES + c] = (GcvReal)((gcv_f64)sums[c] / area);
   }
 }

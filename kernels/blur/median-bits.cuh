@@ -13,8 +13,13 @@
 
 typedef uint2 GcvBitPlanes[GCV_BITS][GCV_TILE_ROWS];
 
+/* The shuffle shows the compiler that the warp takes every branch together. */
+GCV_INLINE int gcv_warp(void) {
+  return __shfl_sync(~0U, threadIdx.y, 0);
+}
+
 GCV_INLINE void gcv_slice_tile(const GcvTile *tile, GcvBitPlanes planes) {
-  for (int row = threadIdx.y; row < tile->rows; row += GCV_BLOCK_Y) {
+  for (int row = gcv_warp(); row < tile->rows; row += GCV_BLOCK_Y) {
     const GCV_KEY left = gcv_key_of(*gcv_tile_at(tile, 0, threadIdx.x, row)) ^ GCV_SIGN_BIT;
     const GCV_KEY right = gcv_key_of(*gcv_tile_at(tile, 0, 32 + threadIdx.x, row)) ^ GCV_SIGN_BIT;
 #pragma unroll 8
@@ -65,7 +70,7 @@ GCV_KERNEL {
   __syncthreads();
 
 #pragma unroll 1
-  for (int row = threadIdx.y; row < GCV_ROWS; row += GCV_BLOCK_Y) {
+  for (int row = gcv_warp(); row < GCV_ROWS; row += GCV_BLOCK_Y) {
     const GCV_KEY median = gcv_select_median(&a->launch, planes, row);
     GcvExchange exchange;
     GCV_EACH (i, GCV_RUN)
