@@ -11,7 +11,8 @@ enum { LABEL, SEAMS, GATHER, N_KERNELS };
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
   const int run = MAX(kernel->tile_run, 8);
   if (number == LABEL) {
-    gcv_labels_describe_tiles(kernel, "blobs-label.cuh");
+    gcv_labels_describe_tiles(&((const GcvBlobs *)routine->parameters)->labels, kernel,
+                              "blobs-label.cuh");
     kernel->tile_run = run;
     gcv_define(kernel->definitions, "RUN_BITS gcv_u%d", run);
   } else if (number == SEAMS) {
@@ -45,9 +46,11 @@ const GcvRoutine *gcv_routine_blobs(const GcvNode *foreground, gboolean joins_di
                             gcv_blobs_cpu_workspace_size(foreground->width, max_blobs),
                         .result_size = sizeof(GcvBlobCounts) + max_blobs * sizeof(GcvBlob)};
 
-  const gsize most_in_tile = GCV_LABEL_TILE_PIXELS / MAX(blobs.min_area, joins_diagonals ? 4U : 2U);
-  const gsize records_of_tile = GCV_MAX_OPEN_PIECES + MIN(most_in_tile, blobs.max_blobs);
-  blobs.labels = gcv_labels_lay_out(&routine, joins_diagonals, records_of_tile);
+  const int width = GCV_ROW_BITS, height = GCV_BLOBS_TILE_HEIGHT;
+  const gsize most_in_tile = width * height / MAX(blobs.min_area, joins_diagonals ? 4U : 2U);
+  const gsize records_of_tile =
+      GCV_MAX_OPEN_PIECES(width, height) + MIN(most_in_tile, blobs.max_blobs);
+  blobs.labels = gcv_labels_lay_out(&routine, width, height, joins_diagonals, records_of_tile);
   const gsize n_records = 1 + gcv_labels_count_tiles(&blobs.labels) * records_of_tile;
   blobs.totals_at = gcv_workspace_add(&routine, sizeof(GcvBlobTotals));
   blobs.records_at = gcv_workspace_add(&routine, n_records * sizeof(GcvBlob));

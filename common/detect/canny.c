@@ -2,32 +2,21 @@
 
 #include "common/detect/labels.h"
 
-enum { GRADIENT, LABEL, SEAMS, OUTPUT, N_KERNELS };
-
-static void describe_gradient(const GcvRoutine *routine, GcvRoutineKernel *kernel) {
-  const GcvCanny *canny = routine->parameters;
-  kernel->file = "canny-gradient.cuh";
-  kernel->slides = TRUE;
-  kernel->run = 0;
-  /* Each pixel of each channel holds two columns of totals in registers. */
-  kernel->tile_run = routine->n_inputs * canny->ksize <= 5 ? 8 : 4;
-  if (g_getenv("X_RUN"))                             // KNOB
-    kernel->tile_run = atoi(g_getenv("X_RUN"));      // KNOB
-  if (g_getenv("X_BLOCKS"))                          // KNOB
-    kernel->min_blocks = atoi(g_getenv("X_BLOCKS")); // KNOB
-  gcv_define(kernel->definitions, "IS_L2 %d", canny->is_l2);
-}
+enum { LABEL, SEAMS, OUTPUT, N_KERNELS };
 
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
-  const int run = kernel->run;
-  if (number == GRADIENT) {
-    describe_gradient(routine, kernel);
-  } else if (number == LABEL) {
-    gcv_labels_describe_tiles(kernel, "canny-label.cuh");
+  const GcvCanny *canny = routine->parameters;
+  /* Longer ones would not divide a tile's width. */
+  const int run = MIN(kernel->run, 8);
+  if (number == LABEL) {
+    gcv_labels_describe_tiles(&canny->labels, kernel, "canny-label.cuh");
+    kernel->slides = TRUE;
+    kernel->tile_run = GCV_CANNY_RUN;
+    gcv_define(kernel->definitions, "IS_L2 %d", canny->is_l2);
   } else if (number == SEAMS) {
     gcv_labels_describe_seams(kernel);
   } else {
-    gcv_labels_describe_tiles(kernel, "canny-output.cuh");
+    gcv_labels_describe_tiles(&canny->labels, kernel, "canny-output.cuh");
     kernel->run = run;
     kernel->result_byte = "((i) % 4)";
   }
@@ -35,7 +24,6 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
 
 static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
   const GcvLabels *labels = &((const GcvCanny *)routine->parameters)->labels;
-  launcher->launch(launcher, GRADIENT, 0, 0, NULL);
   gcv_labels_launch_tiles(labels, launcher, LABEL);
   gcv_labels_launch_seams(labels, launcher, SEAMS);
   gcv_labels_launch_tiles(labels, launcher, OUTPUT);
@@ -65,10 +53,9 @@ const GcvNode *gcv_node_canny(const GcvNode *const *channels, int n_channels, in
   for (int c = 0; c < n_channels; c++)
     routine.inputs[c] = channels[c];
 
-  canny.labels = gcv_labels_lay_out(&routine, TRUE, GCV_MAX_OPEN_PIECES);
-  const gsize n_words = gcv_labels_count_tiles(&canny.labels) * GCV_LABEL_TILE_WORDS;
-  canny.peaks_at = gcv_workspace_add(&routine, n_words * 2 * sizeof(gcv_u32));
-  canny.verdicts_at = gcv_workspace_add(&routine, n_words * 2 * sizeof(gcv_u32));
-  canny.pieces_at = gcv_workspace_add(&routine, n_words * GCV_MAX_SEGMENTS);
+  canny.labels = gcv_labels_lay_out(&routine, GCV_CANNY_TILE_WIDTH, GCV_CANNY_TILE_HEIGHT, TRUE,
+                                    GCV_CANNY_OPEN_PIECES);
+  canny.verdicts_at =
+      gcv_workspace_add(&routine, gcv_labels_count_tiles(&canny.labels) * sizeof(GcvVerdicts));
   return gcv_routine_add(&routine)->outputs[0];
 }

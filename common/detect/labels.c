@@ -9,10 +9,11 @@ gsize gcv_workspace_add(GcvRoutine *routine, gsize size) {
   return offset;
 }
 
-GcvLabels gcv_labels_lay_out(GcvRoutine *routine, gboolean joins_diagonals, gsize labels_of_tile) {
+GcvLabels gcv_labels_lay_out(GcvRoutine *routine, int tile_width, int tile_height,
+                             gboolean joins_diagonals, gsize labels_of_tile) {
   const GcvNode *input = routine->inputs[0];
-  GcvLabels labels = {gcv_divide_up(input->width, GCV_LABEL_TILE_WIDTH),
-                      gcv_divide_up(input->height, GCV_LABEL_TILE_HEIGHT), joins_diagonals};
+  GcvLabels labels = {tile_width, tile_height, gcv_divide_up(input->width, tile_width),
+                      gcv_divide_up(input->height, tile_height), joins_diagonals};
   labels.n_facings = gcv_seam_beside(&labels, labels.tiles_across - 1);
   labels.facings_at = gcv_workspace_add(routine, labels.n_facings * sizeof(GcvFacing));
   const gsize n_labels = RESERVED_LABELS + gcv_labels_count_tiles(&labels) * labels_of_tile;
@@ -27,8 +28,10 @@ static void describe(GcvRoutineKernel *kernel, const char *file, int threads) {
   kernel->run = kernel->tile_run = 0;
 }
 
-void gcv_labels_describe_tiles(GcvRoutineKernel *kernel, const char *file) {
-  describe(kernel, file, GCV_LABEL_TILE_WORDS);
+void gcv_labels_describe_tiles(const GcvLabels *labels, GcvRoutineKernel *kernel,
+                               const char *file) {
+  describe(kernel, file, labels->tile_height * GCV_ROW_WORDS);
+  gcv_define(kernel->definitions, "LABEL_WIDTH %d", labels->tile_width);
 }
 
 void gcv_labels_launch_tiles(const GcvLabels *labels, GcvLauncher *launcher, int kernel) {

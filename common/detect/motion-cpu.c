@@ -70,7 +70,7 @@ void gcv_motion_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
   const gsize row_length = row.width * gcv_model_length(background->model, background->n_channels);
   row.mode_counts = (guint8 *)(row.models + row_length * routine->height);
 
-  GcvMotionCounts *total = run->memory.result;
+  GcvMotionCounts *total = gcv_motion_counts(run->memory.result);
   *total = (GcvMotionCounts){0};
   for (; row.y < routine->height; row.y++, row.models += row_length) {
     guint8 *moved = gcv_plane_row(&run->out[0], row.y);

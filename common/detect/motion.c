@@ -12,10 +12,6 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
   kernel->block[0] = THREADS;
   kernel->block[1] = 1;
   kernel->run = kernel->tile_run = GCV_MOTION_RUN;
-  if (g_getenv("X_THREADS"))                         // KNOB
-    kernel->block[0] = atoi(g_getenv("X_THREADS"));  // KNOB
-  if (g_getenv("X_BLOCKS"))                          // KNOB
-    kernel->min_blocks = atoi(g_getenv("X_BLOCKS")); // KNOB
   gcv_define(kernel->definitions, "MODEL %d", background->model);
   gcv_define(kernel->definitions, "CHANNELS %d", background->n_channels);
 }
@@ -23,7 +19,7 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
 static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
   GcvBackground background = *(const GcvBackground *)routine->parameters;
   background.rate = gcv_learning_rate(&background, launcher->age);
-  const int blocks = gcv_divide_up(count_runs(routine->inputs[0]), launcher->kernels[0].block[0]);
+  const int blocks = gcv_divide_up(count_runs(routine->inputs[0]), THREADS);
   launcher->launch(launcher, 0, MIN(blocks, launcher->resident_blocks[0]), 1, &background);
 }
 

@@ -86,7 +86,7 @@ static gboolean is_held(const Alarm *alarm, GstClockTime now, guint64 hold) {
 
 static void report(const GcvView *view, GstStructure *message) {
   const Settings *settings = (const Settings *)view->settings;
-  const GcvMotionCounts *counts = view->findings->results[0];
+  const GcvMotionCounts *counts = gcv_motion_counts(view->findings->results[0]);
   Alarm *alarm = view->memo;
   const double fraction = (double)counts->n_moved / MAX(counts->n_watched, 1);
   const gboolean moves = fraction > 0 && fraction >= settings->min_fraction;

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "portable.h"
+#include "routine.h"
 
 typedef enum { GCV_MODEL_AVERAGE, GCV_MODEL_MIXTURE } GcvModel;
 
@@ -20,10 +20,14 @@ typedef struct {
   gcv_u32 n_moved, n_watched;
 } GcvMotionCounts;
 
-/* A GPU's workspace. */
+/* The counts are so short that they take the place of the word that announces a result. */
+GCV_INLINE GcvMotionCounts *gcv_motion_counts(const void *result) {
+  return (GcvMotionCounts *)((const gcv_u8 *)result - GCV_RESULT_OFFSET);
+}
+
+/* A GPU's workspace. Each has a count, and above that how many blocks have added to it. */
 typedef struct {
-  gcv_u64 counts; /* GcvMotionCounts, in one word */
-  gcv_u32 n_finished;
+  gcv_u64 moved, watched;
 } GcvMotionTotals;
 
 /* A GPU's thread takes this many pixels, and a warp's models lie together, field by field. */

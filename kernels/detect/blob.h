@@ -4,6 +4,7 @@
 #include "labels.h"
 
 #define GCV_COORDINATE_BITS 14
+#define GCV_BLOBS_TILE_HEIGHT 64
 
 typedef struct {
   gcv_u32 area;

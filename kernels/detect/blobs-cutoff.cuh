@@ -1,11 +1,11 @@
-/* A block picks the largest of its threads' keys, by finding the least one's leading bytes. */
+/* A block picks the largest of some keys, by finding the least one's leading bytes. */
 #include "together.cuh"
 
 #define GCV_DIGITS 256
 #define GCV_DIGITS_OF_LANE (GCV_DIGITS / 32)
 
-/* The includer's: the thread's nth key, or 0 if that one does not count. */
-GCV_INLINE gcv_u64 gcv_key_at(const GcvArguments *a, int index);
+/* The includer's: the nth key, or 0 if that one does not count. */
+GCV_INLINE gcv_u64 gcv_key_at(const GcvArguments *a, gcv_u32 index);
 
 typedef struct {
   gcv_u64 least_key; /* above 0 */
@@ -20,11 +20,7 @@ GCV_INLINE void gcv_choose_digit(GcvCutoff *cutoff, const gcv_u32 *counts, int s
   gcv_u32 own = 0;
   GCV_EACH (i, GCV_DIGITS_OF_LANE)
     own += counts[highest - i];
-  gcv_u32 n_kept = own + (lane == 0 ? cutoff->n_above : 0);
-  GCV_EACH (bit, 5) {
-    const gcv_u32 higher = __shfl_up_sync(GCV_ALL_LANES, n_kept, 1 << bit);
-    n_kept += lane >= 1 << bit ? higher : 0;
-  }
+  const gcv_u32 n_kept = gcv_warp_running_sum(own + (lane == 0 ? cutoff->n_above : 0));
   gcv_u32 n_above = n_kept - own;
   if (n_above >= wanted || n_kept < wanted)
     return;
@@ -36,8 +32,9 @@ GCV_INLINE void gcv_choose_digit(GcvCutoff *cutoff, const gcv_u32 *counts, int s
   cutoff->n_above = n_above;
 }
 
-/* Keeps all keys if there is room. Otherwise it keeps at least those wanted. Has barriers. */
-GCV_INLINE GcvCutoff gcv_find_cutoff(const GcvArguments *a, int n_own, gcv_u32 wanted,
+/* Keeps all keys if there is room. Otherwise it keeps at least those wanted. It reads them only
+ * after a barrier. */
+GCV_INLINE GcvCutoff gcv_find_cutoff(const GcvArguments *a, gcv_u32 length, gcv_u32 wanted,
                                      gcv_u32 room) {
   __shared__ GcvCutoff shared;
   __shared__ gcv_u32 counts[GCV_DIGITS];
@@ -46,7 +43,7 @@ GCV_INLINE GcvCutoff gcv_find_cutoff(const GcvArguments *a, int n_own, gcv_u32 w
     shared = cutoff;
   __syncthreads();
   gcv_u32 n_keys = 0;
-  for (int i = 0; i < n_own; i++)
+  GCV_EACH_OF_BLOCK (i, length)
     n_keys += gcv_key_at(a, i) != 0;
   n_keys = gcv_warp_sum(n_keys);
   if (GCV_THREAD % 32 == 0 && n_keys)
@@ -58,7 +55,7 @@ GCV_INLINE GcvCutoff gcv_find_cutoff(const GcvArguments *a, int n_own, gcv_u32 w
     if (GCV_THREAD < GCV_DIGITS)
       counts[GCV_THREAD] = 0;
     __syncthreads();
-    for (int i = 0; i < n_own; i++) {
+    GCV_EACH_OF_BLOCK (i, length) {
       const gcv_u64 key = gcv_key_at(a, i), digit = (key ^ cutoff.least_key) >> shift;
       if (key && digit < GCV_DIGITS)
         atomicAdd(&counts[digit], 1);

@@ -20,12 +20,8 @@ GCV_INLINE void gcv_gather_pieces(const GcvArguments *a, gcv_u32 n_records) {
   }
 }
 
-GCV_INLINE gcv_u32 gcv_label_at(int index) {
-  return 1 + index * GCV_THREADS + GCV_THREAD;
-}
-
-GCV_INLINE gcv_u64 gcv_key_at(const GcvArguments *a, int index) {
-  const GcvBlob *record = GCV_WORKSPACE(GcvBlob, records_at) + gcv_label_at(index);
+GCV_INLINE gcv_u64 gcv_key_at(const GcvArguments *a, gcv_u32 index) {
+  const GcvBlob *record = GCV_WORKSPACE(GcvBlob, records_at) + 1 + index;
   const gcv_u64 key = gcv_blob_key(record->area, record->first);
   return record->area >= a->parameters.min_area ? key : 0;
 }
@@ -36,17 +32,17 @@ GCV_INLINE gcv_u32 gcv_list_largest(const GcvArguments *a, gcv_u32 n_records, Gc
   if (GCV_THREAD == 0)
     n_finalists = 0;
   const gcv_u32 max_blobs = a->parameters.max_blobs;
-  const int n_own = (n_records + GCV_THREADS - 1 - GCV_THREAD) / GCV_THREADS;
-  const GcvCutoff cutoff = gcv_find_cutoff(a, n_own, max_blobs, max_blobs + GCV_SPARE_FINALISTS);
+  const GcvCutoff cutoff =
+      gcv_find_cutoff(a, n_records, max_blobs, max_blobs + GCV_SPARE_FINALISTS);
   GcvFinalist *finalists = GCV_WORKSPACE(GcvFinalist, finalists_at);
-  for (int i = 0; i < n_own; i++) {
-    const GcvFinalist finalist = {gcv_key_at(a, i), gcv_label_at(i)};
+  GCV_EACH_OF_BLOCK (i, n_records) {
+    const GcvFinalist finalist = {gcv_key_at(a, i), 1 + i};
     if (finalist.key >= cutoff.least_key)
       finalists[atomicAdd(&n_finalists, 1)] = finalist;
   }
   __syncthreads();
 
-  for (gcv_u32 i = GCV_THREAD; i < cutoff.n_kept; i += GCV_THREADS) {
+  GCV_EACH_OF_BLOCK (i, cutoff.n_kept) {
     const GcvFinalist own = finalists[i];
     gcv_u32 rank = 0;
     for (gcv_u32 other = 0; other < cutoff.n_kept; other++)

@@ -5,7 +5,7 @@
 
 #define GCV_PASSES (32 / GCV_TILE_RUN)
 
-__shared__ gcv_u32 gcv_labels_before, gcv_n_labels;
+__shared__ gcv_u32 gcv_tile_words[GCV_THREADS], gcv_labels_before, gcv_n_labels;
 
 /* A note is first a piece's area and GCV_NOTE_OPEN, and in the end its number in the tile, or 0. */
 GCV_INLINE gcv_u32 gcv_label_of_note(gcv_u32 note) {
@@ -40,35 +40,31 @@ GCV_INLINE gcv_u32 gcv_load_word(const GcvArguments *a) {
 }
 
 /* Of a piece that is a whole blob, and large enough. Nodes are in the order of positions. */
-GCV_INLINE gcv_u64 gcv_key_at(const GcvArguments *a, int index) {
-  const gcv_u32 node = GCV_THREAD * GCV_NODES_OF_WORD + index, note = gcv_note_of(node);
+GCV_INLINE gcv_u64 gcv_key_at(const GcvArguments *a, gcv_u32 node) {
+  const gcv_u32 note = gcv_note_of(node);
   return note >= a->parameters.min_area && note < GCV_NOTE_OPEN ? gcv_blob_key(note, node) : 0;
 }
 
-GCV_INLINE GcvBlob gcv_blob_of_segment(gcv_u32 segment) {
-  const int2 place = gcv_place_in_frame(32 * GCV_THREAD);
-  return gcv_blob_of_stretch(place.x + __ffs(segment) - 1, place.y, __popc(segment));
+GCV_INLINE GcvBlob gcv_blob_of_node(gcv_u32 node) {
+  const GcvStretch stretch = gcv_stretch_of(node);
+  const int2 place = gcv_place_in_frame(stretch.start);
+  return gcv_blob_of_stretch(place.x, place.y, stretch.end - stretch.start);
 }
 
-/* Turns each root's note into its number, and starts its record. */
-GCV_INLINE void gcv_start_records(const GcvArguments *a, gcv_u32 word, gcv_u64 least_key) {
-  GCV_EACH_SEGMENT(segment, node, word) {
-    const gcv_u32 note = gcv_note_of(node);
-    if (!note)
-      continue;
-    const bool is_kept =
-        note & GCV_NOTE_OPEN || gcv_key_at(a, node - GCV_THREAD * GCV_NODES_OF_WORD) >= least_key;
-    const gcv_u32 number = is_kept ? atomicAdd(&gcv_n_labels, 1) + 1 : 0;
-    gcv_set_note(node, number);
-    if (!is_kept)
-      continue;
-    GcvBlob record = gcv_blob_of_segment(segment);
-    record.area = note % GCV_NOTE_OPEN;
-    record.sum_x = record.sum_y = 0;
-    const gcv_u32 label = gcv_label_of_note(number);
-    GCV_WORKSPACE(GcvBlob, records_at)[label] = record;
-    GCV_WORKSPACE(gcv_u32, labels.parents_at)[label] = label;
-  }
+/* Turns a root's note into its number, and starts its record. */
+GCV_INLINE void gcv_start_record(const GcvArguments *a, gcv_u32 root, gcv_u64 least_key) {
+  const gcv_u32 note = gcv_note_of(root);
+  const bool is_kept = note & GCV_NOTE_OPEN || gcv_key_at(a, root) >= least_key;
+  const gcv_u32 number = is_kept ? atomicAdd(&gcv_n_labels, 1) + 1 : 0;
+  gcv_set_note(root, number);
+  if (!is_kept)
+    return;
+  GcvBlob record = gcv_blob_of_node(root);
+  record.area = note % GCV_NOTE_OPEN;
+  record.sum_x = record.sum_y = 0;
+  const gcv_u32 label = gcv_label_of_note(number);
+  GCV_WORKSPACE(GcvBlob, records_at)[label] = record;
+  GCV_WORKSPACE(gcv_u32, labels.parents_at)[label] = label;
 }
 
 GCV_KERNEL {
@@ -76,19 +72,17 @@ GCV_KERNEL {
   __shared__ gcv_u32 n_open;
   if (GCV_THREAD == 0)
     n_open = gcv_n_labels = 0;
-  const gcv_u32 word = gcv_load_word(a);
-  gcv_find_pieces(a, word);
-  GCV_EACH_SEGMENT(segment, node, word)
-  atomicAdd(&gcv_nodes[gcv_root_of(node)], __popc(segment) << GCV_NOTE_SHIFT);
-  const GcvRim rim = gcv_open_rim(a);
-  __syncthreads();
+  const gcv_u32 n_nodes = gcv_find_pieces(a, gcv_load_word(a));
+  GCV_EACH_OF_BLOCK (node, n_nodes) {
+    const GcvStretch stretch = gcv_stretch_of(node);
+    const gcv_u32 root = gcv_point_at_root(node);
+    atomicAdd(&gcv_nodes[root], (stretch.end - stretch.start) << GCV_NOTE_SHIFT);
+    if (gcv_is_open(stretch) && !(gcv_flag_root(root, GCV_NOTE_OPEN) & GCV_NOTE_OPEN))
+      atomicAdd(&n_open, 1);
+  }
 
-  GCV_EACH_SEGMENT(segment, node, word)
-  if (gcv_note_of(node) & GCV_NOTE_OPEN)
-    atomicAdd(&n_open, 1);
   const gcv_u32 max_blobs = a->parameters.max_blobs;
-  const GcvCutoff cutoff =
-      gcv_find_cutoff(a, __popc(gcv_segment_starts(word)), max_blobs, max_blobs);
+  const GcvCutoff cutoff = gcv_find_cutoff(a, n_nodes, max_blobs, max_blobs);
   if (GCV_THREAD == 0 && n_open + cutoff.n_kept > 0) {
     GcvBlobTotals *totals = GCV_WORKSPACE(GcvBlobTotals, totals_at);
     gcv_labels_before = atomicAdd(&totals->n_records, n_open + cutoff.n_kept);
@@ -96,15 +90,15 @@ GCV_KERNEL {
       atomicAdd(&totals->n_unrecorded, cutoff.n_keys - cutoff.n_kept);
   }
   __syncthreads();
-  gcv_start_records(a, word, cutoff.least_key);
+  GCV_EACH_OF_BLOCK (node, n_nodes)
+    if (gcv_note_of(node))
+      gcv_start_record(a, node, cutoff.least_key);
   __syncthreads();
 
-  gcv_label_rim(&rim);
-  gcv_u32 node = GCV_THREAD * GCV_NODES_OF_WORD;
-  for (gcv_u32 rest = word; __any_sync(GCV_ALL_LANES, rest); node++) {
-    const gcv_u32 segment = gcv_first_segment(rest);
-    gcv_add_to_record(a, segment ? gcv_label_of_note(gcv_note_of(gcv_root_of(node))) : 0,
-                      gcv_blob_of_segment(segment), false);
-    rest ^= segment;
+  gcv_label_rim(a);
+  for (gcv_u32 node = GCV_THREAD; node / 32 * 32 < n_nodes; node += GCV_THREADS) {
+    const gcv_u32 own = min(node, n_nodes - 1);
+    gcv_add_to_record(a, node == own ? gcv_label_of_note(gcv_note_of(gcv_root_of(own))) : 0,
+                      gcv_blob_of_node(own), false);
   }
 }

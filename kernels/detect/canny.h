@@ -9,19 +9,43 @@
 
 #define GCV_MAX_CANNY_WINDOW 7
 
+/* A GPU's tile is one strip of strip.cuh wide, and has this many rows for each of its four warps.
+ */
+#define GCV_CANNY_RUN 4
+#define GCV_CANNY_TILE_WIDTH (30 * GCV_CANNY_RUN)
+#define GCV_CANNY_WARP_ROWS 8
+#define GCV_CANNY_TILE_HEIGHT (4 * GCV_CANNY_WARP_ROWS)
+#define GCV_CANNY_OPEN_PIECES GCV_MAX_OPEN_PIECES(GCV_CANNY_TILE_WIDTH, GCV_CANNY_TILE_HEIGHT)
+
 /* On a GPU, all pieces that have a strong pixel share a label. It is the lowest, and so the root of
  * whatever it joins. The weak, open pieces of each tile follow. */
 #define GCV_STRONG_LABEL 1
 #define GCV_FIRST_WEAK_LABEL 2
+
+/* A note is a label that counts within its tile. */
+GCV_INLINE gcv_u32 gcv_canny_label(gcv_u32 tile, gcv_u32 note) {
+  return note + (note >= GCV_FIRST_WEAK_LABEL ? tile * GCV_CANNY_OPEN_PIECES : 0);
+}
+
+/* A stretch of a weak, open piece. */
+typedef struct __attribute__((aligned(4))) {
+  gcv_u16 start;
+  gcv_u8 length, note;
+} GcvUndecided;
+
+/* What a tile can tell by itself. */
+typedef struct {
+  gcv_u32 edges[GCV_CANNY_TILE_HEIGHT * GCV_ROW_WORDS];
+  gcv_u32 n_undecided;
+  GcvUndecided undecided[GCV_CANNY_TILE_HEIGHT * GCV_MAX_STRETCHES];
+} GcvVerdicts;
 
 typedef struct {
   int ksize, is_l2;
   int low, high; /* in the units of gcv_gradient() */
 
   GcvLabels labels;
-  gcv_u64 peaks_at;    /* rows of whole tiles; for 8 pixels a byte of peaks, then of strong ones */
-  gcv_u64 verdicts_at; /* for each word of each tile, its edges and its undecided pixels */
-  gcv_u64 pieces_at;   /* and for each undecided segment, a byte: which of the tile's open pieces */
+  gcv_u64 verdicts_at; /* of each tile */
 } GcvCanny;
 
 typedef struct {

@@ -1,143 +1,155 @@
-/* Finds the connected pieces of a block's tile, in shared memory. Each segment is a node of a
- * union-find. Nodes are in row order, so a piece's root holds its first pixel. */
-#include "label-words.cuh"
+/* Finds the connected pieces of a block's tile, in shared memory. Each stretch is a node of a
+ * union-find. Nodes are numbered in row order and without gaps, so threads share them evenly, and a
+ * piece's root holds its first pixel. */
+#include "label-bits.cuh"
 #include "union-find.h"
 
+#define GCV_MAX_NODES (GCV_LABEL_HEIGHT * GCV_MAX_STRETCHES)
 /* Once the pieces are known, a root's entry carries a note above its own number. */
 #define GCV_NOTE_SHIFT 13
 #define GCV_NOTE_OPEN (1 << 18)
 
-__shared__ gcv_u32 gcv_nodes[GCV_LABEL_TILE_WORDS * GCV_NODES_OF_WORD];
+typedef struct __align__(8) {
+  gcv_u32 bits;
+  gcv_u32 n_ended; /* the stretches that have no pixel in this word or after it */
+}
+GcvIndexedWord;
 
-/* Of a pixel that is set. */
-GCV_INLINE gcv_u32 gcv_node_of(gcv_u32 pixel) {
-  const gcv_u32 starts = gcv_segment_starts(gcv_tile_words[pixel / 32]);
-  return pixel / 32 * GCV_NODES_OF_WORD + __popc(starts << (31 - pixel % 32)) - 1;
+__shared__ GcvIndexedWord gcv_words[GCV_THREADS];
+__shared__ gcv_u16 gcv_starts[GCV_MAX_NODES + 1];
+__shared__ gcv_u32 gcv_nodes[GCV_MAX_NODES];
+
+/* Each thread brings its word. Returns the number of nodes. */
+GCV_INLINE gcv_u32 gcv_number_stretches(gcv_u32 bits) {
+  __shared__ gcv_u32 of_warps[GCV_THREADS / 32];
+  const gcv_u32 before = __shfl_up_sync(GCV_ALL_LANES, bits, 1);
+  const gcv_u32 continues = threadIdx.x % GCV_ROW_WORDS ? bits & before >> 31 : 0;
+  gcv_u32 starts = bits & ~(bits << 1 | continues);
+  const gcv_u32 in_warp = gcv_warp_running_sum(__popc(starts));
+  if (threadIdx.x % 32 == 31)
+    of_warps[GCV_THREAD / 32] = in_warp;
+  __syncthreads();
+
+  gcv_u32 node = in_warp - __popc(starts), n_nodes = 0;
+  GCV_EACH (warp, GCV_THREADS / 32) {
+    node += warp < GCV_THREAD / 32 ? of_warps[warp] : 0;
+    n_nodes += of_warps[warp];
+  }
+  const GcvIndexedWord word = {bits, node - continues};
+  gcv_words[GCV_THREAD] = word;
+  for (; starts; starts &= starts - 1)
+    gcv_starts[node++] = 32 * GCV_THREAD + __ffs(starts) - 1;
+  if (GCV_THREAD == 0)
+    gcv_starts[n_nodes] = 32 * GCV_THREADS;
+  __syncthreads();
+  return n_nodes;
+}
+
+/* The node that holds a pixel, or else the next one. */
+GCV_INLINE gcv_u32 gcv_node_from(gcv_u32 pixel) {
+  const GcvIndexedWord word = gcv_words[pixel / 32];
+  return word.n_ended + __popc((word.bits << 1 & ~word.bits) << (31 - pixel % 32));
+}
+
+GCV_INLINE GcvStretch gcv_stretch_of(gcv_u32 node) {
+  GcvStretch stretch = {gcv_starts[node], gcv_starts[node]};
+  gcv_u32 gaps = 0;
+  do {
+    gaps = ~gcv_words[stretch.end / 32].bits >> stretch.end % 32;
+    stretch.end = gaps ? stretch.end + __ffs(gaps) - 1 : (stretch.end | 31) + 1;
+  } while (!gaps && stretch.end % GCV_ROW_BITS);
+  return stretch;
+}
+
+/* The first node that a node touches in the row above (-1) or below (1), or else itself. */
+GCV_INLINE gcv_u32 gcv_first_contact(const GcvArguments *a, gcv_u32 node, int direction) {
+  const GcvStretch stretch = gcv_stretch_of(node);
+  const int reach = a->parameters.labels.joins_diagonals, step = direction * GCV_ROW_BITS;
+  const int row = stretch.start / GCV_ROW_BITS * GCV_ROW_BITS + step;
+  if ((gcv_u32)row >= 32 * GCV_THREADS)
+    return node;
+  const gcv_u32 other = gcv_node_from(max((int)stretch.start + step - reach, row));
+  return gcv_starts[other] < min((int)stretch.end + step + reach, row + GCV_ROW_BITS) ? other
+                                                                                      : node;
 }
 
 GCV_INLINE gcv_u32 gcv_root_of(gcv_u32 node) {
-  return gcv_nodes[node] % (1 << GCV_NOTE_SHIFT);
+  return ((volatile gcv_u32 *)gcv_nodes)[node] % (1 << GCV_NOTE_SHIFT);
 }
 
-GCV_INLINE gcv_u32 gcv_note_of(gcv_u32 root) {
-  return gcv_nodes[root] >> GCV_NOTE_SHIFT;
+/* By the node's own thread, between joins. As the nodes on its way do the same, each step doubles
+ * the distance covered. */
+GCV_INLINE gcv_u32 gcv_point_at_root(gcv_u32 node) {
+  gcv_u32 parent = gcv_root_of(node);
+  for (gcv_u32 next; (next = gcv_root_of(parent)) != parent; parent = next)
+    ((volatile gcv_u32 *)gcv_nodes)[node] = next;
+  return parent;
+}
+
+/* Returns the number of nodes, which are then ready for gcv_point_at_root(). Where two stretches
+ * touch, one is the other's first contact. Those above need no join, as no node has two. */
+GCV_INLINE gcv_u32 gcv_find_pieces(const GcvArguments *a, gcv_u32 bits) {
+  const gcv_u32 n_nodes = gcv_number_stretches(bits);
+  GCV_EACH_OF_BLOCK (node, n_nodes)
+    gcv_nodes[node] = gcv_first_contact(a, node, -1);
+  __syncthreads();
+  GCV_EACH_OF_BLOCK (node, n_nodes)
+    gcv_point_at_root(node);
+  __syncthreads();
+  GCV_EACH_OF_BLOCK (node, n_nodes) {
+    const gcv_u32 own = gcv_root_of(node), below = gcv_root_of(gcv_first_contact(a, node, 1));
+    if (own != below)
+      gcv_join_sets(gcv_nodes, own, below);
+  }
+  __syncthreads();
+  return n_nodes;
+}
+
+/* 0 for a node that is no root. */
+GCV_INLINE gcv_u32 gcv_note_of(gcv_u32 node) {
+  return gcv_nodes[node] >> GCV_NOTE_SHIFT;
 }
 
 GCV_INLINE void gcv_set_note(gcv_u32 root, gcv_u32 note) {
   gcv_nodes[root] = root | note << GCV_NOTE_SHIFT;
 }
 
-GCV_INLINE void gcv_flag_piece(gcv_u32 node, gcv_u32 flag) {
-  atomicOr(&gcv_nodes[gcv_root_of(node)], flag << GCV_NOTE_SHIFT);
+/* Returns the note as it was. */
+GCV_INLINE gcv_u32 gcv_flag_root(gcv_u32 root, gcv_u32 flags) {
+  return atomicOr(&gcv_nodes[root], flags << GCV_NOTE_SHIFT) >> GCV_NOTE_SHIFT;
 }
 
-/* A word, and what lies left and right of each of its pixels. */
-typedef struct {
-  gcv_u32 at, left, right;
-} GcvNeighbours;
-
-GCV_INLINE GcvNeighbours gcv_neighbours_of(int word) {
-  const gcv_u32 at = gcv_tile_words[word], column = (gcv_u32)word % GCV_WORDS_ACROSS;
-  const gcv_u32 before = column > 0 ? gcv_tile_words[word - 1] : 0;
-  const gcv_u32 after = column < GCV_WORDS_ACROSS - 1 ? gcv_tile_words[word + 1] : 0;
-  const GcvNeighbours neighbours = {at, __funnelshift_l(before, at, 1),
-                                    __funnelshift_r(at, after, 1)};
-  return neighbours;
-}
-
-/* Joins pixels of the thread's word to those `distance` before them, or one more if `further`. */
-GCV_INLINE void gcv_join_pixels(gcv_u32 pixels, int distance, gcv_u32 further) {
-  for (; pixels; pixels &= pixels - 1) {
-    const int bit = __ffs(pixels) - 1, pixel = 32 * GCV_THREAD + bit;
-    gcv_join_sets(gcv_nodes, gcv_node_of(pixel),
-                  gcv_node_of(pixel - distance - (further >> bit & 1)));
-  }
-}
-
-/* Two segments are joined only at the first pixel at which they touch. */
-GCV_INLINE void gcv_join_neighbours(bool joins_diagonals) {
-  const GcvNeighbours own = gcv_neighbours_of(GCV_THREAD);
-  if (GCV_THREAD >= GCV_WORDS_ACROSS) {
-    const GcvNeighbours up = gcv_neighbours_of(GCV_THREAD - GCV_WORDS_ACROSS);
-    const gcv_u32 straight = own.at & up.at & ~(own.left & up.left);
-    const gcv_u32 diagonal = joins_diagonals ? own.at & ~up.at : 0;
-    const gcv_u32 leftward = diagonal & up.left & ~own.left;
-    gcv_join_pixels(straight | leftward, GCV_LABEL_TILE_WIDTH, leftward);
-    gcv_join_pixels(diagonal & up.right & ~own.right, GCV_LABEL_TILE_WIDTH - 1, 0);
-  }
-  gcv_join_pixels(own.at & own.left & 1, 1, 0);
-}
-
-/* Only a node's own thread writes it, so that no slower write can undo this. */
-GCV_INLINE void gcv_point_at_root(gcv_u32 node) {
-  volatile gcv_u32 *nodes = gcv_nodes;
-  for (gcv_u32 parent = nodes[node], next; (next = nodes[parent]) != parent; parent = next)
-    nodes[node] = next;
-}
-
-/* Each thread brings its word. Afterwards every node points at its root, whose note is 0. */
-GCV_INLINE void gcv_find_pieces(const GcvArguments *a, gcv_u32 word) {
-  gcv_tile_words[GCV_THREAD] = word;
-  GCV_EACH_SEGMENT(segment, node, word)
-  gcv_nodes[node] = node;
-  __syncthreads();
-  if (word)
-    gcv_join_neighbours(a->parameters.labels.joins_diagonals);
-  __syncthreads();
-  GCV_EACH_SEGMENT(segment, node, word)
-  gcv_point_at_root(node);
-  __syncthreads();
-}
-
-/* A pixel beside a seam. */
-typedef struct {
-  gcv_u32 *label; /* NULL at the frame's edge */
-  int node;       /* -1 for the background */
-} GcvRimPixel;
-
-/* A thread has one in the tile's first or last row, and may have one in a column. */
-typedef struct {
-  GcvRimPixel pixels[2];
-} GcvRim;
-
-GCV_INLINE GcvRimPixel gcv_open_pixel(const GcvArguments *a, bool has_seam, int facing, int is_far,
-                                      gcv_u32 pixel) {
-  GcvRimPixel rim = {0, -1};
-  if (!has_seam)
-    return rim;
-  rim.label = &GCV_WORKSPACE(GcvFacing, labels.facings_at)[facing].sides[is_far];
-  if (gcv_tile_words[pixel / 32] >> pixel % 32 & 1) {
-    rim.node = gcv_node_of(pixel);
-    if (!(gcv_note_of(gcv_root_of(rim.node)) & GCV_NOTE_OPEN))
-      gcv_flag_piece(rim.node, GCV_NOTE_OPEN);
-  }
-  return rim;
-}
-
-/* Flags the pieces that touch a seam. */
-GCV_INLINE GcvRim gcv_open_rim(const GcvArguments *a) {
-  const GcvLabels *labels = &a->parameters.labels;
-  const int width = GCV_LABEL_TILE_WIDTH, height = GCV_LABEL_TILE_HEIGHT;
-  const int x = threadIdx.x % width, is_bottom = threadIdx.x / width;
-  const int y = threadIdx.x % height, is_right = threadIdx.x / height;
-  const gcv_u32 below = blockIdx.y + is_bottom - 1, beside = blockIdx.x + is_right - 1;
-  const GcvRim rim = {{gcv_open_pixel(a, below < gridDim.y - 1,
-                                      gcv_seam_below(labels, below) + blockIdx.x * width + x,
-                                      is_bottom, is_bottom * (height - 1) * width + x),
-                       gcv_open_pixel(a, is_right < 2 && beside < gridDim.x - 1,
-                                      gcv_seam_beside(labels, beside) + blockIdx.y * height + y,
-                                      is_right, y * width + is_right * (width - 1))}};
-  return rim;
+/* Whether it lies on the tile's rim. */
+GCV_INLINE bool gcv_is_open(GcvStretch stretch) {
+  return stretch.start / GCV_ROW_BITS - 1 >= GCV_LABEL_HEIGHT - 2 ||
+         stretch.start % GCV_ROW_BITS == 0 ||
+         (stretch.end - 1) % GCV_ROW_BITS == GCV_LABEL_WIDTH - 1;
 }
 
 /* The includer's: from the note that it gave a piece. */
 GCV_INLINE gcv_u32 gcv_label_of_note(gcv_u32 note);
 
-GCV_INLINE void gcv_label_rim(const GcvRim *rim) {
-  GCV_EACH (i, 2) {
-    const GcvRimPixel *pixel = &rim->pixels[i];
-    if (pixel->label)
-      *pixel->label =
-          pixel->node < 0 ? 0 : gcv_label_of_note(gcv_note_of(gcv_root_of(pixel->node)));
+GCV_INLINE void gcv_label_pixel(const GcvArguments *a, int facing, int side, gcv_u32 pixel) {
+  const bool is_set = gcv_words[pixel / 32].bits >> pixel % 32 & 1;
+  GCV_WORKSPACE(GcvFacing, labels.facings_at)
+  [facing].sides[side] =
+      is_set ? gcv_label_of_note(gcv_note_of(gcv_root_of(gcv_node_from(pixel)))) : 0;
+}
+
+/* Writes the tile's side of each of its seams. */
+GCV_INLINE void gcv_label_rim(const GcvArguments *a) {
+  const GcvLabels *labels = &a->parameters.labels;
+  GCV_EACH_OF_BLOCK (i, 2 * GCV_ROW_BITS) {
+    const gcv_u32 x = i % GCV_ROW_BITS, is_last = i / GCV_ROW_BITS, seam = blockIdx.y + is_last - 1;
+    if (x < GCV_LABEL_WIDTH && seam < gridDim.y - 1)
+      gcv_label_pixel(a, gcv_seam_below(labels, seam) + gcv_place_in_frame(x).x, is_last,
+                      is_last * (GCV_LABEL_HEIGHT - 1) * GCV_ROW_BITS + x);
+  }
+  GCV_EACH_OF_BLOCK (i, 2 * GCV_LABEL_HEIGHT) {
+    const gcv_u32 is_last = i / GCV_LABEL_HEIGHT, seam = blockIdx.x + is_last - 1;
+    const gcv_u32 pixel = i % GCV_LABEL_HEIGHT * GCV_ROW_BITS + is_last * (GCV_LABEL_WIDTH - 1);
+    if (seam < gridDim.x - 1)
+      gcv_label_pixel(a, gcv_seam_beside(labels, seam) + gcv_place_in_frame(pixel).y, is_last,
+                      pixel);
   }
 }

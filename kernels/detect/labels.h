@@ -4,15 +4,14 @@
 
 #include "portable.h"
 
-#define GCV_LABEL_TILE_WIDTH 128
-#define GCV_LABEL_TILE_HEIGHT 64
-#define GCV_LABEL_TILE_PIXELS (GCV_LABEL_TILE_WIDTH * GCV_LABEL_TILE_HEIGHT)
-/* A thread takes one word, which has a bit for each of 32 pixels. */
-#define GCV_LABEL_TILE_WORDS (GCV_LABEL_TILE_PIXELS / 32)
-/* Segments are the stretches of set bits in a word. */
-#define GCV_MAX_SEGMENTS 16
+/* A tile is rows of this many bits, not all of which need be pixels. A thread has a word of them.
+ */
+#define GCV_ROW_BITS 128
+#define GCV_ROW_WORDS (GCV_ROW_BITS / 32)
+/* Of set bits, in a row. */
+#define GCV_MAX_STRETCHES (GCV_ROW_BITS / 2)
 /* Open pieces touch a seam. At most every other pixel around a tile starts one. */
-#define GCV_MAX_OPEN_PIECES (GCV_LABEL_TILE_WIDTH + GCV_LABEL_TILE_HEIGHT)
+#define GCV_MAX_OPEN_PIECES(width, height) ((width) + (height))
 
 /* The labels of two pixels that face each other across a seam. 0 is the background. */
 typedef struct {
@@ -20,7 +19,7 @@ typedef struct {
 } GcvFacing;
 
 typedef struct {
-  int tiles_across, tiles_down;
+  int tile_width, tile_height, tiles_across, tiles_down;
   int joins_diagonals;
   /* The seams below tiles, then those beside them. An entry that stays 0 surrounds each. */
   int n_facings;
@@ -28,12 +27,12 @@ typedef struct {
 } GcvLabels;
 
 GCV_INLINE int gcv_seam_below(const GcvLabels *labels, int tile_y) {
-  return 1 + tile_y * (labels->tiles_across * GCV_LABEL_TILE_WIDTH + 1);
+  return 1 + tile_y * (labels->tiles_across * labels->tile_width + 1);
 }
 
 GCV_INLINE int gcv_seam_beside(const GcvLabels *labels, int tile_x) {
   return gcv_seam_below(labels, labels->tiles_down - 1) +
-         tile_x * (labels->tiles_down * GCV_LABEL_TILE_HEIGHT + 1);
+         tile_x * (labels->tiles_down * labels->tile_height + 1);
 }
 
 /* In a kernel: the array at an offset that the parameters give. */

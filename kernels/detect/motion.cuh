@@ -99,18 +99,25 @@ GCV_INLINE void gcv_publish_counts(const GcvArguments *a, GcvMotionCounts counts
   if (GCV_THREAD % 32 == 0)
     of_warps[GCV_THREAD / 32] = counts;
   __syncthreads();
+  if (GCV_THREAD >= 32)
+    return;
+  const bool has_warp = GCV_THREAD < GCV_THREADS / 32;
+  const gcv_u64 arrival = 1ULL << 32;
+  gcv_u64 moved = arrival + gcv_warp_sum(has_warp ? of_warps[GCV_THREAD].n_moved : 0);
+  gcv_u64 watched = arrival + gcv_warp_sum(has_warp ? of_warps[GCV_THREAD].n_watched : 0);
   if (GCV_THREAD != 0)
     return;
 
-  gcv_u64 both = 0;
-  GCV_EACH (warp, GCV_THREADS / 32)
-    both += (gcv_u64)of_warps[warp].n_watched << 32 | of_warps[warp].n_moved;
   GcvMotionTotals *totals = (GcvMotionTotals *)a->routine.workspace;
-  atomicAdd(&totals->counts, both);
-  if (gcv_arrives_last(&totals->n_finished)) {
-    *(gcv_u64 *)a->routine.result = atomicExch(&totals->counts, 0ULL);
-    gcv_finish_result(&a->routine);
-  }
+  watched += atomicAdd(&totals->watched, watched);
+  moved += atomicAdd(&totals->moved, moved);
+  if (moved / arrival != gridDim.x)
+    return;
+  /* Every block has sent this one too, though it may still be on its way. */
+  while (watched / arrival != gridDim.x)
+    watched = *(volatile gcv_u64 *)&totals->watched;
+  totals->moved = totals->watched = 0;
+  *(volatile gcv_u64 *)gcv_motion_counts(a->routine.result) = watched << 32 | (gcv_u32)moved;
 }
 
 /* Past the end of the frame, a run of its last row stands in. */

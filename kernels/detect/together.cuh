@@ -2,6 +2,8 @@
 #pragma once
 
 #define GCV_ALL_LANES 0xffffffff
+/* Shares the turns of a loop among a block's threads. */
+#define GCV_EACH_OF_BLOCK(i, count) for (gcv_u32 i = GCV_THREAD; i < (count); i += GCV_THREADS)
 
 GCV_INLINE gcv_u32 gcv_warp_sum(gcv_u32 value) {
 #if __CUDA_ARCH__ >= 800
@@ -25,6 +27,15 @@ GCV_INLINE gcv_u32 gcv_warp_max(gcv_u32 value) {
 
 GCV_INLINE gcv_u32 gcv_warp_min(gcv_u32 value) {
   return ~gcv_warp_max(~value);
+}
+
+/* Of the lanes up to and including this one. */
+GCV_INLINE gcv_u32 gcv_warp_running_sum(gcv_u32 value) {
+  GCV_EACH (bit, 5) {
+    const gcv_u32 earlier = __shfl_up_sync(GCV_ALL_LANES, value, 1 << bit);
+    value += threadIdx.x % 32 >= 1 << bit ? earlier : 0;
+  }
+  return value;
 }
 
 /* By one thread of each block, after the block's writes. The last one sees those of all blocks, and

@@ -1,8 +1,10 @@
-/* Canny's first kernel: from pixels to bits that mark the peaks of the gradient, and the strong
- * ones among them. The strip's window is two rows taller than Sobel's, as a peak has neighbours. */
+/* From a tile's pixels to bits that mark the peaks of the gradient, and the strong gradients.
+ * The strip's window is two rows taller than Sobel's, as a peak has neighbours. */
 #include "strip.cuh"
 
 #define GCV_KSIZE GCV_WINDOW_WIDTH
+
+__shared__ gcv_u32 gcv_peaks[GCV_THREADS], gcv_strong[GCV_THREADS];
 
 struct GcvSlider {
   int y;         /* of the gradients that the next row completes */
@@ -79,33 +81,36 @@ GCV_INLINE void gcv_give_results(const GcvArguments *a, struct GcvSlider *slider
   gcv_s32 largest = 0;
   GCV_EACH (i, GCV_TILE_RUN)
     largest = max(largest, row[i]);
+  if (!has_output || largest <= canny->low)
+    return;
 
-  gcv_u32 bits = 0;
-  if (has_output && largest > canny->low) {
-    GCV_EACH (i, GCV_TILE_RUN)
-      if (gcv_is_peak(slider->dx[0][i], slider->dy[0][i], slider->magnitudes[0] + 1 + i, row + i,
-                      slider->magnitudes[2] + 1 + i, canny->low))
-        bits |= 1 << i;
+  gcv_u32 peaks = 0, strong = 0;
+  GCV_EACH (i, GCV_TILE_RUN) {
+    if (gcv_is_peak(slider->dx[0][i], slider->dy[0][i], slider->magnitudes[0] + 1 + i, row + i,
+                    slider->magnitudes[2] + 1 + i, canny->low))
+      peaks |= 1 << i;
     /* A difference's sign is shifted in. */
-    gcv_u32 strong = 0;
-    GCV_EACH (i, GCV_TILE_RUN)
-      strong = __funnelshift_l(canny->high - row[GCV_TILE_RUN - 1 - i], strong, 1);
-    bits |= (bits & strong) << 8;
+    strong = __funnelshift_l(canny->high - row[GCV_TILE_RUN - 1 - i], strong, 1);
   }
-  if (GCV_TILE_RUN == 4)
-    bits |= __shfl_down_sync(GCV_ALL_LANES, bits, 1) << 4;
-  const gcv_u32 pitch = canny->labels.tiles_across * GCV_LABEL_TILE_WIDTH / 8;
-  if (has_output && x % 8 == 0)
-    GCV_WORKSPACE(gcv_u16, peaks_at)[y * pitch + (gcv_u32)x / 8] = bits;
+  const gcv_u32 column = (threadIdx.x - GCV_HALO_LANES) * GCV_TILE_RUN;
+  const gcv_u32 word = (gcv_u32)y % GCV_CANNY_TILE_HEIGHT * GCV_ROW_WORDS + column / 32;
+  atomicOr(&gcv_peaks[word], peaks << column % 32);
+  atomicOr(&gcv_strong[word], strong << column % 32);
 }
 
-GCV_KERNEL {
-  GCV_BEGIN(a);
-  int top = 0;
-  const int rows = gcv_strip_rows(a, &top);
-  if (rows <= 0)
-    return;
+/* A warp's rows are its threads' own words, so this needs no barrier. */
+GCV_INLINE void gcv_find_peaks(const GcvArguments *a) {
+  gcv_peaks[GCV_THREAD] = gcv_strong[GCV_THREAD] = 0;
+  const int warp = __shfl_sync(GCV_ALL_LANES, threadIdx.y, 0), height = a->launch.height;
+  const int top = blockIdx.y * GCV_CANNY_TILE_HEIGHT + warp * GCV_CANNY_WARP_ROWS;
   const int x = gcv_strip_left() + threadIdx.x * GCV_TILE_RUN;
+  if (top >= height)
+    return;
+  /* The strip's own loads are only two rows ahead. */
+  gcv_prefetch_tile(a, x,
+                    min(top + GCV_ANCHOR_Y + (int)threadIdx.x % GCV_CANNY_WARP_ROWS, height - 1));
+  __syncwarp();
   struct GcvSlider slider = {top - GCV_KSIZE, x < 0 ? 0 : a->launch.width - x};
-  gcv_slide(a, &slider, top, rows);
+  gcv_slide(a, &slider, top, min(GCV_CANNY_WARP_ROWS, height - top));
+  __syncwarp();
 }
