@@ -33,8 +33,8 @@ GCV_INLINE void gcv_make_run(const GcvArguments *a, const GcvBox *box, int x, in
   GcvReal samples[GCV_RUN * GCV_TILES];
   if (GCV_FILL != GCV_FILL_WHITE)
     GCV_TYPED(gcv_fill_from_cells)
-    (&a->parameters, box, GCV_FILL == GCV_FILL_SPLINE, (const GcvReal *)a->routine.workspace,
-     GCV_TILES, x, y, GCV_RUN, samples);
+  (&a->parameters, box, GCV_FILL == GCV_FILL_SPLINE, (const GcvReal *)a->routine.workspace,
+   GCV_TILES, x, y, GCV_RUN, samples);
   GCV_EACH (c, GCV_TILES)
     GCV_EACH (i, GCV_RUN)
       made->results[c][i] =

@@ -324,6 +324,30 @@ static void same_bytes_in_any_order_and_on_the_cpu(int variant) {
   }
 }
 
+static void count_plans(GstDebugCategory *category, GstDebugLevel level, const char *file,
+                        const char *function, int line, GObject *object, GstDebugMessage *message,
+                        gpointer count) {
+  const char *text = gst_debug_message_get(message);
+  *(int *)count += g_str_has_prefix(text, "kernel ") || g_str_has_prefix(text, "compiling ");
+}
+
+static void new_boxes_need_no_new_kernels(int variant) {
+  static int count;
+  test_take_process();
+  gst_debug_remove_log_function(gst_debug_log_default);
+  gst_debug_add_log_function(count_plans, &count, NULL);
+  gst_debug_set_active(TRUE);
+  gst_debug_set_threshold_for_name("cudavision", GST_LEVEL_DEBUG);
+  const Frame *frame = frame_random("NV12", WIDTH, HEIGHT);
+  Rig *rig = rig_new(test_format("cudablur regions=meta on-missing=pass %s", ways[variant]), NULL);
+  process(rig, frame, none);
+  const int at_first = count;
+  for (int longest = 1; longest < 2 * WIDTH; longest *= 4)
+    process(rig, frame, random_boxes(longest % 100, longest, whole));
+  test_expect(at_first > 0 && count == at_first, "%d kernels were planned, then %d more", at_first,
+              count - at_first);
+}
+
 static void fused_equals_unfused(int variant) {
   const char *const chains[] = {
       "cudacvtcolor to=rgba ! cudablur regions=meta ! cudacvtcolor to=gray",
@@ -540,6 +564,7 @@ static const TestCase cases[] = {
     {"any_number", any_number, 2},
     {"same_bytes_in_any_order_and_on_the_cpu", same_bytes_in_any_order_and_on_the_cpu,
      G_N_ELEMENTS(ways)},
+    {"new_boxes_need_no_new_kernels", new_boxes_need_no_new_kernels, G_N_ELEMENTS(ways)},
     {"fused_equals_unfused", fused_equals_unfused, 5},
     {"margins", margins},
     {"huge_numbers", huge_numbers},
