@@ -10,10 +10,8 @@ static const char *declare_pieces(GcvFunction *function, int bytes, int sample_s
   return pieces;
 }
 
-/* Returns the statement that stores them. */
 static const char *write_store_pieces(GcvFunction *function, const GcvStore *store,
                                       const GcvPosition *root) {
-  GcvWriter *writer = function->writer;
   const GcvDepth depth = store->nodes[0]->depth;
   const int size = gcv_depths[depth].size, step = store->places[0].step, bytes = root->count * step;
   const char *pieces = declare_pieces(function, bytes, size);
@@ -33,39 +31,49 @@ static const char *write_store_pieces(GcvFunction *function, const GcvStore *sto
         function->body,
         "  GCV_EACH (i, %d) if (x + i >= a->launch.width) %s[%d + i * 2].word = 0;\n", root->count,
         pieces, store->places[0].offset);
-  return gcv_text(writer, "  gcv_store%s(&a->%s, x * %d, y, %d, %s, %d);\n",
-                  gcv_slot_is_unaligned(writer, store->places[0].slot) ? "_unaligned" : "",
-                  gcv_plane_argument(writer, store->places[0].slot), step, bytes, pieces, size);
+  return pieces;
 }
 
-/* The region, if a node is something else inside one and unchanged outside. */
+/* The region, if a node is one thing inside it and another outside. */
 static const GcvNode *region_of(const GcvWriter *writer, const GcvNode *node) {
   const gboolean chooses = node->kind == GCV_NODE_STEP && node->step.id == GCV_STEP_CHOOSE &&
                            !gcv_place_of(writer, node);
   return chooses && node->inputs[2]->kind == GCV_NODE_REGION &&
-                 node->inputs[0]->depth == node->depth
+                 node->inputs[0]->depth == node->depth && node->inputs[1]->depth == node->depth
              ? node->inputs[2]
              : NULL;
 }
 
-/* Runs wholly inside a region skip the choice for each sample. */
-static void write_store(GcvFunction *function, const GcvStore *store, const GcvPosition *root) {
-  const GcvNode *region = region_of(function->writer, store->nodes[0]);
-  GcvStore inside = *store;
-  for (int c = 0; region && c < store->n_channels; c++)
-    if (region_of(function->writer, store->nodes[c]) == region)
-      inside.nodes[c] = store->nodes[c]->inputs[0];
-  const GcvStage *stage = function->writer->kernel->stage;
-  if (region && stage->n_stores == 1 && stage->n_measures == 0) {
-    const char *statement = write_store_pieces(function, &inside, root);
-    g_string_append_printf(function->body,
-                           "  if (gcv_region_holds(&a->%s, x, y, %d)) {\n  %s    return;\n  }\n",
-                           gcv_values_argument(function->writer, region), root->count, statement);
-    /* A window has no registers to spare for the unchanged pixels. */
-    function->loads_late = stage->n_windows > 0;
+/* Chooses whole words by a mask, which is cheaper than choosing each sample. */
+static const char *write_blended_words(GcvFunction *function, const GcvStore *store,
+                                       const GcvNode *region, const GcvPosition *root) {
+  const char *sides[2];
+  for (int side = 0; side < 2; side++) {
+    GcvStore one = *store;
+    for (int c = 0; c < store->n_channels; c++)
+      if (region_of(function->writer, store->nodes[c]) == region)
+        one.nodes[c] = store->nodes[c]->inputs[side];
+    sides[side] = write_store_pieces(function, &one, root);
   }
-  const char *statement = write_store_pieces(function, store, root);
-  g_string_append(function->body, statement);
+  const int step = store->places[0].step, bytes = root->count * step;
+  const char *words = declare_pieces(function, bytes, 4);
+  g_string_append_printf(function->body, "  gcv_blend(a->%s.s32, x, y, %d, %d, %s, %s, %d, %s);\n",
+                         gcv_values_argument(function->writer, region), step, bytes, sides[0],
+                         sides[1], gcv_depths[store->nodes[0]->depth].size, words);
+  return words;
+}
+
+static void write_store(GcvFunction *function, const GcvStore *store, const GcvPosition *root) {
+  GcvWriter *writer = function->writer;
+  const GcvPlace *place = &store->places[0];
+  const gboolean is_unaligned = gcv_slot_is_unaligned(writer, place->slot);
+  const GcvNode *region = is_unaligned ? NULL : region_of(writer, store->nodes[0]);
+  const char *pieces = region ? write_blended_words(function, store, region, root)
+                              : write_store_pieces(function, store, root);
+  g_string_append_printf(function->body, "  gcv_store%s(&a->%s, x * %d, y, %d, %s, %d);\n",
+                         is_unaligned ? "_unaligned" : "", gcv_plane_argument(writer, place->slot),
+                         place->step, root->count * place->step, pieces,
+                         region ? 4 : gcv_depths[store->nodes[0]->depth].size);
 }
 
 /* In place of a store, for the kernel's next part. */

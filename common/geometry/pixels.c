@@ -47,8 +47,11 @@ void gcv_describe_pixels(const GcvRoutine *routine, const char *file, int lanes,
   kernel->run = GCV_GEOMETRY_RUN;
   kernel->tile_run = MIN(kernel->tile_run, longest_run(routine));
   kernel->reads_pixels = TRUE;
-  kernel->min_blocks = knob("G_MIN", 0);
-  gcv_define(kernel->definitions, "BOX_LOADS %d", knob("G_LOADS", pixel_size_of(routine) <= 4 ? 4 : 2));
+  kernel->min_blocks = knob("G_MIN", pixel_size_of(routine) < 4    ? 8
+                                     : pixel_size_of(routine) == 4 ? 6
+                                                                   : 0);
+  gcv_define(kernel->definitions, "BOX_LOADS %d",
+             knob("G_LOADS", pixel_size_of(routine) <= 8 ? 4 : 2));
   const char *work = gcv_depths[gcv_weighing_depth(routine->depth)].name;
   gcv_define(kernel->definitions, "PIXEL_SIZE %d", pixel_size_of(routine));
   gcv_define(kernel->definitions, "REAL %s", work);

@@ -7,7 +7,7 @@
 static inline int knob(const char *name, int value) {
   return g_getenv(name) ? atoi(g_getenv(name)) : value;
 }
-#define GCV_GEOMETRY_RUN knob("G_RUN", 4)
+#define GCV_GEOMETRY_RUN 4
 #define GCV_GEOMETRY_THREADS knob("G_THREADS", 128)
 /* What a block gets without asking, less the tables of steps. */
 #define GCV_MAX_BOX_BYTES (44 * 1024)

@@ -58,7 +58,7 @@ static const void *widen_source_row(const Scaler *scaler, int y, GcvDepth depth)
     for (int k = 0; k < axis.taps; k++) {                                                          \
       const GcvResizeEntry *firsts = scaler->entries,                                              \
                            *weights = firsts + gcv_resize_weights(&axis, k);                       \
-      for (int x = 0; x < axis.length; x++)                                                        \
+      for (int x = 0; x <= axis.last_target; x++)                                                  \
         totals[x] = gcv_resize_add_##type(method, k, totals[x], source[firsts[x].s32 + k],         \
                                           weights[x].f32);                                         \
     }                                                                                              \
@@ -68,9 +68,9 @@ static const void *widen_source_row(const Scaler *scaler, int y, GcvDepth depth)
                                                const gcv_##type *row,                              \
                                                gcv_##type *restrict totals) {                      \
     const GcvResizeTable table = *shared;                                                          \
-    for (int x = 0; x < table.x.length; x++)                                                       \
+    for (int x = 0; x <= table.x.last_target; x++)                                                 \
       totals[x] = gcv_resize_add_##type(table.method, k, totals[x], row[x], weight);               \
-    for (int x = 0; k == table.y.taps - 1 && x < table.x.length; x++)                              \
+    for (int x = 0; k == table.y.taps - 1 && x <= table.x.last_target; x++)                        \
       totals[x] = gcv_resize_finish_##type(&table, table.method, totals[x]);                       \
   }
 
@@ -81,7 +81,7 @@ GCV_INLINE void weigh_bytes_across(const Scaler *scaler, int taps, const guint8 
                                    int *restrict totals) {
   const GcvResizeAxis axis = scaler->table->x;
   const GcvResizeEntry *entries = scaler->entries;
-  for (int x = 0; x < axis.length; x++) {
+  for (int x = 0; x <= axis.last_target; x++) {
     int total = 0;
     for (int k = 0; k < taps; k++)
       total += source[entries[x].s32 + k] * entries[gcv_resize_weights(&axis, k) + x].s32;

@@ -1,14 +1,14 @@
 #include "common/geometry/resize-routine.h"
 
-#define LANES 32
-#define COLUMNS (LANES * GCV_GEOMETRY_RUN)
+#define COLUMNS GCV_RESIZE_COLUMNS
+#define LANES (COLUMNS / GCV_GEOMETRY_RUN)
 #define WARPS (GCV_GEOMETRY_THREADS / LANES)
 /* Larger boxes leave room for too few blocks, and fewer blocks leave multiprocessors idle. */
 #define GOOD_BOX_BYTES (knob("K_BYTES", 24) * 1024)
 #define GOOD_BLOCKS knob("K_BLOCKS", 800)
 #define MAX_WARP_ROWS knob("K_ROWS", 16)
-/* Input columns to each tap, past which reading them all costs more than picking some. */
-#define SPARSE_COLUMNS knob("K_SPARSE", 3)
+/* Input samples to each position and tap, below which positions share enough for a box to pay. */
+#define SHARING (knob("K_SHARE", 60) / 100.)
 
 static gboolean takes_two_passes(const GcvResizeTable *table) {
   return MAX(table->x.taps, table->y.taps) > GCV_RESIZE_FEW_TAPS;
@@ -23,8 +23,9 @@ static int widest_span(const GcvRoutine *routine, const GcvResizeAxis *axis, int
   return widest + axis->taps;
 }
 
-static gboolean skips_rows(const GcvResizeAxis *y) {
-  return y->last_source - y->first_source + 1 >= y->taps * (y->last_target - y->first_target + 1);
+static gboolean shares_samples(const GcvResizeAxis *axis, double limit) {
+  return axis->last_source - axis->first_source + 1 <
+         limit * axis->taps * (axis->last_target - axis->first_target + 1);
 }
 
 static int count_blocks_down(const GcvRoutine *routine, const GcvResizeTable *table) {
@@ -40,14 +41,11 @@ void gcv_resize_plan_kernels(GcvRoutine *routine, GcvResizeTable *table) {
     return;
   }
   const int columns = widest_span(routine, &table->x, COLUMNS);
-  const gboolean is_sparse = columns > SPARSE_COLUMNS * COLUMNS * table->x.taps;
+  const gboolean has_box = shares_samples(&table->y, SHARING) && shares_samples(&table->x, 1);
   for (table->warp_rows = MAX_WARP_ROWS;; table->warp_rows /= 2) {
     const int rows = WARPS * table->warp_rows;
     table->box_bytes =
-        is_sparse ? 0
-                  : gcv_box_bytes(routine, columns,
-                                  skips_rows(&table->y) ? rows * table->y.taps
-                                                        : widest_span(routine, &table->y, rows));
+        has_box ? gcv_box_bytes(routine, columns, widest_span(routine, &table->y, rows)) : 0;
     const int blocks = gcv_divide_up(routine->width, COLUMNS) * count_blocks_down(routine, table);
     if (table->warp_rows == 1 || (table->box_bytes <= GOOD_BOX_BYTES && blocks >= GOOD_BLOCKS))
       break;
@@ -72,11 +70,13 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
     return;
   gcv_define(definitions, "TAPS %d", table->x.taps);
   gcv_define(definitions, "HAS_BOX %d", table->box_bytes > 0);
-  gcv_define(definitions, "SHARES_ROWS %d", table->box_bytes > 0 && !skips_rows(&table->y));
   const int spreads = !table->box_bytes && knob("K_SPREAD", 1);
   gcv_define(definitions, "SPREADS %d", spreads);
+  if (table->x.taps > 2)
+    kernel->min_blocks = knob("K_MIN", MIN(kernel->min_blocks, 4));
   kernel->shared_bytes = table->box_bytes;
-  kernel->result_byte = table->method == GCV_RESIZE_BYTES && table->x.taps == 2 && !spreads ? "3" : "0";
+  kernel->result_byte =
+      table->method == GCV_RESIZE_BYTES && table->x.taps == 2 && !spreads ? "3" : "0";
 }
 
 static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {

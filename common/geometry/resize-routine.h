@@ -4,6 +4,9 @@
 #include "common/geometry/pixels.h"
 #include "kernels/geometry/resize-table.h"
 
+/* Of a block. A table of few taps has whole blocks across, so that kernels need no clamps. */
+#define GCV_RESIZE_COLUMNS (32 * GCV_GEOMETRY_RUN)
+
 extern const GcvRoutineKind gcv_resize_routine;
 
 void gcv_resize_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);

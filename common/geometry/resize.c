@@ -95,8 +95,10 @@ static const GcvRoutine *add_routine(const GcvResize *resize, const GcvSiting in
                     routine->n_inputs == 2 && in[0].spacing == 1, &table);
   table.x.taps = gcv_count_taps(filter, &scalings[0]);
   table.y.taps = gcv_count_taps(filter, &scalings[1]);
-  if (MAX(table.x.taps, table.y.taps) <= GCV_RESIZE_FEW_TAPS)
+  if (MAX(table.x.taps, table.y.taps) <= GCV_RESIZE_FEW_TAPS) {
     table.x.taps = table.y.taps = MAX(table.x.taps, table.y.taps);
+    table.x.length = GST_ROUND_UP_N(table.x.length, GCV_RESIZE_COLUMNS);
+  }
   table.y.offset = gcv_resize_weights(&table.x, table.x.taps);
   routine->table_size = gcv_resize_weights(&table.y, table.y.taps) * sizeof(GcvResizeEntry);
   GcvResizeEntry *entries = gcv_graph_alloc(routine->inputs[0]->graph, routine->table_size);

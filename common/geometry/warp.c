@@ -14,7 +14,7 @@
 
 /* Of the block with this corner; 0 if it shows nothing of the input. */
 static int box_bytes_at(const GcvRoutine *routine, const GcvWarp *warp, double x, double y) {
-  GcvPoint low = {routine->inputs[0]->width, routine->inputs[0]->height}, high = {-1, -1};
+  GcvPoint low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY};
   for (int corner = 0; corner < 4; corner++) {
     const GcvPoint point = {x + (corner & 1 ? COLUMNS : 0),
                             y + (corner & 2 ? warp->block_rows : 0)};
@@ -25,9 +25,8 @@ static int box_bytes_at(const GcvRoutine *routine, const GcvWarp *warp, double x
   if (high.x < 0 || high.y < 0 || low.x >= routine->inputs[0]->width ||
       low.y >= routine->inputs[0]->height)
     return 0;
-  return gcv_box_bytes(routine,
-                       (int)fmin(high.x - low.x, routine->inputs[0]->width) + warp->taps + 3,
-                       (int)fmin(high.y - low.y, routine->inputs[0]->height) + warp->taps + 3);
+  return gcv_box_bytes(routine, (int)fmin(high.x - low.x, GCV_MAX_SIDE) + warp->taps + 3,
+                       (int)fmin(high.y - low.y, GCV_MAX_SIDE) + warp->taps + 3);
 }
 
 /* The tallest blocks of which most have a good box. The others may have to do without. */

@@ -71,8 +71,8 @@ GCV_INLINE void gcv_load_aligned(const GcvPlane *plane, int offset, int y, int b
 }
 
 /* For a pixel, or a single chunk, that starts in the row. */
-GCV_INLINE void gcv_load_inside(const GcvPlane *plane, int offset, int y, int bytes,
-                                gcv_u32 *words) {
+GCV_INLINE void gcv_load_inside_aligned(const GcvPlane *plane, int offset, int y, int bytes,
+                                        gcv_u32 *words) {
   gcv_read_run(plane->data + ((gcv_u64)(gcv_u32)y * (gcv_u32)plane->pitch + (gcv_u32)offset), bytes,
                words);
 }
@@ -90,6 +90,17 @@ GCV_INLINE void gcv_load_unaligned(const GcvPlane *plane, int offset, int y, int
       words[w] = ((const gcv_u32 *)(from - skew))[w];
   }
   words[GCV_WORDS(bytes) + 1] = 8 * skew;
+}
+
+/* The same for one pixel of the row, which needs no checks. */
+GCV_INLINE void gcv_load_inside_unaligned(const GcvPlane *plane, int offset, int y, int bytes,
+                                          gcv_u32 *words) {
+  const gcv_u8 *start = gcv_plane_at(plane, 0, y);
+  const gcv_u32 skew = (gcv_u32)(gcv_u64)start & 3;
+  const gcv_u8 *row = start - skew;
+  GCV_EACH (w, GCV_WORDS(bytes) + 1)
+    words[w] = *(const gcv_u32 *)(row + ((offset + skew + min(4 * w, bytes - 1)) & ~3U));
+  words[GCV_WORDS(bytes) + 1] = 8 * (offset + skew);
 }
 
 GCV_INLINE gcv_u32 gcv_unskew(const gcv_u32 *loaded, int bytes, int word) {
@@ -119,11 +130,16 @@ GCV_INLINE gcv_s32 gcv_get_s16(const gcv_u32 *words, int at) {
   return (gcv_s16)gcv_get_u16(words, at);
 }
 
-/* An unsigned sample of 1 or 2 bytes. 2^23 + the sample, less 2^23: the conversion instruction is
- * eight times as slow as this. */
-GCV_INLINE gcv_f32 gcv_get_as_float(const gcv_u32 *words, int at, int size) {
+/* An unsigned sample of 1 or 2 bytes, plus GCV_FLOAT_BIAS. Taking that off again is eight times as
+ * fast as the conversion instruction. */
+#define GCV_FLOAT_BIAS 8388608.F
+GCV_INLINE gcv_f32 gcv_get_biased(const gcv_u32 *words, int at, int size) {
   const int picks = size == 1 ? 0x7440 + at % 4 : 0x7410 + at % 4 * 0x11;
-  return __uint_as_float(__byte_perm(words[at / 4], 0x4b000000, picks)) - 8388608.F;
+  return __uint_as_float(__byte_perm(words[at / 4], __float_as_uint(GCV_FLOAT_BIAS), picks));
+}
+
+GCV_INLINE gcv_f32 gcv_get_as_float(const gcv_u32 *words, int at, int size) {
+  return gcv_get_biased(words, at, size) - GCV_FLOAT_BIAS;
 }
 
 GCV_INLINE gcv_s32 gcv_get_s32(const gcv_u32 *words, int at) {
@@ -195,6 +211,26 @@ GCV_INLINE void gcv_pack(const GcvPiece *pieces, int sample_size, int bytes, gcv
 }
 
 #define GCV_MAX_RUN_BYTES 128
+
+GCV_INLINE gcv_u32 gcv_low_bytes(int count) {
+  return (gcv_u32)((1ULL << 8 * min(max(count, 0), 4)) - 1);
+}
+
+/* Makes pieces of whole words: from one run inside a rectangle's edges, and another outside. The
+ * masks across are the same in every row. */
+GCV_INLINE void gcv_blend(const gcv_s32 *edges, int x, int y, int step, int bytes,
+                          const GcvPiece *inside, const GcvPiece *outside, int sample_size,
+                          GcvPiece *blended) {
+  gcv_u32 in[GCV_MAX_RUN_BYTES / 4], out[GCV_MAX_RUN_BYTES / 4];
+  gcv_pack(inside, sample_size, bytes, in);
+  gcv_pack(outside, sample_size, bytes, out);
+  const gcv_u32 down = y >= edges[1] && y < edges[3] ? ~0U : 0;
+  GCV_EACH (w, bytes / 4) {
+    const gcv_u32 mask = gcv_low_bytes((edges[2] - x) * step - 4 * w) &
+                         ~gcv_low_bytes((edges[0] - x) * step - 4 * w) & down;
+    gcv_put_piece(blended, w, (in[w] & mask) | (out[w] & ~mask), 0);
+  }
+}
 
 /* Outputs are always our own memory, aligned and padded, so the last chunk is written whole. */
 GCV_INLINE void gcv_store(const GcvPlane *plane, int offset, int y, int bytes,

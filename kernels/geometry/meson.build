@@ -1,7 +1,8 @@
 kernel_files += files(
+  'box.cuh',
   'interpolation.h',
   'pixels.cuh',
-  'resize-output.cuh',
+  'resize-shared.cuh',
   'resize-passes.cuh',
   'resize-table.h',
   'resize.cuh',

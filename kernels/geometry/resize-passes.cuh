@@ -1,7 +1,7 @@
 /* Area means of many taps. OpenCV's order of additions allows no tree, so each pass gives a thread
  * one sum: first across every input row, into the workspace, and then down. */
 
-#include "resize-output.cuh"
+#include "resize-shared.cuh"
 
 GCV_INLINE GcvReal *gcv_row_totals(const GcvArguments *a, int channel, int x, int y) {
   return (GcvReal *)a->routine.workspace +
@@ -23,8 +23,7 @@ GCV_KERNEL {
     const GcvPixel pixel = gcv_gather_pixel(a, gcv_resize_clamp(axis, first + k), y);
     const gcv_f32 weight = gcv_entries(a, gcv_resize_weights(axis, k) + x)->f32;
     GCV_EACH (c, GCV_TILES)
-      totals[c] =
-          GCV_OF_REAL(gcv_resize_add)(GCV_METHOD, k, totals[c], gcv_real_of(&pixel, c), weight);
+      totals[c] = gcv_add_across(k, totals[c], &pixel, c, weight);
   }
   GCV_EACH (c, GCV_TILES)
     *gcv_row_totals(a, c, x, y) = totals[c];
@@ -51,8 +50,7 @@ GCV_KERNEL {
       const GcvRunTotals run =
           *(const GcvRunTotals *)gcv_row_totals(a, c, x, gcv_resize_clamp(axis, first + k));
       GCV_EACH (i, GCV_RUN)
-        totals[c][i] =
-            GCV_OF_REAL(gcv_resize_add)(GCV_METHOD, k, totals[c][i], run.totals[i], weight);
+        totals[c][i] = gcv_add_tap(k, totals[c][i], run.totals[i], weight);
     }
   }
   GcvExchange exchange;

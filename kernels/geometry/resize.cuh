@@ -1,7 +1,9 @@
-/* A resize of up to four taps a side. A thread keeps the taps of its run of columns in registers,
- * and walks down some rows. Where output rows share input rows, each is filtered across once. */
+/* A resize of up to four taps a side. A thread keeps the taps of some columns in registers, and
+ * walks down some rows. Where output rows share input rows, those come from a box, and each is
+ * filtered across once. Elsewhere a thread gathers its own pixels. */
 
-#include "resize-output.cuh"
+#include "box.cuh"
+#include "resize-shared.cuh"
 
 #if GCV_METHOD == GCV_RESIZE_COPY
 typedef GCV_RESULT GcvTotal;
@@ -20,36 +22,22 @@ typedef struct {
   GcvTotal totals[GCV_TILES][GCV_RUN];
 } GcvFilteredRow;
 
-/* Where no rows are shared, the box holds the taps of one output row after another. */
-GCV_INLINE int gcv_box_row(const GcvArguments *a, const GcvBox *box, int row) {
-  const GcvResizeAxis *axis = &a->parameters.y;
-  const gcv_u32 index = row;
-  return gcv_resize_clamp(
-      axis, GCV_SHARES_ROWS
-                ? box->y + row
-                : gcv_entries(a, axis->offset + box->y + index / GCV_TAPS)->s32 + index % GCV_TAPS);
-}
-
 GCV_INLINE GcvBox gcv_find_box(const GcvArguments *a, int top, int bottom) {
   const GcvResizeAxis *x = &a->parameters.x, *y = &a->parameters.y;
-  const int left = blockIdx.x * GCV_BLOCK_X * GCV_RUN,
-            right = min(left + GCV_BLOCK_X * GCV_RUN, x->length) - 1;
-  const int first = GCV_SHARES_ROWS ? gcv_entries(a, y->offset + top)->s32 : top;
-  const int rows = GCV_SHARES_ROWS ? gcv_entries(a, y->offset + bottom - 1)->s32 + GCV_TAPS - first
-                                   : (bottom - top) * GCV_TAPS;
-  const bool is_padding = GCV_HAS_PADDING && (bottom <= y->first_target || top > y->last_target);
-  return gcv_box_around(gcv_resize_clamp(x, gcv_entries(a, left)->s32),
-                        gcv_resize_clamp(x, gcv_entries(a, right)->s32 + GCV_TAPS - 1), first,
-                        is_padding ? 0 : rows, true);
+  const GcvResizeEntry *columns = gcv_entries(a, blockIdx.x * GCV_BLOCK_X * GCV_RUN);
+  const int left = columns[0].s32, right = columns[GCV_BLOCK_X * GCV_RUN - 1].s32 + GCV_TAPS - 1;
+  const int first = gcv_entries(a, y->offset + top)->s32;
+  const int rows = gcv_entries(a, y->offset + bottom - 1)->s32 + GCV_TAPS - first;
+  return gcv_box_around(gcv_resize_clamp(x, left), gcv_resize_clamp(x, right), first, rows, true);
 }
 
 /* Those of the lane's columns. Where it gathers, they are a warp apart, so that loads coalesce. */
-GCV_INLINE void gcv_read_entries(const GcvArguments *a, int offset, int x, gcv_u32 *entries) {
-  const int length = a->parameters.x.length;
+GCV_INLINE void gcv_read_entries(const GcvArguments *a, int offset, gcv_u32 *entries) {
+  const GcvResizeEntry *block = gcv_entries(a, offset + blockIdx.x * GCV_BLOCK_X * GCV_RUN);
   GCV_EACH (i, GCV_SPREADS ? GCV_RUN : 0)
-    entries[i] = gcv_entries(a, offset + min((int)((blockIdx.x * GCV_RUN + i) * 32 + threadIdx.x), length - 1))->s32;
+    entries[i] = (block + threadIdx.x)[i * GCV_BLOCK_X].s32;
   if (!GCV_SPREADS)
-    gcv_read_run(gcv_entries(a, offset + min(x, length - GCV_RUN)), 4 * GCV_RUN, entries);
+    gcv_read_run(block + threadIdx.x * GCV_RUN, 4 * GCV_RUN, entries);
 }
 
 /* Trades results that are a warp apart for a run of neighbours. */
@@ -73,13 +61,13 @@ GCV_INLINE void gcv_collect_run(GcvExchange *exchange) {
       exchange->results[c][i] = gcv_sample_of(&run[i], c);
 }
 
-GCV_INLINE GcvColumns gcv_read_columns(const GcvArguments *a, const GcvBox *box, int x) {
+GCV_INLINE GcvColumns gcv_read_columns(const GcvArguments *a, const GcvBox *box) {
   const GcvResizeAxis *axis = &a->parameters.x;
   GcvColumns taps;
   gcv_u32 firsts[GCV_RUN];
-  gcv_read_entries(a, 0, x, firsts);
+  gcv_read_entries(a, 0, firsts);
   GCV_EACH (k, GCV_TAPS) {
-    gcv_read_entries(a, gcv_resize_weights(axis, k), x, taps.weights[k]);
+    gcv_read_entries(a, gcv_resize_weights(axis, k), taps.weights[k]);
     GCV_EACH (i, GCV_RUN) {
       const int column = gcv_resize_clamp(axis, firsts[i] + k);
       taps.columns[k][i] = GCV_HAS_BOX ? gcv_box_column(box, column - box->x) : column;
@@ -103,8 +91,7 @@ GCV_INLINE GcvTotal gcv_weigh_across(const GcvColumns *taps, int i, const GcvPix
 #else
   GcvReal total = 0;
   GCV_EACH (k, GCV_TAPS)
-    total = GCV_OF_REAL(gcv_resize_add)(GCV_METHOD, k, total, gcv_real_of(&pixels[k], c),
-                                        __uint_as_float(taps->weights[k][i]));
+    total = gcv_add_across(k, total, &pixels[k], c, __uint_as_float(taps->weights[k][i]));
   return total;
 #endif
 }
@@ -133,8 +120,7 @@ GCV_INLINE GCV_RESULT gcv_weigh_down(const GcvArguments *a, const GcvTotal *colu
 #else
   GcvReal total = 0;
   GCV_EACH (k, GCV_TAPS)
-    total =
-        GCV_OF_REAL(gcv_resize_add)(GCV_METHOD, k, total, column[k], __uint_as_float(weights[k]));
+    total = gcv_add_tap(k, total, column[k], __uint_as_float(weights[k]));
   return gcv_result_of_total(a, total);
 #endif
 }
@@ -148,7 +134,7 @@ GCV_KERNEL {
             top = block_top + threadIdx.y * warp_rows;
   const GcvBox box =
       gcv_find_box(&arguments, block_top, min(block_top + GCV_BLOCK_Y * warp_rows, height));
-  const GcvColumns taps = gcv_read_columns(&arguments, &box, x);
+  const GcvColumns taps = gcv_read_columns(&arguments, &box);
   /* Each lane holds the entries of one of the warp's rows. */
   gcv_s32 entries[1 + GCV_TAPS];
   GCV_EACH (k, 1 + GCV_TAPS)
@@ -158,18 +144,19 @@ GCV_KERNEL {
 
   GCV_BEGIN(a);
   if (GCV_HAS_BOX)
-    gcv_load_box(a, &box);
+    gcv_load_box(a, &box, axis->first_source, axis->last_source, GCV_NO_BORDER);
 
   GcvFilteredRow rows[GCV_TAPS] = {};
   int next = box.y;
-  _Pragma("unroll 1") for (int y = top; y < min(top + warp_rows, height); y++) {
-    const int first = __shfl_sync(~0U, entries[0], y - top);
+  _Pragma("unroll 1") for (int lane = 0; lane < warp_rows; lane++) {
+    const int y = top + lane;
+    const int first = __shfl_sync(~0U, entries[0], lane);
     gcv_s32 weights[GCV_TAPS];
     GCV_EACH (k, GCV_METHOD == GCV_RESIZE_COPY ? 0 : GCV_TAPS)
-      weights[k] = __shfl_sync(~0U, entries[1 + k], y - top);
+      weights[k] = __shfl_sync(~0U, entries[1 + k], lane);
 
     const bool is_picture = !GCV_HAS_PADDING || gcv_resize_reaches(axis, y);
-    if (is_picture && GCV_SHARES_ROWS) {
+    if (is_picture && GCV_HAS_BOX) {
       _Pragma("unroll 1") for (next = max(next, first); next < first + GCV_TAPS; next++) {
         GCV_EACH (k, GCV_TAPS - 1)
           rows[k] = rows[k + 1];
@@ -177,9 +164,7 @@ GCV_KERNEL {
       }
     } else if (is_picture) {
       GCV_EACH (k, GCV_TAPS)
-        rows[k] = gcv_filter_row(a, &box, &taps,
-                                 GCV_HAS_BOX ? (y - box.y) * GCV_TAPS + k
-                                             : gcv_resize_clamp(axis, first + k));
+        rows[k] = gcv_filter_row(a, &box, &taps, gcv_resize_clamp(axis, first + k));
     }
 
     GcvExchange exchange;

@@ -28,6 +28,19 @@ typedef struct {
   int kind;
 } GcvMap;
 
+/* NaN for 0. A GPU takes the steps of its own division, without the branch for rare numbers. */
+GCV_INLINE gcv_f64 gcv_reciprocal(gcv_f64 number) {
+#ifdef __CUDA_ARCH__
+  gcv_f64 guess;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(number));
+  const gcv_f64 error = fma(-number, guess, 1),
+                better = fma(guess, fma(error, error, error), guess);
+  return fma(better, fma(-number, better, 1), better);
+#else
+  return number == 0 ? GCV_INFINITY * number : 1 / number;
+#endif
+}
+
 /* The polynomial with a constant term of 1 and these others, the lowest first. */
 GCV_INLINE gcv_f64 gcv_one_plus_cubic(gcv_f64 x, gcv_f64 first, gcv_f64 second, gcv_f64 third) {
   return fma(fma(fma(third, x, second), x, first), x, 1);
@@ -37,7 +50,7 @@ GCV_INLINE GcvPoint gcv_distort_pinhole(const gcv_f64 *k, bool is_full, GcvPoint
   const gcv_f64 r2 = fma(p.x, p.x, p.y * p.y);
   gcv_f64 gain = gcv_one_plus_cubic(r2, k[0], k[1], k[4]), shift_x = k[3], shift_y = k[2];
   if (is_full) {
-    gain /= gcv_one_plus_cubic(r2, k[5], k[6], k[7]);
+    gain *= gcv_reciprocal(gcv_one_plus_cubic(r2, k[5], k[6], k[7]));
     shift_x += fma(k[9], r2, k[8]);
     shift_y += fma(k[11], r2, k[10]);
   }
@@ -54,7 +67,7 @@ GCV_INLINE gcv_f64 gcv_angle_over_radius(gcv_f64 r2) {
                          0.0338262123047268,    -0.0539566732841195, 0.0722827784240205,
                          -0.0897417173674361,   0.11091922902427,    -0.142838132456719,
                          0.199999011012901,     -0.333333312908578,  0.999999999929302};
-  const gcv_f64 halving = 1 / (1 + sqrt(1 + r2)), t2 = r2 * halving * halving;
+  const gcv_f64 halving = gcv_reciprocal(1 + sqrt(1 + r2)), t2 = r2 * halving * halving;
   gcv_f64 sum = fit[0];
   GCV_UNROLL
   for (int i = 1; i < (int)(sizeof fit / sizeof *fit); i++)
@@ -89,7 +102,7 @@ GCV_INLINE GcvPoint gcv_map_point(const GcvMap *map, int kind, GcvPoint p, gcv_f
     mapped.x = gcv_project_row(m[0], p, bias);
     mapped.y = gcv_project_row(m[1], p, bias);
   } else if (kind == GCV_MAP_PERSPECTIVE || kind == GCV_MAP_FULL_PINHOLE) {
-    const gcv_f64 scale = 1 / gcv_project_row(m[2], p, 0);
+    const gcv_f64 scale = gcv_reciprocal(gcv_project_row(m[2], p, 0));
     mapped.x = fma(gcv_project_row(m[0], p, 0), scale, bias);
     mapped.y = fma(gcv_project_row(m[1], p, 0), scale, bias);
   } else {

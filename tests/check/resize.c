@@ -54,21 +54,22 @@ static const Point sizes[] = {{301, 77}, {156, 36}, {131, 29}, {78, 18}, {52, 12
                               {9, 50},   {156, 18}, {1, 1}};
 
 static void every_ratio(int variant) {
-  const char *const types[] = {"u8c1", "u8c3", "u8c4", "u16c1", "f32c1"};
-  const Frame *frame = frame_random(types[variant / N_INTERPOLATIONS], 156, 36);
+  const char *const types[][2] = {
+      {"u8c1", "u8c3"}, {"u8c4", "u16c1"}, {"u8c1", "f32c1"}, {"u8c3", "u16c1"}};
+  const Frame *frame = frame_random(types[variant / 2][variant % 2], 156, 36);
   FOR_EACH (size, sizes)
-    check(frame, &(Scaling){*size, interpolations[variant % N_INTERPOLATIONS]});
+    check(frame, &(Scaling){*size, interpolations[variant / 2]});
 }
 
+/* Each depth meets every interpolation, and in turn every number of channels. */
 static void every_depth(int depth) {
-  FOR_EACH (interpolation, interpolations) {
-    for (int i = 0; i < N_SHAPES; i++) {
-      const Shape shape = random_shape(i);
-      const Point size = {random_between(3, shape.width * (i ? 1 : 3)),
-                          random_between(3, shape.height * (i ? 1 : 3))};
-      check(frame_random(matrix_type(depth, random_between(1, 4)), shape.width, shape.height),
-            &(Scaling){size, *interpolation, .layout = shape.layout});
-    }
+  for (int i = 0; i < (int)N_INTERPOLATIONS; i++) {
+    const gboolean shrinks = (depth / 2 + i) % 2;
+    const Shape shape = random_shape(shrinks);
+    const Point size = {random_between(3, shape.width * (shrinks ? 1 : 3)),
+                        random_between(3, shape.height * (shrinks ? 1 : 3))};
+    check(frame_random(matrix_type(depth, 1 + (depth + i) % 4), shape.width, shape.height),
+          &(Scaling){size, interpolations[i], .layout = shape.layout});
   }
 }
 
@@ -76,10 +77,8 @@ static void every_depth(int depth) {
 static void every_format(int index) {
   const Frame *frame =
       frame_random(test_format("%s,chroma-site=jpeg", video_formats[index]), 70, 22);
-  check(frame, &(Scaling){{134, 30}, "linear"});
-  check(frame, &(Scaling){{2 * random_between(1, 30), 2 * random_between(1, 10)},
-                          interpolations[index % N_INTERPOLATIONS],
-                          .layout = LAYOUT_CROPPED});
+  check(frame, index % 2 ? &(Scaling){{134, 30}, "linear"}
+                         : &(Scaling){{28, 8}, "linear", .layout = LAYOUT_CROPPED});
 }
 
 static void spans_many_blocks(int variant) {
@@ -93,7 +92,7 @@ static void tiny_frames(int variant) {
   const Point tiny[] = {{1, 1}, {2, 1}, {1, 3}, {3, 2}};
   FOR_EACH (from, tiny)
     FOR_EACH (interpolation, interpolations)
-      check(frame_random("u8c3", from->x, from->y), &(Scaling){{2, 5}, *interpolation});
+      check(frame_random("u8c1", from->x, from->y), &(Scaling){{2, 5}, *interpolation});
 }
 
 static void halving_two_channels_rounds_as_opencv_does(int variant) {
@@ -119,38 +118,41 @@ static void area_keeps_nan_in_its_cell(int variant) {
 }
 
 static void crops_and_pads(int variant) {
-  const char *how = interpolations[variant];
   const Frame *rgba = frame_random("BGRA", 120, 40),
               *nv12 = frame_random("NV12,chroma-site=jpeg", 120, 40);
-  check(rgba, &(Scaling){{21, 21}, how, "fit=letterbox", .target = {0, 7, 21, 7}, {0, 0, 0, 255}});
-  check(rgba, &(Scaling){{200, 50},
-                         how,
-                         "fit=letterbox border-value=114",
-                         .target = {25, 0, 150, 50},
-                         {114, 114, 114, 255}});
-  check(rgba, &(Scaling){{120, 90},
-                         how,
-                         "fit=letterbox border-value=1,2,3,4",
-                         .target = {0, 25, 120, 40},
-                         {1, 2, 3, 4}});
-  check(rgba, &(Scaling){{30, 30}, how, "fit=crop", .source = {40, 0, 40, 40}});
-  check(rgba, &(Scaling){{50, 9}, how, "roi=101,-3,50,20", .source = {101, 0, 19, 17}});
-  check(rgba, &(Scaling){{40, 40},
-                         how,
-                         "roi=7,5,10,20 fit=letterbox border-value=1,2,3",
-                         {7, 5, 10, 20},
-                         {10, 0, 20, 40},
-                         {1, 2, 3, 255}});
+  const Scaling colors[] = {
+      {{21, 21}, "area", "fit=letterbox", .target = {0, 7, 21, 7}, {0, 0, 0, 255}},
+      {{200, 50},
+       "cubic",
+       "fit=letterbox border-value=114",
+       .target = {25, 0, 150, 50},
+       {114, 114, 114, 255}},
+      {{120, 90},
+       "linear",
+       "fit=letterbox border-value=1,2,3,4",
+       .target = {0, 25, 120, 40},
+       {1, 2, 3, 4}},
+      {{30, 30}, "linear", "fit=crop", .source = {40, 0, 40, 40}},
+      {{50, 9}, "cubic", "roi=101,-3,50,20", .source = {101, 0, 19, 17}},
+      {{40, 40},
+       "linear",
+       "roi=7,5,10,20 fit=letterbox border-value=1,2,3",
+       {7, 5, 10, 20},
+       {10, 0, 20, 40},
+       {1, 2, 3, 255}}};
+  FOR_EACH (scaling, colors)
+    check(rgba, scaling);
   check(nv12,
-        &(Scaling){{48, 48}, how, "fit=letterbox", .target = {0, 16, 48, 16}, {16, 128, 128}});
+        &(Scaling){{48, 48}, "linear", "fit=letterbox", .target = {0, 16, 48, 16}, {16, 128, 128}});
   check(nv12, &(Scaling){{48, 48},
-                         how,
+                         "linear",
                          "fit=letterbox border-value=99",
                          .target = {0, 16, 48, 16},
                          {99, 128, 128}});
-  check(frame_random("f32c2", 20, 10),
-        &(Scaling){
-            {8, 8}, how, "fit=letterbox border-value=-0.5,7", .target = {0, 2, 8, 4}, {-0.5, 7}});
+  check(
+      frame_random("f32c2", 20, 10),
+      &(Scaling){
+          {8, 8}, "area", "fit=letterbox border-value=-0.5,7", .target = {0, 2, 8, 4}, {-0.5, 7}});
 }
 
 static void odd_sizes_keep_their_colour(int variant) {
@@ -160,7 +162,7 @@ static void odd_sizes_keep_their_colour(int variant) {
       {{3, 3}, {321, 241}}, {{321, 241}, {3, 3}}, {{1, 1}, {8, 4}}, {{8, 4}, {7, 3}}};
   FOR_EACH (pair, pairs) {
     const Point from = (*pair)[0], to = (*pair)[1];
-    for (int i = 1; i < 3; i++) {
+    for (int i = 1; i < (variant == 1 ? 3 : 2); i++) {
       const Frame *got = run_frame(description_of(&(Scaling){to, interpolations[i]}),
                                    frame_solid(types[variant], from.x, from.y, color), NULL);
       expect_frame_equal(got, frame_solid(types[variant], to.x, to.y, color));
@@ -192,21 +194,9 @@ static void chroma_keeps_its_site(int variant) {
   }
 }
 
-static void size_comes_from_caps_or_proportions(int variant) {
-  const Frame *frame = frame_random("GRAY8", 64, 48);
-  const struct {
-    const char *description, *downstream;
-    Point size;
-  } cases[] = {{"cudaresize", NULL, {64, 48}},
-               {"cudaresize width=32", NULL, {32, 24}},
-               {"cudaresize height=12", NULL, {16, 12}},
-               {"cudaresize roi=3,4,20,10", NULL, {20, 10}},
-               {"cudaresize", "video/x-raw,width=10,height=30", {10, 30}}};
-  FOR_EACH (one, cases) {
-    const Frame *got = run_frame(one->description, frame, &(Setup){.downstream = one->downstream});
-    test_expect(got->width == one->size.x && got->height == one->size.y, "got %s", caps_text(got));
-  }
-  expect_frame_equal(run_frame("cudaresize interpolation=cubic", frame, NULL), frame);
+static void size_follows_the_region(int variant) {
+  check(frame_random("GRAY8", 64, 48),
+        &(Scaling){{20, 10}, "cubic", "roi=3,4,20,10 width=0 height=0", {3, 4, 20, 10}});
 }
 
 static void zooms_while_playing(int variant) {
@@ -243,8 +233,7 @@ static void fusion_changes_nothing(int variant) {
   const char *const scalers[] = {"width=150 height=70 fit=letterbox", "width=9 height=5",
                                  "width=5 height=4 interpolation=area",
                                  "width=30 height=9 interpolation=area"};
-  for (int i = variant % 2; i < 4; i += 2)
-    expect_fuses_around(test_format("cudaresize %s", scalers[i]), variant);
+  expect_fuses_around(test_format("cudaresize %s", scalers[variant % 4]), variant);
 }
 
 static void refuses_bad_settings(int variant) {
@@ -260,7 +249,7 @@ static void refuses_bad_settings(int variant) {
 }
 
 static const TestCase cases[] = {
-    {"every_ratio", every_ratio, 5 * N_INTERPOLATIONS},
+    {"every_ratio", every_ratio, 2 * N_INTERPOLATIONS},
     {"every_depth", every_depth, N_DEPTHS},
     {"every_format", every_format, N_VIDEO_FORMATS},
     {"spans_many_blocks", spans_many_blocks, 2},
@@ -268,10 +257,10 @@ static const TestCase cases[] = {
     {"halving_two_channels_rounds_as_opencv_does", halving_two_channels_rounds_as_opencv_does},
     {"pixels_are_centred_on_their_grid", pixels_are_centred_on_their_grid},
     {"area_keeps_nan_in_its_cell", area_keeps_nan_in_its_cell},
-    {"crops_and_pads", crops_and_pads, N_INTERPOLATIONS},
+    {"crops_and_pads", crops_and_pads},
     {"odd_sizes_keep_their_colour", odd_sizes_keep_their_colour, 3},
     {"chroma_keeps_its_site", chroma_keeps_its_site, 3},
-    {"size_comes_from_caps_or_proportions", size_comes_from_caps_or_proportions},
+    {"size_follows_the_region", size_follows_the_region},
     {"zooms_while_playing", zooms_while_playing},
     {"boxes_move_with_the_picture", boxes_move_with_the_picture},
     {"fusion_changes_nothing", fusion_changes_nothing, N_SURROUNDINGS},

@@ -10,6 +10,7 @@ static const char *const borders[N_BORDERS] = {"reflect-101", "replicate", "refl
 #define TURN "0.8713,0.4391,-3.2177; -0.4523,0.9127,21.3319"
 #define KEYSTONE "1.1371,0.2113,-4.7319; 0.0537,1.3177,-2.1193; 0.00113,0.00271,1"
 #define SHRINK "0.1113,0.0131,1.3177; -0.0119,0.0917,2.7131"
+#define ZOOM_OUT "0.7131,0.0131,11.3177; -0.0119,0.6917,7.7131"
 #define CAMERA "96.31,0,61.7; 0,95.17,40.2; 0,0,1"
 
 typedef struct {
@@ -90,6 +91,7 @@ static void every_border(int border) {
   for (int taps = 1; taps <= 4; taps *= 2)
     check(taps == 2 ? "RGB" : "GRAY8", (Shape){75, 41}, taps == 2 ? KEYSTONE : TURN,
           (Sampling){taps, border, border == CONSTANT ? 99 : 0});
+  check("GRAY8", (Shape){75, 41}, ZOOM_OUT, (Sampling){4, border});
   check("GRAY8", (Shape){1, 1}, SHRINK, (Sampling){4, border});
   check("GRAY8", (Shape){5, 2}, SHRINK, (Sampling){4, border});
 }
@@ -97,7 +99,8 @@ static void every_border(int border) {
 static void every_depth(int depth) {
   for (int taps = 1; taps <= 4; taps *= 2)
     check(matrix_type(depth, random_between(1, 4)), random_shape(one_in(2)),
-          one_in(2) ? TURN : KEYSTONE, (Sampling){taps, CONSTANT, 7});
+          one_in(2) ? TURN : KEYSTONE,
+          (Sampling){taps, taps == 2 && depth % 2 ? REPLICATE : CONSTANT, taps == 2 ? 0 : 7});
 }
 
 static void every_format(int index) {
