@@ -39,10 +39,9 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
   gcv_survey_describe(routine, number, "clahe.cuh", kernel);
   const GcvArea tile = ((const GcvSurvey *)routine->parameters)->area;
   gcv_define(kernel->definitions, "HAS_LARGE_TILES %d",
-             number == 1 && routine->depth == GCV_U8 &&
+             number == GCV_PASS_MAP && routine->depth == GCV_U8 &&
                  tile.width >= kernel->block[0] * kernel->run &&
-                 tile.height >= kernel->block[1] * gcv_survey_count_rows(routine, kernel->run) &&
-                 !g_getenv("TONE_SMALL"));
+                 tile.height >= kernel->block[1] * gcv_survey_count_rows(routine, kernel->run));
 }
 
 static const GcvRoutineKind kind = GCV_SURVEY_KIND(run_on_cpu, describe);

@@ -17,8 +17,8 @@ static const GcvRoutineKind kind = GCV_SURVEY_KIND(run_on_cpu, describe);
 
 const GcvRoutine *gcv_add_histogram(GcvChannels channels, int bins) {
   GcvSurveyDraft draft = gcv_survey_draft_counting(&kind, channels, bins);
-  draft.routine.n_kernels = 1;
   draft.routine.n_outputs = 0;
   draft.routine.result_size = sizeof(gcv_u32) * bins * channels.count;
+  draft.routine.result_comes_in_words = TRUE;
   return gcv_survey_add(&draft, 0);
 }

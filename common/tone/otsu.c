@@ -14,7 +14,7 @@ static int find_level(const gcv_u32 *counters, int bins) {
   int level = 0;
   for (int bin = 0; bin < bins; bin++) {
     add_bin(&below, counters, bin);
-    const double score = counters[bin] ? gcv_otsu_score(below, all) : 0;
+    const double score = gcv_otsu_score(below, all);
     level = score > best ? bin : level;
     best = MAX(best, score);
   }

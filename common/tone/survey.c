@@ -1,20 +1,18 @@
 #include "common/tone/survey.h"
 
-static int knob(const char *name, int initial) {
-  return g_getenv(name) ? atoi(g_getenv(name)) : initial;
-}
-#define SURVEY_THREADS knob("TONE_THREADS", 1024)
-#define MAP_WARPS 8
+#define SURVEY_THREADS (GCV_MAX_CHANNELS * GCV_FEW_BINS)
+/* The histogram counts blocks in a byte. */
+#define MAX_SURVEY_BLOCKS 255
+#define WARPS 8
 
 GcvSurveyDraft gcv_survey_draft(const GcvRoutineKind *kind, GcvChannels channels, GcvDepth masked,
                                 double outside) {
   const GcvNode *first = channels.nodes[0], *inside = channels.inside;
   GcvSurveyDraft draft = {{.kind = kind,
-                           .n_kernels = 2,
                            .n_inputs = channels.count,
                            .n_outputs = channels.count,
                            .depth = first->depth},
-                          {{0, 0, first->width, first->height}, 1, 1}};
+                          {{0, 0, first->width, first->height}, 1, 1, .clip_limit = G_MAXUINT32}};
   /* A rectangle is all that needs reading, unless it is empty. */
   if (inside && inside->kind == GCV_NODE_REGION) {
     const gcv_s32 *edges = inside->values.s32;
@@ -41,72 +39,85 @@ GcvSurveyDraft gcv_survey_draft_counting(const GcvRoutineKind *kind, GcvChannels
 const GcvRoutine *gcv_survey_add(GcvSurveyDraft *draft, gsize table_size) {
   GcvSurvey *survey = &draft->survey;
   GcvRoutine *routine = &draft->routine;
-  const gsize tiles = (gsize)survey->tiles_x * survey->tiles_y, tables = tiles * routine->n_inputs;
+  const gsize tables = (gsize)survey->tiles_x * survey->tiles_y * routine->n_inputs;
+  const gsize counters_size = survey->bins * sizeof(gcv_u32),
+              segments = survey->bins / GCV_FEW_BINS;
   survey->counters_offset = (int)(tables * table_size);
-  survey->finished_offset =
-      survey->counters_offset + (int)(tables * survey->bins * sizeof(gcv_u32));
-  routine->gpu_workspace_size = survey->finished_offset + tiles * sizeof(gcv_u32);
+  survey->segments_offset = (int)(survey->counters_offset + tables * counters_size);
+  survey->finished_offset = (int)(survey->segments_offset + tables * segments * sizeof(GcvSegment));
+  routine->gpu_workspace_size = survey->finished_offset + tables * sizeof(gcv_u32);
   /* The CPU counts one channel of one tile at a time. */
-  routine->cpu_workspace_size = survey->counters_offset + survey->bins * sizeof(gcv_u32);
+  routine->cpu_workspace_size = survey->counters_offset + counters_size;
+  routine->n_kernels = 1 + (!routine->n_outputs ? GCV_PASS_SURVEY
+                            : segments > 1      ? GCV_PASS_TABLES
+                                                : GCV_PASS_MAP);
   routine->parameters = survey;
   routine->parameters_size = sizeof *survey;
   return gcv_routine_add(routine);
 }
 
+static gboolean is_tiled(const GcvRoutine *routine) {
+  return ((const GcvSurvey *)routine->parameters)->tiles_in_pixel[0] > 0;
+}
+
 int gcv_survey_count_rows(const GcvRoutine *routine, int run) {
-  const gboolean is_tiled = ((const GcvSurvey *)routine->parameters)->tiles_in_pixel[0] > 0;
-  return is_tiled && routine->n_inputs == 1 ? knob("TONE_ROWS", 8)
-         : run == 4                         ? 4
-                                            : knob("TONE_MROWS", 2);
+  if (is_tiled(routine) && routine->n_inputs == 1)
+    return 8;
+  return run == 4 ? 4 : 2;
+}
+
+static void describe_survey(const GcvRoutine *routine, GcvRoutineKernel *kernel) {
+  const int bins = ((const GcvSurvey *)routine->parameters)->bins;
+  const int counters =
+      bins <= GCV_FEW_BINS ? 32 * (GCV_FEW_BINS + 1) : GCV_ROUND_BINS + GCV_ROUND_BINS / 33 + 1;
+  kernel->run = 0;
+  kernel->block[0] = SURVEY_THREADS;
+  kernel->shared_bytes = bins ? GST_ROUND_UP_16(4 * counters) : 0;
+  /* Bins in s32 mostly come from narrower samples. */
+  if (routine->n_inputs == 1 && routine->inputs[0]->depth == GCV_S32)
+    kernel->tile_run = 8;
+  gcv_define(kernel->definitions, "SHARED_BYTES %d", kernel->shared_bytes);
+  gcv_define(kernel->definitions, "IS_TILED %d", is_tiled(routine));
+}
+
+static void describe_map(const GcvRoutine *routine, GcvRoutineKernel *kernel) {
+  kernel->run = kernel->tile_run = MIN(kernel->run, kernel->tile_run);
+  kernel->block[0] = 32;
+  kernel->block[1] = WARPS;
+  gcv_define(kernel->definitions, "ROWS %d", gcv_survey_count_rows(routine, kernel->run));
 }
 
 void gcv_survey_describe(const GcvRoutine *routine, int number, const char *file,
                          GcvRoutineKernel *kernel) {
-  const GcvSurvey *survey = routine->parameters;
-  const gboolean has_few_bins = survey->bins <= GCV_FEW_BINS;
+  const int bins = ((const GcvSurvey *)routine->parameters)->bins;
   kernel->file = file;
-  gcv_define(kernel->definitions, "HAS_FEW_BINS %d", has_few_bins);
-  if (routine->n_outputs)
-    gcv_define(kernel->definitions, "BINS %d", survey->bins);
-
-  if (number == 1) {
-    kernel->run = kernel->tile_run = MIN(kernel->run, kernel->tile_run);
-    kernel->block[0] = 32;
-    kernel->block[1] = MAP_WARPS;
-    gcv_define(kernel->definitions, "ROWS %d", gcv_survey_count_rows(routine, kernel->run));
-    return;
-  }
-  kernel->run = 0;
-  kernel->block[0] = SURVEY_THREADS;
+  kernel->block[0] = 32 * WARPS;
   kernel->block[1] = 1;
-  /* Bins in s32 mostly come from narrower samples. */
-  if (routine->n_inputs == 1 && routine->inputs[0]->depth == GCV_S32)
-    kernel->tile_run = 8;
-  if (survey->bins)
-    kernel->shared_bytes = GST_ROUND_UP_16(
-        4 * (has_few_bins ? 32 * (GCV_FEW_BINS + 1) : GCV_ROUND_BINS + GCV_ROUND_BINS / 33 + 1));
-  gcv_define(kernel->definitions, "SHARED_BYTES %d", kernel->shared_bytes);
-  gcv_define(kernel->definitions, "IS_TILED %d", survey->tiles_in_pixel[0] > 0);
-  gcv_define(kernel->definitions, "KNOB_LOADS %d", knob("TONE_LOADS", 4));
-  gcv_define(kernel->definitions, "KNOB_ONE %s",
-             knob("TONE_ADD", 0) ? "min(a->parameters.tiles_x, 1)" : "1");
+  gcv_define(kernel->definitions, "HAS_FEW_BINS %d", bins <= GCV_FEW_BINS);
+  if (routine->n_outputs)
+    gcv_define(kernel->definitions, "BINS %d", bins);
+  if (number == GCV_PASS_SURVEY)
+    describe_survey(routine, kernel);
+  else if (number == GCV_PASS_MAP)
+    describe_map(routine, kernel);
+  else
+    kernel->run = kernel->tile_run = 0;
 }
 
 void gcv_survey_launch(const GcvRoutine *routine, GcvLauncher *launcher) {
   const GcvSurvey *survey = routine->parameters;
   const int tiles = survey->tiles_x * survey->tiles_y;
-  const int runs =
-      gcv_divide_up(survey->area.width, launcher->kernels[0].tile_run) * survey->area.height;
-  static int per;
-  if (!per)
-    per = knob("TONE_PER", 2);
-  const int blocks = MIN(launcher->n_multiprocessors * per / 2 / tiles,
-                         gcv_divide_up(runs, launcher->kernels[0].block[0]));
-  launcher->launch(launcher, 0, MAX(blocks, 1), tiles, NULL);
+  const int runs = gcv_divide_up(survey->area.width, launcher->kernels[GCV_PASS_SURVEY].tile_run) *
+                   survey->area.height;
+  const int blocks = MIN(launcher->n_multiprocessors / tiles, gcv_divide_up(runs, SURVEY_THREADS));
+  launcher->launch(launcher, GCV_PASS_SURVEY, CLAMP(blocks, 1, MAX_SURVEY_BLOCKS), tiles, NULL);
+  for (int pass = GCV_PASS_SEGMENTS; pass < routine->n_kernels; pass++)
+    launcher->launch(launcher, pass, survey->bins / GCV_FEW_BINS / WARPS, tiles * routine->n_inputs,
+                     NULL);
   if (routine->n_outputs) {
-    const int run = launcher->kernels[1].run;
-    launcher->launch(
-        launcher, 1, gcv_divide_up(routine->width, 32 * run),
-        gcv_divide_up(routine->height, MAP_WARPS * gcv_survey_count_rows(routine, run)), NULL);
+    const int run = launcher->kernels[GCV_PASS_MAP].run;
+    launcher->launch(launcher, GCV_PASS_MAP, gcv_divide_up(routine->width, 32 * run),
+                     gcv_divide_up(routine->height, WARPS * gcv_survey_count_rows(routine, run)),
+                     NULL);
   }
 }

@@ -1,5 +1,4 @@
-/* What the routines of tone.h share. Their parameters are a GcvSurvey. Kernel 0 surveys, and kernel
- * 1, if there is one, maps the samples. */
+/* What the routines of tone.h share. Their parameters are a GcvSurvey. */
 #pragma once
 
 #include "common/tone/tone.h"
@@ -23,7 +22,7 @@ GcvSurveyDraft gcv_survey_draft_counting(const GcvRoutineKind *kind, GcvChannels
 /* Lays out the workspace, with tables of this size for each tile and channel. */
 const GcvRoutine *gcv_survey_add(GcvSurveyDraft *draft, gsize table_size);
 
-/* That a thread of kernel 1 maps. */
+/* That a thread maps. */
 int gcv_survey_count_rows(const GcvRoutine *routine, int run);
 void gcv_survey_describe(const GcvRoutine *routine, int number, const char *file,
                          GcvRoutineKernel *kernel);

@@ -12,8 +12,8 @@ typedef struct {
   const GcvNode *inside; /* NULL, or 0 where samples are not surveyed and outputs mean nothing */
 } GcvChannels;
 
-/* The channels hold the numbers of bins: as s32, or as u8 or u16 if each value has a bin. The
- * result is a guint32 for each bin of each channel. */
+/* The channels hold the numbers of bins: as s32, or as u8 if each value has one. `bins` is even.
+ * The result is a guint32 for each bin of each channel. */
 const GcvRoutine *gcv_add_histogram(GcvChannels channels, int bins);
 
 /* These three take u8 or u16, and treat each channel by itself. */

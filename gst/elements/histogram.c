@@ -65,11 +65,11 @@ static gboolean build_histogram(GcvBuild *build) {
 
   /* Bytes are counted by value, and go into their bins when they are reported. */
   const gboolean by_value = type->depth == GCV_U8;
-  const int bins = by_value ? BYTE_VALUES : settings->bins;
+  const int bins = by_value ? BYTE_VALUES : GST_ROUND_UP_2(settings->bins);
   const GcvNode *nodes[GCV_MAX_CHANNELS];
   for (int c = 0; c < type->channels; c++) {
     const GcvNode *in = build->out.channels[c] = build->in.channels[c];
-    nodes[c] = by_value ? in : find_bin(in, &range, bins);
+    nodes[c] = by_value ? in : find_bin(in, &range, settings->bins);
   }
   const int n_full = count_full_size(build->in.format);
   build->reduction.routines[0] =
@@ -92,7 +92,7 @@ static GBytes *read_bins(const GcvView *view, int channel, const GcvValues *rang
   const gsize index = channel >= n_full ? channel - n_full : channel, size = bins * sizeof(guint32);
   if (view->in->type->depth != GCV_U8 ||
       (range->f64[0] == 0 && range->f64[2] == 1 && bins == BYTE_VALUES))
-    return g_bytes_new(counters + index * bins, size);
+    return g_bytes_new(counters + index * GST_ROUND_UP_2(bins), size);
   guint32 *gathered = g_malloc0(size);
   for (int value = 0; value < BYTE_VALUES; value++) {
     const int bin = (int)gcv_bin_f64(range, value, bins - 1, 0);

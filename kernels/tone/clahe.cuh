@@ -1,18 +1,15 @@
 /* Makes a table for each tile and channel, and then mixes four entries for each sample. */
-#if GCV_NUMBER == 0
+#if GCV_NUMBER != GCV_PASS_MAP
 #define GCV_WANTS_SUM 0
-#include "scan.cuh"
+#define GCV_WANTS_DARKEST 0
+#include "table.cuh"
 
-GCV_INLINE void gcv_make_table(const GcvArguments *a, int channel, gcv_u16 *table) {
-  GcvScan scan = gcv_scan_start(a, channel, a->parameters.clip_limit, 0);
-  const GcvClaheCurve curve = gcv_clahe_curve(&a->parameters, scan.all.count, GCV_BINS);
-  for (int chunk = 0; chunk < GCV_CHUNKS; chunk++) {
-    const GcvBins bins = gcv_scan_next(&scan, chunk);
-    gcv_u32 entries[4];
-    GCV_EACH (k, 4)
-      entries[k] = gcv_clahe_entry(curve, bins.bin + k, bins.sums[k].count);
-    gcv_store_entries(table + bins.bin, entries);
-  }
+GCV_INLINE void gcv_make_entries(const GcvArguments *a, int table, const GcvBins *bins) {
+  const GcvClaheCurve curve = gcv_clahe_curve(&a->parameters, bins->all.sums.count, GCV_BINS);
+  gcv_u32 entries[GCV_LANE_BINS];
+  GCV_EACH (k, GCV_LANE_BINS)
+    entries[k] = gcv_clahe_entry(curve, bins->first + k, bins->sums[k].count);
+  gcv_store_entries(a, table, bins->first, entries);
 }
 #elif GCV_HAS_LARGE_TILES
 /* A block of bytes is no larger than a tile, so it meets two by two of the cells between the tiles'

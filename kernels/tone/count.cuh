@@ -1,4 +1,5 @@
-/* Counts a tile's samples into the workspace, by way of counters in shared memory. */
+/* Counts a tile's samples into the workspace, by way of counters in shared memory. A block
+ * has a thread for each of GCV_FEW_BINS in four channels. */
 
 #define GCV_COUNTERS ((gcv_u32 *)gcv_shared)
 
@@ -14,9 +15,16 @@ GCV_INLINE gcv_u32 *gcv_counters(const GcvArguments *a, int channel) {
                              blockIdx.y * GCV_TILES + channel);
 }
 
+/* It touches no frame, so it can come before GCV_BEGIN(). */
+GCV_INLINE void gcv_clear_counters(void) {
+  GCV_EACH (k, GCV_SHARED_BYTES / 16 / GCV_THREADS + 1)
+    gcv_shared[min(k * GCV_THREADS + GCV_THREAD, GCV_SHARED_BYTES / 16 - 1)] =
+        make_uint4(0, 0, 0, 0);
+}
+
 /* Samples that are not counted go to a spare counter, which is quicker than a branch. */
 GCV_INLINE void gcv_increment(gcv_u32 offset) {
-  atomicAdd((gcv_u32 *)((gcv_u8 *)gcv_shared + offset), GCV_KNOB_ONE);
+  atomicAdd((gcv_u32 *)((gcv_u8 *)gcv_shared + offset), 1);
 }
 
 GCV_INLINE void gcv_visit_tile(const GcvArguments *a, GcvVisitor *visitor) {
@@ -57,17 +65,25 @@ GCV_INLINE void gcv_visit(const GcvArguments *a, GcvVisitor *visitor,
     }
 }
 
-GCV_INLINE void gcv_count(const GcvArguments *a) {
+/* Returns the block's own counts, GCV_FEW_BINS to a channel. */
+GCV_INLINE const gcv_u32 *gcv_count_in_block(const GcvArguments *a) {
+  __shared__ gcv_u32 counts[GCV_TURNS * GCV_FEW_BINS];
   gcv_visit_tile(a, 0);
-#pragma unroll 1
-  for (int i = GCV_THREAD; i < a->parameters.bins * GCV_TURNS; i += GCV_THREADS) {
-    const int bin = (gcv_u32)i / GCV_TURNS, channel = i & (GCV_TURNS - 1);
+  const gcv_u32 bin = threadIdx.x / GCV_TURNS;
+  if (bin < GCV_FEW_BINS) {
     gcv_u32 count = 0;
     GCV_EACH (k, 32 / GCV_TURNS)
-      count += GCV_COUNTERS[32 * bin + ((i + k * GCV_TURNS) & 31)];
-    if (count && channel < GCV_TILES)
-      atomicAdd(gcv_counters(a, channel) + bin, count);
+      count += GCV_COUNTERS[32 * bin + (threadIdx.x + k * GCV_TURNS) % 32];
+    counts[threadIdx.x % GCV_TURNS * GCV_FEW_BINS + bin] = count;
   }
+  __syncthreads();
+  return counts;
+}
+
+GCV_INLINE void gcv_count(const GcvArguments *a) {
+  const gcv_u32 *counts = gcv_count_in_block(a);
+  if (threadIdx.x < GCV_TILES * GCV_FEW_BINS && counts[threadIdx.x])
+    atomicAdd(gcv_counters(a, 0) + threadIdx.x, counts[threadIdx.x]);
 }
 #else
 /* The gaps keep values that are a power of two apart, as P010's are, out of one bank. */
@@ -106,20 +122,7 @@ GCV_INLINE void gcv_count(const GcvArguments *a) {
         GCV_COUNTERS[gcv_spread(i)] = 0;
       }
     }
-    first += GCV_ROUND_BINS + (gcv_u32)gcv_least(visitor.beyond, GCV_WARPS);
+    first += GCV_ROUND_BINS + (gcv_u32)gcv_least_of_block(visitor.beyond);
   }
 }
 #endif
-
-/* By all threads of a tile's last block. It must leave the counters at 0. */
-GCV_INLINE void gcv_conclude(const GcvArguments *a);
-
-GCV_KERNEL {
-  GCV_EACH (k, GCV_SHARED_BYTES / 16 / GCV_THREADS + 1)
-    gcv_shared[min(k * GCV_THREADS + GCV_THREAD, GCV_SHARED_BYTES / 16 - 1)] =
-        make_uint4(0, 0, 0, 0);
-  GCV_BEGIN(a);
-  gcv_count(a);
-  if (gcv_is_last_block(a))
-    gcv_conclude(a);
-}

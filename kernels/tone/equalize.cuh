@@ -1,19 +1,16 @@
 /* Makes each channel's table, and then looks the samples up in it. */
-#if GCV_NUMBER == 0
+#if GCV_NUMBER != GCV_PASS_MAP
 #define GCV_WANTS_SUM 0
-#include "scan.cuh"
+#define GCV_WANTS_DARKEST 1
+#include "table.cuh"
 
-GCV_INLINE void gcv_make_table(const GcvArguments *a, int channel, gcv_u16 *table) {
-  gcv_u32 darkest;
-  GcvScan scan = gcv_scan_start(a, channel, 0xffffffff, &darkest);
-  const GcvEqualization equalization = gcv_equalization(darkest, scan.all.count, GCV_BINS);
-  for (int chunk = 0; chunk < GCV_CHUNKS; chunk++) {
-    const GcvBins bins = gcv_scan_next(&scan, chunk);
-    gcv_u32 entries[4];
-    GCV_EACH (k, 4)
-      entries[k] = gcv_equalized(equalization, bins.bin + k, bins.sums[k].count);
-    gcv_store_entries(table + bins.bin, entries);
-  }
+GCV_INLINE void gcv_make_entries(const GcvArguments *a, int table, const GcvBins *bins) {
+  const GcvEqualization equalization =
+      gcv_equalization((gcv_u32)bins->all.darkest, bins->all.sums.count, GCV_BINS);
+  gcv_u32 entries[GCV_LANE_BINS];
+  GCV_EACH (k, GCV_LANE_BINS)
+    entries[k] = gcv_equalized(equalization, bins->first + k, bins->sums[k].count);
+  gcv_store_entries(a, table, bins->first, entries);
 }
 #else
 typedef struct {

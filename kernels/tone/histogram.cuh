@@ -1,14 +1,40 @@
 /* Counts, and hands the counters to the host. */
 #include "count.cuh"
 
-GCV_INLINE void gcv_conclude(const GcvArguments *a) {
-  gcv_u32 *counters = gcv_counters(a, 0);
-#pragma unroll 1
-  for (int i = GCV_THREAD; i < GCV_TILES * a->parameters.bins; i += GCV_THREADS) {
-    ((gcv_u32 *)a->routine.result)[i] = counters[i];
-    counters[i] = 0;
+#if GCV_HAS_FEW_BINS
+/* A word holds two bins of 28 bits, and how many blocks have added to it. So the last one knows the
+ * totals from its own addition, and no fence is needed. A bin can reach 2^28, but only then. */
+GCV_INLINE void gcv_report(const GcvArguments *a) {
+  const gcv_u32 *counts = gcv_count_in_block(a), mask = (1 << 28) - 1;
+  const gcv_u32 channel = 2 * threadIdx.x / GCV_FEW_BINS, bin = 2 * threadIdx.x % GCV_FEW_BINS;
+  if (channel >= GCV_TILES || bin >= a->parameters.bins)
+    return;
+  const gcv_u64 even = counts[2 * threadIdx.x], odd = counts[2 * threadIdx.x + 1];
+  const gcv_u32 index = (channel * a->parameters.bins + bin) / 2;
+  gcv_u64 *word = (gcv_u64 *)gcv_counters(a, 0) + index;
+  const gcv_u64 before = atomicAdd(word, even + (odd << 28) + (1ULL << 56));
+  if (before >> 56 == gridDim.x - 1) {
+    ((gcv_u64 *)a->routine.result)[index] = ((before & mask) + even) | ((before >> 28 & mask) + odd)
+                                                                           << 32;
+    *word = 0;
   }
-  __syncthreads();
-  if (GCV_THREAD == 0)
-    gcv_finish_result(&a->routine);
+}
+#else
+GCV_INLINE void gcv_report(const GcvArguments *a) {
+  gcv_count(a);
+  if (!gcv_is_last_block(a))
+    return;
+  uint2 *counters = (uint2 *)gcv_counters(a, 0);
+#pragma unroll 1
+  for (int i = GCV_THREAD; i < GCV_TILES * a->parameters.bins / 2; i += GCV_THREADS) {
+    ((uint2 *)a->routine.result)[i] = counters[i];
+    counters[i] = make_uint2(0, 0);
+  }
+}
+#endif
+
+GCV_KERNEL {
+  gcv_clear_counters();
+  GCV_BEGIN(a);
+  gcv_report(a);
 }

@@ -5,9 +5,10 @@ kernel_files += files(
   'histogram.cuh',
   'min-max.cuh',
   'otsu.cuh',
-  'scan.cuh',
   'survey.cuh',
   'survey.h',
+  'table.cuh',
+  'team.cuh',
   'tone-map.cuh',
   'tone.h',
 )

@@ -1,7 +1,7 @@
 /* Finds the extremes of all channels, and then scales the samples in the type GCV_WORK. */
 #define GCV_STRETCH(a) ((GcvStretch *)(a)->routine.workspace)
 
-#if GCV_NUMBER == 0
+#if GCV_NUMBER == GCV_PASS_SURVEY
 typedef struct {
   GCV_WIDE least, greatest;
 } GcvVisitor;
@@ -33,8 +33,8 @@ GCV_KERNEL {
   GCV_BEGIN(a);
   GcvVisitor visitor = {GCV_HIGHEST, -GCV_HIGHEST - 1};
   gcv_visit_area(a, &visitor, a->parameters.area);
-  const gcv_u64 least = gcv_least(gcv_key_of(visitor.least), GCV_WARPS);
-  const gcv_u64 greatest = ~gcv_least(~gcv_key_of(visitor.greatest), GCV_WARPS);
+  const gcv_u64 least = gcv_least_of_block(gcv_key_of(visitor.least));
+  const gcv_u64 greatest = ~gcv_least_of_block(~gcv_key_of(visitor.greatest));
 
   /* Both are kept as maxima, which start from 0. */
   gcv_u64 *keys = GCV_STRETCH(a)->keys;

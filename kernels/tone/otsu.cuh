@@ -1,26 +1,47 @@
 /* Finds each channel's level, which is its table's first entry, and gives it for every pixel. */
-#if GCV_NUMBER == 0
+#if GCV_NUMBER != GCV_PASS_MAP
 #define GCV_WANTS_SUM 1
-#include "scan.cuh"
+#define GCV_WANTS_DARKEST 0
+#include "table.cuh"
 
-GCV_INLINE void gcv_make_table(const GcvArguments *a, int channel, gcv_u16 *table) {
-  GcvScan scan = gcv_scan_start(a, channel, 0xffffffff, 0);
-  gcv_f64 best = 0;
-  gcv_u32 level = 0;
-  for (int chunk = 0; chunk < GCV_CHUNKS; chunk++) {
-    const GcvBins bins = gcv_scan_next(&scan, chunk);
-    GCV_EACH (k, 4) {
-      const gcv_f64 score = bins.counts[k] ? gcv_otsu_score(bins.sums[k], scan.all) : 0;
-      level = score > best ? bins.bin + k : level;
-      best = GCV_MAX(best, score);
-    }
+typedef struct {
+  gcv_f64 score;
+  gcv_u32 level;
+} GcvSplit;
+
+GCV_INLINE GcvSplit gcv_better_split(GcvSplit lower, GcvSplit higher) {
+  return higher.score > lower.score ? higher : lower;
+}
+
+/* The bits of positive numbers are in their order. */
+GCV_INLINE GcvSplit gcv_best_of_warp(GcvSplit split) {
+  const gcv_f64 best = __longlong_as_double(~gcv_least_of_warp(~__double_as_longlong(split.score)));
+  const GcvSplit first = {best, gcv_warp_min(split.score == best ? split.level : GCV_BINS)};
+  return first;
+}
+
+GCV_INLINE void gcv_make_entries(const GcvArguments *a, int table, const GcvBins *bins) {
+  gcv_u16 *entries = gcv_survey_table(&a->parameters, a->routine.workspace, table);
+  GcvSplit best = {0, 0};
+  GCV_EACH (k, GCV_LANE_BINS) {
+    const GcvSplit split = {gcv_otsu_score(bins->sums[k], bins->all.sums),
+                            (gcv_u32)bins->first + k};
+    best = gcv_better_split(best, split);
   }
-  /* The bits of positive numbers are in their order. */
-  const gcv_u64 key = ~(gcv_u64)__double_as_longlong(best);
-  const bool is_best = key == gcv_least(key, GCV_TEAM_WARPS);
-  level = (gcv_u32)gcv_least(is_best ? level : GCV_BINS, GCV_TEAM_WARPS);
-  if (scan.bin == 0)
-    table[0] = level;
+  best = gcv_best_of_warp(best);
+
+  /* The rest of the table has room for each segment's best. */
+  if (GCV_SEGMENTS > 1) {
+    GcvSplit *splits = (GcvSplit *)entries + 1;
+    splits[bins->first / GCV_FEW_BINS] = best;
+    if (!gcv_is_last_block(a))
+      return;
+    best = splits[GCV_LANE];
+    GCV_EACH (k, GCV_SEGMENTS / 32 - 1)
+      best = gcv_better_split(best, splits[32 * (k + 1) + GCV_LANE]);
+    best = gcv_best_of_warp(best);
+  }
+  entries[0] = best.level;
 }
 #else
 typedef struct {

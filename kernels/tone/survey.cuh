@@ -1,15 +1,12 @@
-/* Blocks share out an area's runs, and the last to finish draws the conclusion. A block's x is its
- * share, and its y the tile. The file that includes this defines gcv_visit(). */
+/* Blocks share out an area's runs. A block's x is its share, and its y the tile. The file that
+ * includes this defines gcv_visit(). */
 #include "cursor.cuh"
 #include "input.cuh"
+#include "team.cuh"
 
-#define GCV_WARPS (GCV_THREADS / 32)
-#define GCV_WARP ((int)(threadIdx.x / 32))
-#define GCV_LANE ((int)(threadIdx.x % 32))
 #define GCV_RUN_WORDS (GCV_TILE_RUN_BYTES / 4)
 #define GCV_WHOLE_RUN ((1 << GCV_TILE_RUN) - 1)
-#define GCV_LOADS                                                                                  \
-  (sizeof(GcvFetchedTile) <= 24 ? GCV_KNOB_LOADS : sizeof(GcvFetchedTile) <= 48 ? 2 : 1)
+#define GCV_LOADS (sizeof(GcvFetchedTile) <= 24 ? 4 : sizeof(GcvFetchedTile) <= 48 ? 2 : 1)
 
 /* `counted` has a bit for each of the run's pixels that is in the area. */
 GCV_INLINE void gcv_visit(const GcvArguments *a, GcvVisitor *visitor,
@@ -44,36 +41,4 @@ GCV_INLINE void gcv_visit_area(const GcvArguments *a, GcvVisitor *visitor, GcvAr
       if (rows[k] < area.height)
         gcv_visit_run(a, visitor, area, xs[k], area.y + rows[k], &fetched[k]);
   }
-}
-
-/* The last block of a tile sees all that the others have written. */
-GCV_INLINE bool gcv_is_last_block(const GcvArguments *a) {
-  gcv_u32 *finished = (gcv_u32 *)((gcv_u8 *)a->routine.workspace + a->parameters.finished_offset);
-  bool is_last = false;
-  __syncthreads();
-  if (GCV_THREAD == 0) {
-    __threadfence();
-    /* It wraps to 0, ready for the next frame. */
-    is_last = atomicInc(&finished[blockIdx.y], gridDim.x - 1) == gridDim.x - 1;
-    __threadfence();
-  }
-  return __syncthreads_or(is_last);
-}
-
-GCV_INLINE gcv_u64 gcv_least_of_lanes(gcv_u64 key) {
-  GCV_EACH (step, 5)
-    key = min(key, __shfl_xor_sync(0xffffffff, key, 1 << step));
-  return key;
-}
-
-/* The least key of one warp, or of all the block's warps. */
-GCV_INLINE gcv_u64 gcv_least(gcv_u64 key, int warps) {
-  __shared__ gcv_u64 of_warps[GCV_WARPS];
-  key = gcv_least_of_lanes(key);
-  if (warps == 1)
-    return key;
-  __syncthreads();
-  of_warps[GCV_WARP] = key;
-  __syncthreads();
-  return gcv_least_of_lanes(of_warps[GCV_LANE % GCV_WARPS]);
 }

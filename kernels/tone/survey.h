@@ -8,19 +8,25 @@
 /* With more it counts this many at a time, so that six rounds cover 16 bits. */
 #define GCV_ROUND_BINS 10923
 
+/* A routine's kernels. The last two make the tables of 16 bits, and so run before the map. */
+#define GCV_PASS_SURVEY 0
+#define GCV_PASS_MAP 1
+#define GCV_PASS_SEGMENTS 2
+#define GCV_PASS_TABLES 3
+
 typedef struct {
   int x, y, width, height;
 } GcvArea;
 
-/* A workspace holds the tables, then the counters, each by tile and channel, and then how many
- * blocks have finished each tile. */
+/* For each tile and channel, a workspace holds a table, counters, the sums of their segments, and
+ * how many blocks have finished. */
 typedef struct {
   GcvArea area; /* the first tile */
   int tiles_x, tiles_y;
   int bins;           /* samples outside 0 to bins - 1 are not counted */
-  gcv_u32 clip_limit; /* CLAHE's, for one counter */
+  gcv_u32 clip_limit; /* of one counter, when it goes into a table */
   gcv_f32 tiles_in_pixel[2];
-  int counters_offset, finished_offset;
+  int counters_offset, segments_offset, finished_offset;
 } GcvSurvey;
 
 GCV_INLINE gcv_u32 *gcv_survey_counters(const GcvSurvey *survey, void *workspace, int index) {

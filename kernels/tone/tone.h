@@ -10,11 +10,17 @@ typedef struct {
   gcv_u64 sum;
 } GcvSums;
 
+/* Of 256 bins, or of all. */
+typedef struct {
+  GcvSums sums;
+  gcv_u64 darkest; /* the first count that is not 0, below a key that orders the bins */
+} GcvSegment;
+
 /* In proportion to the variance between the two sides of a split. Like OpenCV, it passes over a
  * side whose share of the samples is below the precision of f32. */
 GCV_INLINE gcv_f64 gcv_otsu_score(GcvSums below, GcvSums all) {
   const gcv_f64 lower = below.count, upper = all.count - below.count;
-  if (GCV_MIN(lower, upper) * (1 << 23) < all.count)
+  if (GCV_MIN(lower, upper) * (1 << 23) < GCV_MAX(all.count, 1))
     return 0;
   const gcv_f64 gap = (gcv_f64)(all.sum - below.sum) * lower - (gcv_f64)below.sum * upper;
   return gap * gap / (lower * upper);
