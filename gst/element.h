@@ -83,7 +83,7 @@ typedef struct {
   GDestroyNotify clear_memo; /* optional */
   gboolean keeps_memo;       /* through new caps too: only a flush, EOS or a stop zeroes it */
   /* Optional: reads the input's metas, and returns the frame data for its routines, or NULL. It
-   * also sees the frames that QoS drops. */
+   * also sees the frames that QoS drops. Empty data says that the frame needs no work. */
   GBytes *(*inspect)(const GcvView *view, GstBuffer *input);
   /* Optional, for reductions: adds the fields of the message. */
   void (*report)(const GcvView *view, GstStructure *message);

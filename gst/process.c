@@ -215,8 +215,14 @@ static GstBuffer *defer(GcvFilter *self, Passage *passage) {
   return output;
 }
 
+static gboolean changes_nothing(const GcvFilter *self, const GcvPlan *plan) {
+  GBytes *data = plan->frame_data[plan->n_operations - 1];
+  return self->operation->is_neutral ||
+         (data && g_bytes_get_size(data) == 0 && self->in.type == self->out.type);
+}
+
 static gboolean can_forward(GcvFilter *self, const Passage *passage) {
-  if (!self->operation->is_neutral || is_deferred(passage) ||
+  if (!changes_nothing(self, passage->plan) || is_deferred(passage) ||
       self->in.is_matrix != self->out.is_matrix || gst_buffer_get_video_crop_meta(passage->input))
     return FALSE;
   GcvFrame frame;
