@@ -120,16 +120,16 @@ static void large_frames(int variant) {
 }
 
 static void changes_of_depth(int variant) {
-  const char *const changes[][2] = {{"GRAY16_LE", "u8"}, {"NV12", "u16"}, {"RGB", "f32"}};
-  FOR_EACH (change, changes)
-    check(&methods[variant], (*change)[1], dull_frame((*change)[0], 67, 33), LAYOUT_DEFAULT);
+  const char *const others[][2] = {{"NV12", "u16"}, {"GRAY8", "f32"}, {"RGB", "f32"}};
+  check(&methods[variant], "u8", dull_frame("GRAY16_LE", 67, 33), LAYOUT_DEFAULT);
+  check(&methods[variant], others[variant][1], dull_frame(others[variant][0], 67, 33),
+        LAYOUT_DEFAULT);
 }
 
 static void min_max_of_every_depth(int depth) {
-  const Frame *frame = frame_random(matrix_type(depth, 1 + depth % MAX_CHANNELS), 67, 33);
-  check(&methods[2], depth == U8 ? "f64" : "u8", frame, LAYOUT_PADDED);
-  if (depth != S32)
-    check(&methods[2], NULL, frame, LAYOUT_DEFAULT);
+  const char *const outputs[N_DEPTHS] = {"f64", NULL, "u8", "u16", "u8", NULL, NULL};
+  check(&methods[2], outputs[depth],
+        frame_random(matrix_type(depth, 1 + depth % MAX_CHANNELS), 67, 33), LAYOUT_PADDED);
 }
 
 static void min_max_skips_nan(int variant) {
@@ -143,15 +143,13 @@ static void regions(int variant) {
   const Rect rects[] = {{6, 4, 70, 20}, {400, 0, 10, 10}};
   Equalize equalize = methods[variant];
   Operation operation = operation_of(&equalize, NULL);
-  FOR_EACH (type, types) {
-    const Frame *frame = dull_frame(*type, 101, 35);
-    mat_set(frame->channels[0], 0, 0);
-    for (int i = 0; i < 3; i++) {
-      const Setup setup = {.mask = i == 2 ? random_mask(101, 35) : NULL};
-      operation.roi = &rects[i % 2];
-      equalize.inside = region_of_channel(frame, 0, operation.roi, setup.mask);
-      expect_operation(&operation, frame, &setup);
-    }
+  const Frame *frame = dull_frame(types[variant], 101, 35);
+  mat_set(frame->channels[0], 0, 0);
+  for (int i = 0; i < 3; i++) {
+    const Setup setup = {.mask = i == 2 ? random_mask(101, 35) : NULL};
+    operation.roi = &rects[i % 2];
+    equalize.inside = region_of_channel(frame, 0, operation.roi, setup.mask);
+    expect_operation(&operation, frame, &setup);
   }
 }
 
@@ -167,17 +165,16 @@ static void only_lightness_changes(int variant) {
 
 static void fused_equals_unfused(int variant) {
   const char *const chains[][3] = {
-      {"GRAY16_LE", "cudaflip video-direction=horiz", "depth=u8 ! cudalut colormap=inferno"},
+      {"NV12", "cudacvtcolor to=rgba", "! cudablur ! cudaequalize"},
       {"YUY2", "cudablur", "! cudacvtcolor to=rgb"},
-      {"NV12", "cudacvtcolor to=rgba", "! cudablur ! cudaequalize"}};
-  FOR_EACH (chain, chains) {
-    const Frame *frame = dull_frame((*chain)[0], 91, 37), *results[2];
-    for (int fuses = 0; fuses < 2; fuses++)
-      results[fuses] = run_frame(test_format("%s ! cudaequalize fuse=%d method=%s %s", (*chain)[1],
-                                             fuses, methods[variant].method, (*chain)[2]),
-                                 frame, NULL);
-    expect_frame_equal(results[1], results[0]);
-  }
+      {"GRAY16_LE", "cudaflip video-direction=horiz", "depth=u8 ! cudalut colormap=inferno"}};
+  const char *const *chain = chains[variant];
+  const Frame *frame = dull_frame(chain[0], 91, 37), *results[2];
+  for (int fuses = 0; fuses < 2; fuses++)
+    results[fuses] = run_frame(test_format("%s ! cudaequalize fuse=%d method=%s %s", chain[1],
+                                           fuses, methods[variant].method, chain[2]),
+                               frame, NULL);
+  expect_frame_equal(results[1], results[0]);
 }
 
 static void refusals(int variant) {

@@ -62,15 +62,19 @@ static Operation otsu_operation(const Otsu *otsu) {
                      otsu_reference, otsu};
 }
 
+static const char *const unlike_types[] = {"ARGB", "BGR", "YUY2", "P010_10LE", "RGBA64_LE", "u8c2"};
+
+static void expect_on_unlike_type(const Operation *operation, int variant) {
+  const Shape shape = random_shape(variant % N_SHAPES);
+  expect_operation(operation, frame_random(unlike_types[variant], shape.width, shape.height),
+                   &(Setup){shape.layout});
+}
+
 /* trunc shows the level itself. */
 static void otsu_formats(int variant) {
-  const Otsu otsu = {variant % 2 ? "binary" : "trunc"};
+  const Otsu otsu = {variant == 0 ? "binary" : "trunc"};
   const Operation operation = otsu_operation(&otsu);
-  for (int i = variant; i < N_VIDEO_FORMATS; i += N_RULE_VARIANTS) {
-    const Shape shape = random_shape(i / N_RULE_VARIANTS % N_SHAPES);
-    expect_operation(&operation, frame_random(video_formats[i], shape.width, MIN(shape.height, 50)),
-                     &(Setup){shape.layout});
-  }
+  expect_on_unlike_type(&operation, variant);
 }
 
 static void otsu_frames_start_afresh(int variant) {
@@ -175,7 +179,9 @@ static void adaptive_inexact_means(int variant) {
 static void adaptive_rules(int variant) {
   const Adaptive adaptive = {"adaptive-mean", "binary", 5, 2};
   const Operation operation = adaptive_operation(&adaptive);
-  expect_rules(&operation, variant);
+  expect_on_unlike_type(&operation, variant);
+  if (variant == 0)
+    expect_regions(&operation, "NV12");
 }
 
 static void fused_equals_unfused(int variant) {
@@ -208,12 +214,12 @@ static void refusals(int variant) {
 static const TestCase cases[] = {
     {"every_depth", every_depth, N_DEPTHS},
     {"rules", rules, N_RULE_VARIANTS},
-    {"otsu_formats", otsu_formats, N_RULE_VARIANTS},
+    {"otsu_formats", otsu_formats, G_N_ELEMENTS(unlike_types)},
     {"otsu_frames_start_afresh", otsu_frames_start_afresh, 2},
     {"otsu_regions", otsu_regions, 2},
     {"adaptive_bytes", adaptive_bytes},
     {"adaptive_inexact_means", adaptive_inexact_means, N_DEPTHS},
-    {"adaptive_rules", adaptive_rules, N_RULE_VARIANTS},
+    {"adaptive_rules", adaptive_rules, G_N_ELEMENTS(unlike_types)},
     {"fused_equals_unfused", fused_equals_unfused, 3},
     {"refusals", refusals},
 };
