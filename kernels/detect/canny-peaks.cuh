@@ -111,6 +111,6 @@ GCV_INLINE void gcv_find_peaks(const GcvArguments *a) {
                     min(top + GCV_ANCHOR_Y + (int)threadIdx.x % GCV_CANNY_WARP_ROWS, height - 1));
   __syncwarp();
   struct GcvSlider slider = {top - GCV_KSIZE, x < 0 ? 0 : a->launch.width - x};
-  gcv_slide(a, &slider, top, min(GCV_CANNY_WARP_ROWS, height - top));
+  gcv_slide(a, &slider, top, GCV_CANNY_WARP_ROWS);
   __syncwarp();
 }
