@@ -50,16 +50,17 @@ static void take_mixtures(const Row *row, guint8 *moved) {
 }
 
 /* Turns ones within the zone into white. */
-GCV_VECTORIZED static GcvMotionCounts count_moved(const gcv_f32 *zone, int width,
-                                                  guint8 *restrict moved) {
-  GcvMotionCounts counts = {0};
+GCV_VECTORIZED static void count_moved(const gcv_f32 *zone, int width, guint8 *restrict moved,
+                                       GcvMotionCounts *counts) {
+  int n_moved = 0, n_watched = 0;
   for (int x = 0; x < width; x++) {
     const int is_watched = !zone || zone[x] != 0, moves = moved[x] & is_watched;
-    counts.n_watched += is_watched;
-    counts.n_moved += moves;
+    n_watched += is_watched;
+    n_moved += moves;
     moved[x] = 255 * moves;
   }
-  return counts;
+  counts->n_moved += n_moved;
+  counts->n_watched += n_watched;
 }
 
 void gcv_motion_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
@@ -70,7 +71,7 @@ void gcv_motion_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
   const gsize row_length = row.width * gcv_model_length(background->model, background->n_channels);
   row.mode_counts = (guint8 *)(row.models + row_length * routine->height);
 
-  GcvMotionCounts *total = gcv_motion_counts(run->memory.result);
+  GcvMotionCounts *total = run->memory.result;
   *total = (GcvMotionCounts){0};
   for (; row.y < routine->height; row.y++, row.models += row_length) {
     guint8 *moved = gcv_plane_row(&run->out[0], row.y);
@@ -80,10 +81,8 @@ void gcv_motion_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
       take_mixtures(&row, moved);
       row.mode_counts += row.width;
     }
-    const GcvMotionCounts counts = count_moved(
-        background->has_zone ? gcv_plane_row(&run->in[background->n_channels], row.y) : NULL,
-        row.width, moved);
-    total->n_moved += counts.n_moved;
-    total->n_watched += counts.n_watched;
+    count_moved(background->has_zone ? gcv_plane_row(&run->in[background->n_channels], row.y)
+                                     : NULL,
+                row.width, moved, total);
   }
 }

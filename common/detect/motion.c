@@ -47,10 +47,11 @@ const GcvRoutine *gcv_routine_motion(const GcvNode *const *channels, int n_chann
                         .depth = GCV_U8,
                         .parameters = &background,
                         .parameters_size = sizeof background,
-                        .gpu_workspace_size = sizeof(GcvMotionTotals),
+                        .gpu_workspace_size = sizeof(GcvMotionCounts),
                         .state_size =
                             pixel_size * GCV_MOTION_RUN * GST_ROUND_UP_32(count_runs(channels[0])),
-                        .result_size = sizeof(GcvMotionCounts)};
+                        .result_size = sizeof(GcvMotionCounts),
+                        .result_comes_in_words = TRUE};
   for (int i = 0; i < routine.n_inputs; i++)
     routine.inputs[i] = gcv_node_cast(i < n_channels ? channels[i] : zone, GCV_F32);
   return gcv_routine_add(&routine);

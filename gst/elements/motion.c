@@ -86,9 +86,9 @@ static gboolean is_held(const Alarm *alarm, GstClockTime now, guint64 hold) {
 
 static void report(const GcvView *view, GstStructure *message) {
   const Settings *settings = (const Settings *)view->settings;
-  const GcvMotionCounts *counts = gcv_motion_counts(view->findings->results[0]);
+  const GcvMotionCounts *counts = view->findings->results[0];
   Alarm *alarm = view->memo;
-  const double fraction = (double)counts->n_moved / MAX(counts->n_watched, 1);
+  const double fraction = (double)counts->n_moved / (double)MAX(counts->n_watched, 1);
   const gboolean moves = fraction > 0 && fraction >= settings->min_fraction;
   const gboolean is_moving = moves || is_held(alarm, view->running_time, settings->hold);
   gst_structure_set(message, "fraction", G_TYPE_DOUBLE, fraction, "moving", G_TYPE_BOOLEAN,

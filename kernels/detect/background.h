@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "routine.h"
+#include "portable.h"
 
 typedef enum { GCV_MODEL_AVERAGE, GCV_MODEL_MIXTURE } GcvModel;
 
@@ -16,19 +16,10 @@ typedef struct {
   gcv_f32 variance_unit; /* the square of one 255th of full scale */
 } GcvBackground;
 
+/* The result, and a GPU's workspace. */
 typedef struct {
-  gcv_u32 n_moved, n_watched;
+  gcv_u64 n_moved, n_watched;
 } GcvMotionCounts;
-
-/* The counts are so short that they take the place of the word that announces a result. */
-GCV_INLINE GcvMotionCounts *gcv_motion_counts(const void *result) {
-  return (GcvMotionCounts *)((const gcv_u8 *)result - GCV_RESULT_OFFSET);
-}
-
-/* A GPU's workspace. Each has a count, and above that how many blocks have added to it. */
-typedef struct {
-  gcv_u64 moved, watched;
-} GcvMotionTotals;
 
 /* A GPU's thread takes this many pixels, and a warp's models lie together, field by field. */
 #define GCV_MOTION_RUN 4

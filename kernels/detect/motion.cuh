@@ -11,6 +11,9 @@
 /* How many runs a thread loads before it uses any. */
 #define GCV_BATCH (GCV_IS_MIXTURE ? 1 : GCV_CHANNELS > 1 ? 2 : 4)
 
+/* The words of GcvMotionCounts. */
+enum { GCV_MOVED, GCV_WATCHED, GCV_N_COUNTS };
+
 typedef struct {
   GcvFetchedTile fetched;
   gcv_u32 mode_counts; /* a byte a pixel */
@@ -70,7 +73,7 @@ GCV_INLINE bool gcv_pixel_moves(const GcvArguments *a, GcvRun *run, int i, const
 }
 
 GCV_INLINE void gcv_watch_run(const GcvArguments *a, int x, int y, GcvRun *run,
-                              GcvMotionCounts *counts) {
+                              gcv_u32 counts[GCV_N_COUNTS]) {
   gcv_u32 words[GCV_TILES][GCV_TILE_RUN_BYTES / 4];
   gcv_finish_tile(a, x, y, &run->fetched, words);
   GcvExchange exchange;
@@ -81,8 +84,8 @@ GCV_INLINE void gcv_watch_run(const GcvArguments *a, int x, int y, GcvRun *run,
     const bool is_watched =
         x + i < a->launch.width && (GCV_TILES == GCV_CHANNELS || samples[GCV_TILES - 1] != 0);
     const bool moves = gcv_pixel_moves(a, run, i, samples) & is_watched;
-    counts->n_moved += moves;
-    counts->n_watched += is_watched;
+    counts[GCV_MOVED] += moves;
+    counts[GCV_WATCHED] += is_watched;
 #if GCV_RUN
     exchange.results[0][i] = moves ? 255 : 0;
 #endif
@@ -92,32 +95,26 @@ GCV_INLINE void gcv_watch_run(const GcvArguments *a, int x, int y, GcvRun *run,
 #endif
 }
 
-GCV_INLINE void gcv_publish_counts(const GcvArguments *a, GcvMotionCounts counts) {
-  __shared__ GcvMotionCounts of_warps[GCV_THREADS / 32];
-  counts.n_moved = gcv_warp_sum(counts.n_moved);
-  counts.n_watched = gcv_warp_sum(counts.n_watched);
-  if (GCV_THREAD % 32 == 0)
-    of_warps[GCV_THREAD / 32] = counts;
+/* A total's upper half counts the blocks that have added to it, so the last one needs no fence. */
+GCV_INLINE void gcv_publish_counts(const GcvArguments *a, const gcv_u32 counts[GCV_N_COUNTS]) {
+  __shared__ gcv_u32 of_warps[GCV_N_COUNTS][GCV_THREADS / 32];
+  GCV_EACH (k, GCV_N_COUNTS) {
+    const gcv_u32 sum = gcv_warp_sum(counts[k]);
+    if (GCV_THREAD % 32 == 0)
+      of_warps[k][GCV_THREAD / 32] = sum;
+  }
   __syncthreads();
-  if (GCV_THREAD >= 32)
-    return;
-  const bool has_warp = GCV_THREAD < GCV_THREADS / 32;
-  const gcv_u64 arrival = 1ULL << 32;
-  gcv_u64 moved = arrival + gcv_warp_sum(has_warp ? of_warps[GCV_THREAD].n_moved : 0);
-  gcv_u64 watched = arrival + gcv_warp_sum(has_warp ? of_warps[GCV_THREAD].n_watched : 0);
-  if (GCV_THREAD != 0)
+  if (GCV_THREAD >= GCV_N_COUNTS)
     return;
 
-  GcvMotionTotals *totals = (GcvMotionTotals *)a->routine.workspace;
-  watched += atomicAdd(&totals->watched, watched);
-  moved += atomicAdd(&totals->moved, moved);
-  if (moved / arrival != gridDim.x)
-    return;
-  /* Every block has sent this one too, though it may still be on its way. */
-  while (watched / arrival != gridDim.x)
-    watched = *(volatile gcv_u64 *)&totals->watched;
-  totals->moved = totals->watched = 0;
-  *(volatile gcv_u64 *)gcv_motion_counts(a->routine.result) = watched << 32 | (gcv_u32)moved;
+  gcv_u64 sum = 1ULL << 32, *total = (gcv_u64 *)a->routine.workspace + GCV_THREAD;
+  GCV_EACH (warp, GCV_THREADS / 32)
+    sum += of_warps[GCV_THREAD][warp];
+  sum += atomicAdd(total, sum);
+  if (sum >> 32 == gridDim.x) {
+    *total = 0;
+    ((gcv_u64 *)a->routine.result)[GCV_THREAD] = (gcv_u32)sum;
+  }
 }
 
 /* Past the end of the frame, a run of its last row stands in. */
@@ -132,7 +129,7 @@ GCV_INLINE gcv_u32 gcv_load_mode_counts(const GcvArguments *a, const GcvCursor *
 GCV_KERNEL {
   GCV_BEGIN(a);
   const int height = a->launch.height;
-  GcvMotionCounts counts = {0, 0};
+  gcv_u32 counts[GCV_N_COUNTS] = {0};
   GcvCursor cursor =
       gcv_cursor_start(blockIdx.x * GCV_THREADS + GCV_THREAD, gridDim.x * GCV_THREADS,
                        (a->launch.width + GCV_MOTION_RUN - 1) / GCV_MOTION_RUN);
@@ -151,7 +148,7 @@ GCV_KERNEL {
     }
     GCV_EACH (k, GCV_BATCH) {
       if (k == 0 || cursor.row < height) {
-        gcv_watch_run(a, cursor.column * GCV_MOTION_RUN, cursor.row, &runs[k], &counts);
+        gcv_watch_run(a, cursor.column * GCV_MOTION_RUN, cursor.row, &runs[k], counts);
         gcv_store_models(a, gcv_run_number(a, &cursor), &runs[k]);
       }
       gcv_cursor_advance(&cursor);
