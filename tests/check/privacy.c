@@ -449,6 +449,18 @@ static void boxes_follow_the_picture(int variant) {
 
 /* Frames with no boxes */
 
+static void nothing_to_hide_costs_no_copy(int variant) {
+  const Frame *frame = frame_random("NV12", WIDTH, HEIGHT);
+  Rig *rig = rig_new(PIXELATE " on-missing=pass", NULL);
+  for (int i = 0; i < 3; i++) {
+    const Boxes boxes = i == 1 ? one_face : none;
+    expect_hidden(process(rig, frame, boxes), frame, boxes);
+    const gboolean is_shared =
+        gst_buffer_peek_memory(rig->output, 0) == gst_buffer_peek_memory(rig->input, 0);
+    test_expect(is_shared == (boxes.count == 0), "the frame was%s copied", is_shared ? " not" : "");
+  }
+}
+
 static void holds_for_a_time(int variant) {
   const Frame *frame = frame_random("NV12", WIDTH, HEIGHT);
   Rig *rig =
@@ -572,6 +584,7 @@ static const TestCase cases[] = {
     {"analytics", analytics},
     {"zones", zones},
     {"boxes_follow_the_picture", boxes_follow_the_picture},
+    {"nothing_to_hide_costs_no_copy", nothing_to_hide_costs_no_copy},
     {"holds_for_a_time", holds_for_a_time, 2},
     {"holds_through_changes", holds_through_changes},
     {"holds_without_timestamps", holds_without_timestamps},
