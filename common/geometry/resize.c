@@ -116,6 +116,7 @@ static const GcvRoutine *add_routine(const GcvResize *resize, const GcvSiting in
 static void resize_group(const GcvResize *resize, const GcvChannelGroup *group,
                          const GcvNode *const *in, const GcvSiting in_siting[2],
                          const GcvNode **out, const GcvSiting out_siting[2]) {
+  g_assert(group->n_channels > 0);
   GcvRoutine description = {.n_inputs = group->n_channels};
   for (int i = 0; i < group->n_channels; i++) {
     description.inputs[i] = in[group->channels[i]];

@@ -50,15 +50,21 @@ GCV_VECTORIZED static void locate_taps(const GcvRoutine *routine, int taps, int 
     stretch->offsets[0][i] = (gssize)y * pitch + x * size;
   }
   stretch->touches_constant = n_near_edge && border == GCV_BORDER_CONSTANT;
-  for (int k = n_near_edge ? 0 : 1; k < taps * taps; k++) {
-    const int across = k % taps, down = k / taps;
-    for (int i = 0; !n_near_edge && i < STRETCH; i++)
-      stretch->offsets[k][i] = stretch->offsets[0][i] + down * pitch + across * size;
-    for (int i = 0; n_near_edge && i < STRETCH; i++) {
-      const int x = gcv_warp_border_index(border, stretch->x[i].first + across, width);
-      const int y = gcv_warp_border_index(border, stretch->y[i].first + down, height);
-      stretch->offsets[k][i] = (x | y) < 0 ? -1 : (gssize)y * pitch + x * size;
+  for (int k = 1; !n_near_edge && k < taps * taps; k++) {
+    const int step = k / taps * pitch + k % taps * size;
+    for (int i = 0; i < STRETCH; i++)
+      stretch->offsets[k][i] = stretch->offsets[0][i] + step;
+  }
+  for (int i = 0; n_near_edge && i < STRETCH; i++) {
+    int xs[4], ys[4];
+    for (int k = 0; k < taps; k++) {
+      xs[k] = gcv_warp_border_index(border, stretch->x[i].first + k, width);
+      ys[k] = gcv_warp_border_index(border, stretch->y[i].first + k, height);
     }
+    for (int j = 0; j < taps; j++)
+      for (int k = 0; k < taps; k++)
+        stretch->offsets[j * taps + k][i] =
+            (xs[k] | ys[j]) < 0 ? -1 : (gssize)ys[j] * pitch + xs[k] * size;
   }
   for (int i = 0; stretch->touches_constant && i < STRETCH; i++)
     stretch->is_outside[i] = gcv_warp_misses(taps, stretch->x[i].first, width) ||
@@ -68,9 +74,10 @@ GCV_VECTORIZED static void locate_taps(const GcvRoutine *routine, int taps, int 
 GCV_INLINE void gather_as(int size, const Stretch *stretch, int tap, const guint8 *plane,
                           const void *constant, guint8 *restrict out) {
   const gssize *offsets = stretch->offsets[tap];
-  for (int i = 0; !stretch->touches_constant && i < STRETCH; i++)
+  const gboolean checks = stretch->touches_constant;
+  for (int i = 0; !checks && i < STRETCH; i++)
     memcpy(out + i * size, plane + offsets[i], size);
-  for (int i = 0; stretch->touches_constant && i < STRETCH; i++)
+  for (int i = 0; checks && i < STRETCH; i++)
     memcpy(out + i * size, offsets[i] < 0 ? constant : plane + offsets[i], size);
 }
 
@@ -104,30 +111,35 @@ GCV_VECTORIZED static void weigh_bytes(const Stretch *stretch, const Samples *ta
   }
 }
 
-#define WEIGH_REALS(type, count)                                                                   \
-  for (int i = 0; i < STRETCH; i++) {                                                              \
-    gcv_##type samples[count * count];                                                             \
+#define DEFINE_WEIGH(type, WORK)                                                                   \
+  GCV_INLINE void weigh_##type(const Stretch *stretch, int count, GcvDepth depth,                  \
+                               const Samples *taps, Samples *out) {                                \
+    Samples reals[MAX_TAPS], totals;                                                               \
     for (int k = 0; k < count * count; k++)                                                        \
-      samples[k] = reals[k].type[i];                                                               \
-    totals.type[i] = gcv_warp_weigh_##type(count, stretch->x[i], stretch->y[i], samples);          \
+      gcv_samples_convert(&reals[k], WORK, &taps[k], depth, STRETCH);                              \
+    for (int i = 0; i < STRETCH; i++) {                                                            \
+      gcv_##type samples[MAX_TAPS];                                                                \
+      for (int k = 0; k < count * count; k++)                                                      \
+        samples[k] = reals[k].type[i];                                                             \
+      totals.type[i] = gcv_warp_weigh_##type(count, stretch->x[i], stretch->y[i], samples);        \
+    }                                                                                              \
+    gcv_samples_convert(out, depth, &totals, WORK, STRETCH);                                       \
   }
+
+DEFINE_WEIGH(f32, GCV_F32)
+DEFINE_WEIGH(f64, GCV_F64)
 
 GCV_VECTORIZED static void weigh_reals(const Stretch *stretch, int count, GcvDepth depth,
                                        const Samples *taps, Samples *out) {
-  const GcvDepth work = gcv_weighing_depth(depth);
-  Samples reals[MAX_TAPS], totals;
-  for (int k = 0; k < count * count; k++)
-    gcv_samples_convert(&reals[k], work, &taps[k], depth, STRETCH);
-  if (work == GCV_F32 && count == 2) {
-    WEIGH_REALS(f32, 2)
-  } else if (work == GCV_F32) {
-    WEIGH_REALS(f32, 4)
-  } else if (count == 2) {
-    WEIGH_REALS(f64, 2)
-  } else {
-    WEIGH_REALS(f64, 4)
-  }
-  gcv_samples_convert(out, depth, &totals, work, STRETCH);
+  const gboolean is_single = gcv_weighing_depth(depth) == GCV_F32;
+  if (is_single && count == 2)
+    weigh_f32(stretch, 2, depth, taps, out);
+  else if (is_single)
+    weigh_f32(stretch, 4, depth, taps, out);
+  else if (count == 2)
+    weigh_f64(stretch, 2, depth, taps, out);
+  else
+    weigh_f64(stretch, 4, depth, taps, out);
 }
 
 static void warp_stretch(const GcvRoutine *routine, const GcvCpuRun *run, const double *constants,
