@@ -112,6 +112,10 @@ static void camera_round(int round, gboolean has_pixels) {
     stream_frames(rig, frame, CAMERA_FRAMES, FALSE);
     while (rig_pop_element_message(rig))
       continue;
+    /* An element makes an event for its first long wait, which a busy GPU could bring at any time.
+     */
+    if (i == 0)
+      rig_flush(rig);
     if (i == 1)
       before = measure_usage();
   }
