@@ -84,9 +84,12 @@ gboolean gcv_interop_map_on_gpu(const GcvFrame *frame, void *stream, GcvHostMap 
                              "tensors live in the primary one. Call use_primary_context on the "
                              "pipeline before it starts.");
   /* Mapping comes first, since it may queue an upload. */
-  return gcv_frame_map(frame, GST_MAP_READ | GST_MAP_CUDA, map, error) &&
-         order_streams(primary, gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(memory)),
-                       stream, error);
+  if (!gcv_frame_map(frame, GST_MAP_READ | GST_MAP_CUDA, map, error))
+    return FALSE;
+  /* A device address outlasts its map, and a memory can have only 255 of those. */
+  gcv_frame_unmap(frame, map);
+  CUstream producer = gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(memory));
+  return order_streams(primary, producer, stream, error);
 }
 
 static void end_hold(gpointer data, gpointer unused) {

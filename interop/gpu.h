@@ -4,7 +4,7 @@
 #include "common/frame.h"
 #include "interop/cudavision-dlpack.h"
 
-/* Maps a frame in CUDA memory, for work that is queued on the stream from now on. */
+/* Finds the planes of a frame in CUDA memory, for work that is queued on the stream from now on. */
 gboolean gcv_interop_map_on_gpu(const GcvFrame *frame, void *stream, GcvHostMap *map,
                                 GError **error);
 /* Releases the owner once all work now queued on the GPU has ended, on whichever stream. */

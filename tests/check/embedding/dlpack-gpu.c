@@ -63,6 +63,22 @@ static void readers_get_their_own_frames(int delays_readers) {
   CALL_DRIVER(context, cuMemFreeHost, results);
 }
 
+/* More than the 255 maps that GStreamer can count, as pile up while the GPU is behind. */
+static void one_frame_has_many_tensors(int variant) {
+  test_skip_without_gpu();
+  const Frame *frame = frame_new("RGBA", WIDTH, HEIGHT);
+  g_autoptr(GstBuffer) buffer = device_buffer_from_frame(device_primary_context(), frame);
+  g_autoptr(GstSample) sample = gst_sample_new(buffer, device_caps(frame), NULL, NULL);
+  DLManagedTensor *tensors[300];
+  FOR_EACH (tensor, tensors)
+    *tensor = gcv_dlpack_export(sample, 0, NULL, NULL);
+  test_expect(gst_memory_is_writable(gst_buffer_peek_memory(buffer, 0)), "the map count overflows");
+  FOR_EACH (tensor, tensors)
+    (*tensor)->deleter(*tensor);
+  while (GST_MINI_OBJECT_REFCOUNT_VALUE(buffer) > 2)
+    g_usleep(1000);
+}
+
 static void give_back(gpointer returned) {
   g_async_queue_push(returned, returned);
 }
@@ -120,6 +136,7 @@ static void other_contexts_are_explained(int variant) {
 
 static const TestCase cases[] = {
     {"readers_get_their_own_frames", readers_get_their_own_frames, 2},
+    {"one_frame_has_many_tensors", one_frame_has_many_tensors},
     {"writers_are_waited_for", writers_are_waited_for},
     {"other_contexts_are_explained", other_contexts_are_explained},
 };
