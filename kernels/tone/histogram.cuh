@@ -11,11 +11,11 @@ GCV_INLINE void gcv_report(const GcvArguments *a) {
     return;
   const gcv_u64 even = counts[2 * threadIdx.x], odd = counts[2 * threadIdx.x + 1];
   const gcv_u32 index = (channel * a->parameters.bins + bin) / 2;
-  gcv_u64 *word = (gcv_u64 *)gcv_counters(a, 0) + index;
+  gcv_u64 *word = (gcv_u64 *)gcv_counters(a, 0) + index / 4 * GCV_KNOB_STRIDE + index % 4;
   const gcv_u64 before = atomicAdd(word, even + (odd << 28) + (1ULL << 56));
   if (before >> 56 == gridDim.x - 1) {
-    ((gcv_u64 *)a->routine.result)[index] = ((before & mask) + even) | ((before >> 28 & mask) + odd)
-                                                                           << 32;
+    const gcv_u64 low = (before & mask) + even, high = (before >> 28 & mask) + odd;
+    ((gcv_u64 *)a->routine.result)[index] = high << 32 | low;
     *word = 0;
   }
 }
