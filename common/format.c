@@ -159,7 +159,10 @@ gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **e
     format->colorimetry.matrix = info.colorimetry.matrix;
   format->colorimetry.transfer = info.colorimetry.transfer;
   format->colorimetry.primaries = info.colorimetry.primaries;
-  format->chroma_site = info.chroma_site;
+  /* GStreamer 1.24 drops the caps' site if they have no colorimetry. */
+  const char *site = gst_structure_get_string(structure, "chroma-site");
+  if (type->is_yuv && site && gst_video_chroma_site_from_string(site))
+    format->chroma_site = gst_video_chroma_site_from_string(site);
   /* Interlaced 4:2:0 pads its chroma planes to an even number of rows. */
   format->layout.size = info.size;
   for (int plane = 0; plane < format->n_planes; plane++)
