@@ -3,20 +3,17 @@
 #include "kernels/camera/mosaic.h"
 
 #define OWN_LANES 30
-
-static int knob(const char *name, int usual) {
-  return g_getenv(name) ? atoi(g_getenv(name)) : usual;
-}
 #define WARPS 4
-#define ROWS knob("GCV_DR", 4)
+#define ROWS 4
 
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
   const GcvMosaic *mosaic = routine->parameters;
   kernel->file = "demosaic.cuh";
   kernel->block[0] = 32;
   kernel->block[1] = WARPS;
+  /* Bytes gain from a longer run, whereas wider samples then store more slowly. */
   kernel->run = kernel->tile_run =
-      knob("GCV_DN", routine->depth == GCV_U8 ? 8 : MIN(kernel->run, kernel->tile_run));
+      routine->depth == GCV_U8 ? 8 : MIN(kernel->run, kernel->tile_run);
   gcv_define(kernel->definitions, "ROWS %d", ROWS);
   gcv_define(kernel->definitions, "OWN_LANES %d", OWN_LANES);
   gcv_define(kernel->definitions, "IS_REAL %d", gcv_depth_is_real(routine->depth));
