@@ -130,15 +130,18 @@ const char *gcv_write_load(GcvFunction *function, const GcvPlace *place, const G
                              (at->count == 1 || (is_aligned && bytes == MIN(bytes & -bytes, 16)));
   const char *where = gcv_text(writer, "&a->%s, %s * %d, %s",
                                gcv_plane_argument(writer, place->slot), at->x, place->step, at->y);
-  g_string_append_printf(function->members, "  gcv_u32 %s[%d];\n", name, words + 2 * !is_aligned);
-  g_string_append_printf(function->fetch, "  gcv_load_%s%s(%s, %d, f->%s);\n",
-                         is_inside ? "inside_" : "", is_aligned ? "aligned" : "unaligned", where,
-                         bytes, name);
+  const gboolean is_late = function->loads_late;
+  const char *loaded = gcv_text(writer, is_late ? "late_%s" : "f->%s", name);
+  g_string_append_printf(is_late ? function->body : function->members, "  gcv_u32 %s[%d];\n",
+                         is_late ? loaded : name, words + 2 * !is_aligned);
+  g_string_append_printf(is_late ? function->body : function->fetch,
+                         "  gcv_load_%s%s(%s, %d, %s);\n", is_inside ? "inside_" : "",
+                         is_aligned ? "aligned" : "unaligned", where, bytes, loaded);
   g_string_append_printf(function->prefetch, "  gcv_prefetch(%s);\n", where);
   g_string_append_printf(function->body, "  gcv_u32 %s[%d];\n  GCV_EACH (i, %d) %s[i] = %s;\n",
                          name, words, words, name,
-                         is_aligned ? gcv_text(writer, "f->%s[i]", name)
-                                    : gcv_text(writer, "gcv_unskew(f->%s, %d, i)", name, bytes));
+                         is_aligned ? gcv_text(writer, "%s[i]", loaded)
+                                    : gcv_text(writer, "gcv_unskew(%s, %d, i)", loaded, bytes));
   return name;
 }
 

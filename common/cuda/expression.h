@@ -31,6 +31,7 @@ typedef struct {
   GPtrArray *positions;
   const GcvNode *table_index; /* the node that `value` stands for, in a table's entry */
   gboolean starts_inside;     /* its first pixel lies in the frame */
+  gboolean loads_late;        /* in the body, since few runs get this far */
 } GcvFunction;
 
 /* Lives as long as the writer. */

@@ -44,36 +44,51 @@ static const GcvNode *region_of(const GcvWriter *writer, const GcvNode *node) {
              : NULL;
 }
 
-/* Chooses whole words by a mask, which is cheaper than choosing each sample. */
-static const char *write_blended_words(GcvFunction *function, const GcvStore *store,
-                                       const GcvNode *region, const GcvPosition *root) {
-  const char *sides[2];
-  for (int side = 0; side < 2; side++) {
-    GcvStore one = *store;
-    for (int c = 0; c < store->n_channels; c++)
-      if (region_of(function->writer, store->nodes[c]) == region)
-        one.nodes[c] = store->nodes[c]->inputs[side];
-    sides[side] = write_store_pieces(function, &one, root);
-  }
-  const int step = store->places[0].step, bytes = root->count * step;
-  const char *words = declare_pieces(function, bytes, 4);
-  g_string_append_printf(function->body, "  gcv_blend(a->%s.s32, x, y, %d, %d, %s, %s, %d, %s);\n",
-                         gcv_values_argument(function->writer, region), step, bytes, sides[0],
-                         sides[1], gcv_depths[store->nodes[0]->depth].size, words);
-  return words;
+/* Side 0 is the inside. */
+static const char *write_side(GcvFunction *function, const GcvStore *store, const GcvNode *region,
+                              int side, const GcvPosition *root) {
+  GcvStore one = *store;
+  for (int c = 0; c < store->n_channels; c++)
+    if (region_of(function->writer, store->nodes[c]) == region)
+      one.nodes[c] = store->nodes[c]->inputs[side];
+  return write_store_pieces(function, &one, root);
 }
 
+static void append_store(GcvFunction *function, const GcvPlace *place, int bytes,
+                         const char *pieces, int piece_size) {
+  g_string_append_printf(function->body, "  gcv_store%s(&a->%s, x * %d, y, %d, %s, %d);\n",
+                         gcv_slot_is_unaligned(function->writer, place->slot) ? "_unaligned" : "",
+                         gcv_plane_argument(function->writer, place->slot), place->step, bytes,
+                         pieces, piece_size);
+}
+
+/* A region chooses whole words by a mask, which is cheaper than choosing each sample. */
 static void write_store(GcvFunction *function, const GcvStore *store, const GcvPosition *root) {
   GcvWriter *writer = function->writer;
+  const GcvStage *stage = writer->kernel->stage;
   const GcvPlace *place = &store->places[0];
-  const gboolean is_unaligned = gcv_slot_is_unaligned(writer, place->slot);
-  const GcvNode *region = is_unaligned ? NULL : region_of(writer, store->nodes[0]);
-  const char *pieces = region ? write_blended_words(function, store, region, root)
-                              : write_store_pieces(function, store, root);
-  g_string_append_printf(function->body, "  gcv_store%s(&a->%s, x * %d, y, %d, %s, %d);\n",
-                         is_unaligned ? "_unaligned" : "", gcv_plane_argument(writer, place->slot),
-                         place->step, root->count * place->step, pieces,
-                         region ? 4 : gcv_depths[store->nodes[0]->depth].size);
+  const int bytes = root->count * place->step, size = gcv_depths[store->nodes[0]->depth].size;
+  const GcvNode *region = region_of(writer, store->nodes[0]);
+  if (!region || gcv_slot_is_unaligned(writer, place->slot)) {
+    append_store(function, place, bytes, write_store_pieces(function, store, root), size);
+    return;
+  }
+
+  const char *edges = gcv_values_argument(writer, region);
+  const char *inside = write_side(function, store, region, 0, root);
+  /* A window has no registers to spare for a long run of unchanged pixels. */
+  if (stage->n_windows > 0 && stage->n_stores == 1 && bytes >= 16) {
+    g_string_append_printf(function->body, "  if (gcv_region_holds(&a->%s, x, y, %d)) {\n", edges,
+                           root->count);
+    append_store(function, place, bytes, inside, size);
+    g_string_append(function->body, "  return;\n  }\n");
+    function->loads_late = TRUE;
+  }
+  const char *outside = write_side(function, store, region, 1, root);
+  const char *words = declare_pieces(function, bytes, 4);
+  g_string_append_printf(function->body, "  gcv_blend(a->%s.s32, x, y, %d, %d, %s, %s, %d, %s);\n",
+                         edges, place->step, bytes, inside, outside, size, words);
+  append_store(function, place, bytes, words, 4);
 }
 
 /* In place of a store, for the kernel's next part. */

@@ -51,7 +51,9 @@ void gcv_describe_pixels(const GcvRoutine *routine, const char *file, int lanes,
                                      : pixel_size_of(routine) == 4 ? 6
                                                                    : 0);
   gcv_define(kernel->definitions, "BOX_LOADS %d",
-             knob("G_LOADS", pixel_size_of(routine) <= 8 ? 4 : 2));
+             knob("G_LOADS", pixel_size_of(routine) == 4   ? 8
+                             : pixel_size_of(routine) <= 8 ? 4
+                                                           : 2));
   const char *work = gcv_depths[gcv_weighing_depth(routine->depth)].name;
   gcv_define(kernel->definitions, "PIXEL_SIZE %d", pixel_size_of(routine));
   gcv_define(kernel->definitions, "REAL %s", work);

@@ -4,11 +4,11 @@
 #define LANES (COLUMNS / GCV_GEOMETRY_RUN)
 #define WARPS (GCV_GEOMETRY_THREADS / LANES)
 /* Larger boxes leave room for too few blocks, and fewer blocks leave multiprocessors idle. */
-#define GOOD_BOX_BYTES (knob("K_BYTES", 24) * 1024)
-#define GOOD_BLOCKS knob("K_BLOCKS", 800)
-#define MAX_WARP_ROWS knob("K_ROWS", 16)
+#define GOOD_BOX_BYTES (24 * 1024)
+#define GOOD_BLOCKS 800
+#define MAX_WARP_ROWS 16
 /* Input samples to each position and tap, below which positions share enough for a box to pay. */
-#define SHARING (knob("K_SHARE", 60) / 100.)
+#define SHARING 0.7
 
 static gboolean takes_two_passes(const GcvResizeTable *table) {
   return MAX(table->x.taps, table->y.taps) > GCV_RESIZE_FEW_TAPS;
@@ -70,13 +70,11 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
     return;
   gcv_define(definitions, "TAPS %d", table->x.taps);
   gcv_define(definitions, "HAS_BOX %d", table->box_bytes > 0);
-  const int spreads = !table->box_bytes && knob("K_SPREAD", 1);
-  gcv_define(definitions, "SPREADS %d", spreads);
   if (table->x.taps > 2)
-    kernel->min_blocks = knob("K_MIN", MIN(kernel->min_blocks, 4));
+    kernel->min_blocks = MIN(kernel->min_blocks, 4);
   kernel->shared_bytes = table->box_bytes;
   kernel->result_byte =
-      table->method == GCV_RESIZE_BYTES && table->x.taps == 2 && !spreads ? "3" : "0";
+      table->method == GCV_RESIZE_BYTES && table->x.taps == 2 && table->box_bytes ? "3" : "0";
 }
 
 static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {

@@ -134,8 +134,8 @@ GCV_INLINE gcv_s32 gcv_get_s16(const gcv_u32 *words, int at) {
  * fast as the conversion instruction. */
 #define GCV_FLOAT_BIAS 8388608.F
 GCV_INLINE gcv_f32 gcv_get_biased(const gcv_u32 *words, int at, int size) {
-  const int picks = size == 1 ? 0x7440 + at % 4 : 0x7410 + at % 4 * 0x11;
-  return __uint_as_float(__byte_perm(words[at / 4], __float_as_uint(GCV_FLOAT_BIAS), picks));
+  const int picks = size == 1 ? 0x3004 + at % 4 : 0x3054 + at % 4 * 0x11;
+  return __uint_as_float(__byte_perm(__float_as_uint(GCV_FLOAT_BIAS), words[at / 4], picks));
 }
 
 GCV_INLINE gcv_f32 gcv_get_as_float(const gcv_u32 *words, int at, int size) {

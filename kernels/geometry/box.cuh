@@ -31,11 +31,14 @@ GCV_INLINE GcvBox gcv_box_around(int left, int right, int top, int rows, bool ha
   return box;
 }
 
-GCV_INLINE GcvPixel gcv_box_pixel(int offset) {
+GCV_INLINE gcv_u8 *gcv_box_row(const GcvBox *box, int row) {
+  return (gcv_u8 *)gcv_shared + row * box->pitch;
+}
+
+GCV_INLINE GcvPixel gcv_box_pixel(const gcv_u8 *at) {
   GcvPixel pixel;
   GCV_EACH (w, GCV_PIXEL_WORDS)
-    gcv_read_chunk((const gcv_u8 *)gcv_shared + offset + 4 * w, min(GCV_PIXEL_SIZE, 4),
-                   &pixel.words[w]);
+    gcv_read_chunk(at + 4 * w, min(GCV_PIXEL_SIZE, 4), &pixel.words[w]);
   return pixel;
 }
 
@@ -81,8 +84,7 @@ GCV_INLINE void gcv_load_box(const GcvArguments *a, const GcvBox *box, int first
       gcv_finish_pixels(a, xs[k], ys[k], &fetched[k], words);
       if (border != GCV_NO_BORDER)
         gcv_patch_run(a, border, box->x + columns[k], box->y + rows[k], words);
-      gcv_u32 *to = (gcv_u32 *)((gcv_u8 *)gcv_shared + rows[k] * box->pitch +
-                                gcv_box_column(box, columns[k]));
+      gcv_u32 *to = (gcv_u32 *)(gcv_box_row(box, rows[k]) + gcv_box_column(box, columns[k]));
       GCV_EACH (w, GCV_BOX_RUN_WORDS)
         to[w] = words[w];
     }

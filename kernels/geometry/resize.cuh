@@ -34,9 +34,9 @@ GCV_INLINE GcvBox gcv_find_box(const GcvArguments *a, int top, int bottom) {
 /* Those of the lane's columns. Where it gathers, they are a warp apart, so that loads coalesce. */
 GCV_INLINE void gcv_read_entries(const GcvArguments *a, int offset, gcv_u32 *entries) {
   const GcvResizeEntry *block = gcv_entries(a, offset + blockIdx.x * GCV_BLOCK_X * GCV_RUN);
-  GCV_EACH (i, GCV_SPREADS ? GCV_RUN : 0)
+  GCV_EACH (i, GCV_HAS_BOX ? 0 : GCV_RUN)
     entries[i] = (block + threadIdx.x)[i * GCV_BLOCK_X].s32;
-  if (!GCV_SPREADS)
+  if (GCV_HAS_BOX)
     gcv_read_run(block + threadIdx.x * GCV_RUN, 4 * GCV_RUN, entries);
 }
 
@@ -103,7 +103,7 @@ GCV_INLINE GcvFilteredRow gcv_filter_row(const GcvArguments *a, const GcvBox *bo
   GCV_EACH (i, GCV_RUN) {
     GcvPixel pixels[GCV_TAPS];
     GCV_EACH (k, GCV_TAPS)
-      pixels[k] = GCV_HAS_BOX ? gcv_box_pixel(row * box->pitch + taps->columns[k][i])
+      pixels[k] = GCV_HAS_BOX ? gcv_box_pixel(gcv_box_row(box, row) + taps->columns[k][i])
                               : gcv_gather_pixel(a, taps->columns[k][i], row);
     GCV_EACH (c, GCV_TILES)
       filtered.totals[c][i] = gcv_weigh_across(taps, i, pixels, c);
@@ -175,7 +175,7 @@ GCV_KERNEL {
           column[k] = rows[k].totals[c][i];
         exchange.results[c][i] = gcv_weigh_down(a, column, weights);
       }
-    if (GCV_SPREADS)
+    if (!GCV_HAS_BOX)
       gcv_collect_run(&exchange);
     gcv_emit_padded(a, x, y, &exchange);
   }

@@ -41,21 +41,22 @@ GCV_INLINE gcv_f64 gcv_reciprocal(gcv_f64 number) {
 #endif
 }
 
-/* The polynomial with a constant term of 1 and these others, the lowest first. */
-GCV_INLINE gcv_f64 gcv_one_plus_cubic(gcv_f64 x, gcv_f64 first, gcv_f64 second, gcv_f64 third) {
-  return fma(fma(fma(third, x, second), x, first), x, 1);
+GCV_INLINE gcv_f64 gcv_cubic(gcv_f64 x, gcv_f64 constant, gcv_f64 first, gcv_f64 second,
+                             gcv_f64 third) {
+  return fma(fma(fma(third, x, second), x, first), x, constant);
 }
 
+/* The tangential terms are factored into the gain and the shifts. */
 GCV_INLINE GcvPoint gcv_distort_pinhole(const gcv_f64 *k, bool is_full, GcvPoint p) {
   const gcv_f64 r2 = fma(p.x, p.x, p.y * p.y);
-  gcv_f64 gain = gcv_one_plus_cubic(r2, k[0], k[1], k[4]), shift_x = k[3], shift_y = k[2];
+  const gcv_f64 tangential = fma(2 * k[3], p.x, fma(2 * k[2], p.y, is_full ? 0 : 1));
+  gcv_f64 gain = gcv_cubic(r2, is_full ? 1 : tangential, k[0], k[1], k[4]), shift_x = k[3],
+          shift_y = k[2];
   if (is_full) {
-    gain *= gcv_reciprocal(gcv_one_plus_cubic(r2, k[5], k[6], k[7]));
+    gain = fma(gain, gcv_reciprocal(gcv_cubic(r2, 1, k[5], k[6], k[7])), tangential);
     shift_x += fma(k[9], r2, k[8]);
     shift_y += fma(k[11], r2, k[10]);
   }
-  /* The tangential terms, factored. */
-  gain += fma(2 * k[3], p.x, 2 * k[2] * p.y);
   const GcvPoint distorted = {fma(gain, p.x, shift_x * r2), fma(gain, p.y, shift_y * r2)};
   return distorted;
 }
@@ -78,7 +79,7 @@ GCV_INLINE gcv_f64 gcv_angle_over_radius(gcv_f64 r2) {
 GCV_INLINE GcvPoint gcv_distort_fisheye(const gcv_f64 *k, GcvPoint p) {
   const gcv_f64 r2 = fma(p.x, p.x, p.y * p.y), ratio = gcv_angle_over_radius(r2);
   const gcv_f64 a2 = r2 * ratio * ratio;
-  const gcv_f64 gain = ratio * gcv_one_plus_cubic(a2, k[0], k[1], fma(k[3], a2, k[2]));
+  const gcv_f64 gain = ratio * gcv_cubic(a2, 1, k[0], k[1], fma(k[3], a2, k[2]));
   const GcvPoint distorted = {gain * p.x, gain * p.y};
   return distorted;
 }

@@ -131,9 +131,9 @@ GCV_INLINE void gcv_warp_run(const GcvArguments *a, const GcvBox *box, int x, in
     is_in_box &= gcv_box_holds(a, box, across[i], down[i]);
   }
   if (is_in_box) {
-    const gcv_u32 pitch = box->pitch, origin = box->y * pitch + box->x * GCV_PIXEL_SIZE;
     GCV_EACH (i, GCV_RUN) {
-      const int first = down[i].first * pitch + (across[i].first * GCV_PIXEL_SIZE - origin);
+      const gcv_u8 *first =
+          gcv_box_row(box, down[i].first - box->y) + gcv_box_column(box, across[i].first - box->x);
       GcvPixel pixels[GCV_TAPS * GCV_TAPS];
       GCV_EACH (k, GCV_TAPS * GCV_TAPS)
         pixels[k] =
