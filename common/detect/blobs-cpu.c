@@ -83,7 +83,7 @@ static void join_rows(Labeller *self) {
        own < self->n_own && above < self->above + self->n_above;) {
     const Stretch a = self->stretches[own], b = self->stretches[above];
     if (a.start < b.end + reach && b.start < a.end + reach)
-      gcv_join_sets(self->parents, own, above);
+      gcv_join_sets(self->parents, 0, own, above);
     if (a.end < b.end)
       own++;
     else
@@ -93,7 +93,7 @@ static void join_rows(Labeller *self) {
 
 /* Adds a part to its root, and leaves it empty. Returns FALSE for a root. */
 static gboolean give_to_root(Labeller *self, gcv_u32 index) {
-  GcvBlob *part = &self->parts[index], *root = &self->parts[gcv_find_root(self->parents, index)];
+  GcvBlob *part = &self->parts[index], *root = &self->parts[gcv_find_root(self->parents, 0, index)];
   if (part != root && part->area > 0) {
     *root = (GcvBlob){root->area + part->area,         MIN(root->first, part->first),
                       MIN(root->left, part->left),     MAX(root->right, part->right),

@@ -1,7 +1,5 @@
 #include "common/detect/motion.h"
 
-#define THREADS 256
-
 static int count_runs(const GcvNode *input) {
   return gcv_divide_up(input->width, GCV_MOTION_RUN) * input->height;
 }
@@ -9,7 +7,8 @@ static int count_runs(const GcvNode *input) {
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
   const GcvBackground *background = routine->parameters;
   kernel->file = "motion.cuh";
-  kernel->block[0] = THREADS;
+  /* Fewer blocks add their counts sooner, but larger ones cap the registers. */
+  kernel->block[0] = gcv_model_length(background->model, background->n_channels) == 1 ? 1024 : 256;
   kernel->block[1] = 1;
   kernel->run = kernel->tile_run = GCV_MOTION_RUN;
   gcv_define(kernel->definitions, "MODEL %d", background->model);
@@ -19,7 +18,7 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
 static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
   GcvBackground background = *(const GcvBackground *)routine->parameters;
   background.rate = gcv_learning_rate(&background, launcher->age);
-  const int blocks = gcv_divide_up(count_runs(routine->inputs[0]), THREADS);
+  const int blocks = gcv_divide_up(count_runs(routine->inputs[0]), launcher->kernels[0].block[0]);
   launcher->launch(launcher, 0, MIN(blocks, launcher->resident_blocks[0]), 1, &background);
 }
 

@@ -12,7 +12,7 @@ GCV_INLINE void gcv_gather_pieces(const GcvArguments *a, gcv_u32 n_records) {
     gcv_u32 root = label;
     if (label <= n_records) {
       piece = records[label];
-      root = gcv_find_root(GCV_WORKSPACE(gcv_u32, labels.parents_at), label);
+      root = gcv_find_root(GCV_WORKSPACE(gcv_u32, labels.parents_at), GCV_FIRST_LABEL, label);
     }
     if (root != label)
       records[label].area = 0;

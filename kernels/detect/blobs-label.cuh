@@ -12,6 +12,10 @@ GCV_INLINE gcv_u32 gcv_label_of_note(gcv_u32 note) {
   return note ? gcv_labels_before + note : 0;
 }
 
+GCV_INLINE gcv_u32 gcv_label_at(gcv_u32 pixel) {
+  return gcv_label_of_note(gcv_note_at(pixel));
+}
+
 /* A bit for each of four bytes that is not 0. */
 GCV_INLINE gcv_u32 gcv_nonzero_bytes(gcv_u32 word) {
   const gcv_u32 tops = (((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) & 0x80808080;

@@ -16,7 +16,7 @@ GCV_KERNEL {
   GCV_EACH_OF_BLOCK (i, n_undecided) {
     const GcvUndecided undecided = i < GCV_THREADS ? first : verdicts->undecided[i];
     const GcvStretch stretch = {undecided.start, (gcv_u32)undecided.start + undecided.length};
-    if (gcv_find_root(GCV_WORKSPACE(gcv_u32, labels.parents_at),
+    if (gcv_find_root(GCV_WORKSPACE(gcv_u32, labels.parents_at), GCV_FIRST_LABEL,
                       gcv_canny_label(gcv_tile_number(), undecided.note)) == GCV_STRONG_LABEL)
       gcv_set_bits(edges, stretch);
   }

@@ -1,10 +1,14 @@
-/* From a tile's pixels to bits that mark the peaks of the gradient, and the strong gradients.
+/* From a tile's pixels to bits that mark the peaks of the gradient, as weak or as edges.
  * The strip's window is two rows taller than Sobel's, as a peak has neighbours. */
+
+/* A warp loads all of its rows at once, which also unrolls the strip. */
+#undef GCV_TILE_LOADS
+#define GCV_TILE_LOADS GCV_CANNY_WARP_ROWS
 #include "strip.cuh"
 
 #define GCV_KSIZE GCV_WINDOW_WIDTH
 
-__shared__ gcv_u32 gcv_peaks[GCV_THREADS], gcv_strong[GCV_THREADS];
+__shared__ gcv_u32 gcv_weak[GCV_THREADS], gcv_edges[GCV_THREADS];
 
 struct GcvSlider {
   int y;         /* of the gradients that the next row completes */
@@ -94,23 +98,19 @@ GCV_INLINE void gcv_give_results(const GcvArguments *a, struct GcvSlider *slider
   }
   const gcv_u32 column = (threadIdx.x - GCV_HALO_LANES) * GCV_TILE_RUN;
   const gcv_u32 word = (gcv_u32)y % GCV_CANNY_TILE_HEIGHT * GCV_ROW_WORDS + column / 32;
-  atomicOr(&gcv_peaks[word], peaks << column % 32);
-  atomicOr(&gcv_strong[word], strong << column % 32);
+  atomicOr(&gcv_weak[word], (peaks & ~strong) << column % 32);
+  atomicOr(&gcv_edges[word], (peaks & strong) << column % 32);
 }
 
-/* A warp's rows are its threads' own words, so this needs no barrier. */
+/* A warp's rows are its threads' own words, so it clears them without a barrier. */
 GCV_INLINE void gcv_find_peaks(const GcvArguments *a) {
-  gcv_peaks[GCV_THREAD] = gcv_strong[GCV_THREAD] = 0;
+  gcv_weak[GCV_THREAD] = gcv_edges[GCV_THREAD] = 0;
   const int warp = __shfl_sync(GCV_ALL_LANES, threadIdx.y, 0), height = a->launch.height;
   const int top = blockIdx.y * GCV_CANNY_TILE_HEIGHT + warp * GCV_CANNY_WARP_ROWS;
   const int x = gcv_strip_left() + threadIdx.x * GCV_TILE_RUN;
   if (top >= height)
     return;
-  /* The strip's own loads are only two rows ahead. */
-  gcv_prefetch_tile(a, x,
-                    min(top + GCV_ANCHOR_Y + (int)threadIdx.x % GCV_CANNY_WARP_ROWS, height - 1));
   __syncwarp();
   struct GcvSlider slider = {top - GCV_KSIZE, x < 0 ? 0 : a->launch.width - x};
   gcv_slide(a, &slider, top, GCV_CANNY_WARP_ROWS);
-  __syncwarp();
 }

@@ -17,10 +17,10 @@
 #define GCV_CANNY_TILE_HEIGHT (4 * GCV_CANNY_WARP_ROWS)
 #define GCV_CANNY_OPEN_PIECES GCV_MAX_OPEN_PIECES(GCV_CANNY_TILE_WIDTH, GCV_CANNY_TILE_HEIGHT)
 
-/* On a GPU, all pieces that have a strong pixel share a label. It is the lowest, and so the root of
+/* On a GPU, all known edges share a label. It is the lowest, and so the root of
  * whatever it joins. The weak, open pieces of each tile follow. */
-#define GCV_STRONG_LABEL 1
-#define GCV_FIRST_WEAK_LABEL 2
+#define GCV_STRONG_LABEL GCV_FIRST_LABEL
+#define GCV_FIRST_WEAK_LABEL (GCV_STRONG_LABEL + 1)
 
 /* A note is a label that counts within its tile. */
 GCV_INLINE gcv_u32 gcv_canny_label(gcv_u32 tile, gcv_u32 note) {

@@ -18,5 +18,5 @@ GCV_KERNEL {
                              looks_aside && !after.x ? after.y : 0};
   GCV_EACH (i, 2)
     if (others[i] && others[i] != own.x)
-      gcv_join_sets(GCV_WORKSPACE(gcv_u32, labels.parents_at), own.x, others[i]);
+      gcv_join_sets(GCV_WORKSPACE(gcv_u32, labels.parents_at), GCV_FIRST_LABEL, own.x, others[i]);
 }

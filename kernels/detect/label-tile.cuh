@@ -9,14 +9,14 @@
 #define GCV_NOTE_SHIFT 13
 #define GCV_NOTE_OPEN (1 << 18)
 
-typedef struct __align__(8) {
+typedef struct __attribute__((aligned(8))) {
   gcv_u32 bits;
   gcv_u32 n_ended; /* the stretches that have no pixel in this word or after it */
-}
-GcvIndexedWord;
+} GcvIndexedWord;
 
 __shared__ GcvIndexedWord gcv_words[GCV_THREADS];
 __shared__ gcv_u16 gcv_starts[GCV_MAX_NODES + 1];
+__shared__ gcv_u8 gcv_lengths[GCV_MAX_NODES];
 __shared__ gcv_u32 gcv_nodes[GCV_MAX_NODES];
 
 /* Each thread brings its word. Returns the number of nodes. */
@@ -51,13 +51,17 @@ GCV_INLINE gcv_u32 gcv_node_from(gcv_u32 pixel) {
   return word.n_ended + __popc((word.bits << 1 & ~word.bits) << (31 - pixel % 32));
 }
 
-GCV_INLINE GcvStretch gcv_stretch_of(gcv_u32 node) {
-  GcvStretch stretch = {gcv_starts[node], gcv_starts[node]};
-  gcv_u32 gaps = 0;
+GCV_INLINE gcv_u32 gcv_length_from(gcv_u32 start) {
+  gcv_u32 end = start, gaps = 0;
   do {
-    gaps = ~gcv_words[stretch.end / 32].bits >> stretch.end % 32;
-    stretch.end = gaps ? stretch.end + __ffs(gaps) - 1 : (stretch.end | 31) + 1;
-  } while (!gaps && stretch.end % GCV_ROW_BITS);
+    gaps = ~gcv_words[end / 32].bits >> end % 32;
+    end = gaps ? end + __ffs(gaps) - 1 : (end | 31) + 1;
+  } while (!gaps && end % GCV_ROW_BITS);
+  return end - start;
+}
+
+GCV_INLINE GcvStretch gcv_stretch_of(gcv_u32 node) {
+  const GcvStretch stretch = {gcv_starts[node], (gcv_u32)gcv_starts[node] + gcv_lengths[node]};
   return stretch;
 }
 
@@ -90,17 +94,16 @@ GCV_INLINE gcv_u32 gcv_point_at_root(gcv_u32 node) {
  * touch, one is the other's first contact. Those above need no join, as no node has two. */
 GCV_INLINE gcv_u32 gcv_find_pieces(const GcvArguments *a, gcv_u32 bits) {
   const gcv_u32 n_nodes = gcv_number_stretches(bits);
-  GCV_EACH_OF_BLOCK (node, n_nodes)
+  GCV_EACH_OF_BLOCK (node, n_nodes) {
+    gcv_lengths[node] = gcv_length_from(gcv_starts[node]);
     gcv_nodes[node] = gcv_first_contact(a, node, -1);
+  }
   __syncthreads();
   GCV_EACH_OF_BLOCK (node, n_nodes)
     gcv_point_at_root(node);
   __syncthreads();
-  GCV_EACH_OF_BLOCK (node, n_nodes) {
-    const gcv_u32 own = gcv_root_of(node), below = gcv_root_of(gcv_first_contact(a, node, 1));
-    if (own != below)
-      gcv_join_sets(gcv_nodes, own, below);
-  }
+  GCV_EACH_OF_BLOCK (node, n_nodes)
+    gcv_join_sets(gcv_nodes, 0, gcv_root_of(node), gcv_root_of(gcv_first_contact(a, node, 1)));
   __syncthreads();
   return n_nodes;
 }
@@ -126,14 +129,17 @@ GCV_INLINE bool gcv_is_open(GcvStretch stretch) {
          (stretch.end - 1) % GCV_ROW_BITS == GCV_LABEL_WIDTH - 1;
 }
 
-/* The includer's: from the note that it gave a piece. */
-GCV_INLINE gcv_u32 gcv_label_of_note(gcv_u32 note);
+/* Of a pixel's piece, or 0 for the background. */
+GCV_INLINE gcv_u32 gcv_note_at(gcv_u32 pixel) {
+  const bool is_set = gcv_words[pixel / 32].bits >> pixel % 32 & 1;
+  return is_set ? gcv_note_of(gcv_root_of(gcv_node_from(pixel))) : 0;
+}
+
+/* The includer's. */
+GCV_INLINE gcv_u32 gcv_label_at(gcv_u32 pixel);
 
 GCV_INLINE void gcv_label_pixel(const GcvArguments *a, int facing, int side, gcv_u32 pixel) {
-  const bool is_set = gcv_words[pixel / 32].bits >> pixel % 32 & 1;
-  GCV_WORKSPACE(GcvFacing, labels.facings_at)
-  [facing].sides[side] =
-      is_set ? gcv_label_of_note(gcv_note_of(gcv_root_of(gcv_node_from(pixel)))) : 0;
+  GCV_WORKSPACE(GcvFacing, labels.facings_at)[facing].sides[side] = gcv_label_at(pixel);
 }
 
 /* Writes the tile's side of each of its seams. */

@@ -13,7 +13,10 @@
 /* Open pieces touch a seam. At most every other pixel around a tile starts one. */
 #define GCV_MAX_OPEN_PIECES(width, height) ((width) + (height))
 
-/* The labels of two pixels that face each other across a seam. 0 is the background. */
+/* 0 is the background. */
+#define GCV_FIRST_LABEL 1
+
+/* The labels of two pixels that face each other across a seam. */
 typedef struct {
   gcv_u32 sides[2];
 } GcvFacing;

@@ -5,33 +5,41 @@
 
 #include "portable.h"
 
-/* Halves the path on its way. */
-GCV_INLINE gcv_u32 gcv_find_root(volatile gcv_u32 *parents, gcv_u32 member) {
-  for (;;) {
+/* Halves the path on its way. The `lowest` of all members is a root, and often that of most others,
+ * so threads do not queue up to read its parent. */
+GCV_INLINE gcv_u32 gcv_find_root(volatile gcv_u32 *parents, gcv_u32 lowest, gcv_u32 member) {
+  while (member != lowest) {
     const gcv_u32 parent = parents[member];
-    if (parent == member)
-      return member;
+    if (parent == member || parent == lowest)
+      return parent;
     const gcv_u32 grandparent = parents[parent];
     if (grandparent == parent)
       return parent;
     parents[member] = grandparent;
     member = grandparent;
   }
+  return member;
 }
 
-/* Fails if another thread has given the root a parent first. */
-GCV_INLINE bool gcv_attach_root(gcv_u32 *parents, gcv_u32 root, gcv_u32 parent) {
+/* Gives a member a parent if it has none. Returns what its entry was. */
+GCV_INLINE gcv_u32 gcv_adopt_root(gcv_u32 *parents, gcv_u32 member, gcv_u32 parent) {
 #ifdef __CUDACC__
-  return atomicCAS(&parents[root], root, parent) == root;
+  return atomicCAS(&parents[member], member, parent);
 #else
-  parents[root] = parent;
-  return true;
+  const gcv_u32 known = parents[member];
+  parents[member] = known == member ? parent : known;
+  return known;
 #endif
 }
 
-GCV_INLINE void gcv_join_sets(gcv_u32 *parents, gcv_u32 a, gcv_u32 b) {
-  do {
-    a = gcv_find_root(parents, a);
-    b = gcv_find_root(parents, b);
-  } while (a != b && !gcv_attach_root(parents, GCV_MAX(a, b), GCV_MIN(a, b)));
+/* Members are often still roots, so it tries before it looks. */
+GCV_INLINE void gcv_join_sets(gcv_u32 *parents, gcv_u32 lowest, gcv_u32 a, gcv_u32 b) {
+  while (a != b) {
+    const gcv_u32 high = GCV_MAX(a, b), low = GCV_MIN(a, b);
+    const gcv_u32 known = gcv_adopt_root(parents, high, low);
+    if (known == high || known == low)
+      return;
+    a = gcv_find_root(parents, lowest, known);
+    b = gcv_find_root(parents, lowest, low);
+  }
 }
