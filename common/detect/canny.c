@@ -12,6 +12,8 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
     gcv_labels_describe_tiles(&canny->labels, kernel, "canny-label.cuh");
     kernel->slides = TRUE;
     kernel->tile_run = GCV_CANNY_RUN;
+    /* So that all tiles of a 1080p frame fit a large GPU at once. */
+    kernel->min_blocks = routine->n_inputs == 1 && canny->ksize == 3 ? 5 : 0;
     gcv_define(kernel->definitions, "IS_L2 %d", canny->is_l2);
   } else if (number == SEAMS) {
     gcv_labels_describe_seams(kernel);

@@ -1,6 +1,7 @@
 #include "common/detect/labels.h"
 
 #define SEAM_THREADS 256
+/* The background, and one that all tiles may share. */
 #define RESERVED_LABELS 2
 
 gsize gcv_workspace_add(GcvRoutine *routine, gsize size) {

@@ -9,16 +9,15 @@
 
 #define GCV_MAX_CANNY_WINDOW 7
 
-/* A GPU's tile is one strip of strip.cuh wide, and has this many rows for each of its four warps.
- */
+/* A GPU's tile is as wide as a strip of strip.cuh, and each of four warps slides down a part. */
 #define GCV_CANNY_RUN 4
 #define GCV_CANNY_TILE_WIDTH (30 * GCV_CANNY_RUN)
 #define GCV_CANNY_WARP_ROWS 8
 #define GCV_CANNY_TILE_HEIGHT (4 * GCV_CANNY_WARP_ROWS)
 #define GCV_CANNY_OPEN_PIECES GCV_MAX_OPEN_PIECES(GCV_CANNY_TILE_WIDTH, GCV_CANNY_TILE_HEIGHT)
 
-/* On a GPU, all known edges share a label. It is the lowest, and so the root of
- * whatever it joins. The weak, open pieces of each tile follow. */
+/* On a GPU, all known edges share a label. It is the lowest, and so the root of whatever it joins.
+ * The weak, open pieces of each tile follow. */
 #define GCV_STRONG_LABEL GCV_FIRST_LABEL
 #define GCV_FIRST_WEAK_LABEL (GCV_STRONG_LABEL + 1)
 
@@ -74,9 +73,8 @@ GCV_INLINE GcvGradient gcv_gradient(gcv_s32 across, gcv_s32 down, int ksize, boo
   return gradient;
 }
 
-/* Whether a pixel is above `low` and above its two neighbours along the gradient. Each pointer is
- * to the magnitude in the pixel's column. Of two equal pixels in a row or column, the first wins.
- */
+/* Whether a pixel is above `low` and its two neighbours along the gradient. Each pointer is to the
+ * magnitude in the pixel's column. Of two equal pixels in a row or column, the first wins. */
 GCV_INLINE bool gcv_is_peak(gcv_s32 dx, gcv_s32 dy, const gcv_s32 *above, const gcv_s32 *row,
                             const gcv_s32 *below, gcv_s32 low) {
   /* The tangents of 22.5 and 67.5 degrees, with 15 fractional bits. */

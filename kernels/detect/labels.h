@@ -4,11 +4,10 @@
 
 #include "portable.h"
 
-/* A tile is rows of this many bits, not all of which need be pixels. A thread has a word of them.
- */
+/* In a tile's row. Not all need be pixels. A thread has one word of them. */
 #define GCV_ROW_BITS 128
 #define GCV_ROW_WORDS (GCV_ROW_BITS / 32)
-/* Of set bits, in a row. */
+/* In a row. A stretch is set bits with none on either side. */
 #define GCV_MAX_STRETCHES (GCV_ROW_BITS / 2)
 /* Open pieces touch a seam. At most every other pixel around a tile starts one. */
 #define GCV_MAX_OPEN_PIECES(width, height) ((width) + (height))

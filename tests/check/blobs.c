@@ -141,8 +141,8 @@ static void large_blob(int variant) {
 static void every_run_agrees(int variant) {
   test_skip_without_gpu();
   const Blobs blobs = {connectivity_of(variant), 1, 200};
-  const Frame *frame = variant < 2 ? speckled(4096, 2304, variant ? 0.59 : 0.41)
-                                   : spiral_frame(4096, 2304, 1, 255);
+  const Frame *frame =
+      variant < 2 ? speckled(4096, 2304, variant ? 0.59 : 0.41) : spiral_frame(4096, 2304, 1, 255);
   Rig *rig = rig_new(describe(blobs), NULL);
   for (int run = 0; run < 4; run++) {
     TEST_SCOPE;
