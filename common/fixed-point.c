@@ -30,8 +30,8 @@ double gcv_window_use_fixed_point(GcvWindow *window, const GcvNode *input, GcvDe
     largest = MAX(largest, fabs(window->taps[i]));
     size += fabs(window->taps[i]);
   }
-  const double limit =
-      MIN(MIN(MAX_TAP / largest, (G_MAXINT32 / G_MAXUINT8 - count) / size), MAX_SCALE);
+  const int room = G_MAXINT32 / G_MAXUINT8 - count;
+  const double limit = MIN(MIN(MAX_TAP / largest, room / size), MAX_SCALE);
   if (limit < 1)
     return 1;
 
