@@ -63,7 +63,8 @@ static void readers_get_their_own_frames(int delays_readers) {
   CALL_DRIVER(context, cuMemFreeHost, results);
 }
 
-/* More than the 255 maps that GStreamer can count, as pile up while the GPU is behind. */
+/* More than the 255 maps that GStreamer can count, as pile up while the GPU is behind. An
+ * overflow gives a critical, which fails the case. */
 static void one_frame_has_many_tensors(int variant) {
   test_skip_without_gpu();
   const Frame *frame = frame_new("RGBA", WIDTH, HEIGHT);
@@ -72,11 +73,14 @@ static void one_frame_has_many_tensors(int variant) {
   DLManagedTensor *tensors[300];
   FOR_EACH (tensor, tensors)
     *tensor = gcv_dlpack_export(sample, 0, NULL, NULL);
-  test_expect(gst_memory_is_writable(gst_buffer_peek_memory(buffer, 0)), "the map count overflows");
   FOR_EACH (tensor, tensors)
     (*tensor)->deleter(*tensor);
   while (GST_MINI_OBJECT_REFCOUNT_VALUE(buffer) > 2)
     g_usleep(1000);
+  GstMapInfo map;
+  if (!gst_buffer_map(buffer, &map, GST_MAP_READ))
+    test_abort("the frame can no longer be mapped");
+  gst_buffer_unmap(buffer, &map);
 }
 
 static void give_back(gpointer returned) {
