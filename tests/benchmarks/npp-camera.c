@@ -113,28 +113,11 @@ static NppStatus equalize(const NppCall *c) {
   return nppiLUTPalette_8u_C1R_Ctx(FRAMES, c->bytes, 8, c->stream);
 }
 
-/* The first step of labelling: each pixel gets its region's number, and nothing is measured. */
-static NppStatus mark(const NppCall *c) {
+/* Only numbers each pixel's region: NPP's calls that go on to list them take milliseconds. */
+static NppStatus label(const NppCall *c) {
   return nppiLabelMarkersUF_8u32u_C1R_Ctx((Npp8u *)c->in, c->in_step, (Npp32u *)c->out,
                                           c->size.width * (int)sizeof(Npp32u), c->size, nppiNormInf,
                                           c->scratch, c->stream);
-}
-
-/* Areas and boxes, without centroids or sorting. The list stays on the device. */
-static NppStatus label(const NppCall *c) {
-  Npp32u *labels = (Npp32u *)c->out;
-  const int step = c->size.width * (int)sizeof *labels;
-  int last = 0;
-  TRY(mark(c));
-  TRY(nppiCompressMarkerLabelsUF_32u_C1IR_Ctx(labels, step, c->size, c->size.width * c->size.height,
-                                              &last, c->scratch, c->stream));
-  /* NPP copies a count for each contour to the host, even when it is asked for no contours. */
-  static Npp32u contour_counts[1 << 20];
-  if (last > (int)G_N_ELEMENTS(contour_counts))
-    return NPP_SIZE_ERROR;
-  return nppiCompressedMarkerLabelsUFInfo_32u_C1R_Ctx(
-      labels, step, c->size, last, (NppiCompressedMarkerLabelsInfo *)c->scratch, NULL, 0, NULL, 0,
-      NULL, labels, contour_counts, NULL, NULL, c->stream);
 }
 
 /* Counts the pixels that differ from a running average, and updates it. */
@@ -203,7 +186,6 @@ const NppWay npp_camera_ways[] = {
     {PEER_HISTOGRAM, NAMED(histogram)},
     {PEER_EQUALIZE, NAMED(equalize)},
     {PEER_LABEL, NAMED(label), 4},
-    {PEER_MARK, NAMED(mark), 4},
     {PEER_MOTION, NAMED(motion)},
     {PEER_DEMOSAIC, NAMED(demosaic), 3},
     {PEER_DEMOSAIC_16, NAMED(demosaic_16), 6},

@@ -130,9 +130,6 @@ static const Row camera_table[] = {
     {BOXES " type=pixelate", "NV12", .boxes = {20, 128}},
     {"cudablobs", "GRAY8", PEER_LABEL, .gain = 2, .waits = TRUE, .feed = FEED_BINARY},
     {"cudablobs", "GRAY8", PEER_LABEL, .gain = 2, .waits = TRUE, .feed = FEED_BINARY | FEED_TILED},
-    /* The same work of ours, against only the first of NPP's three calls. */
-    {"cudablobs connectivity=8", "GRAY8", PEER_MARK, .waits = TRUE,
-     .feed = FEED_BINARY | FEED_TILED},
 };
 
 static gboolean add_each(GArray *rows, const Row *list, gsize length, const char *sizes,
