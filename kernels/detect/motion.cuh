@@ -31,27 +31,18 @@ GCV_INLINE gcv_u32 *gcv_mode_counts(const GcvArguments *a, gcv_u32 run) {
 }
 
 /* Most pixels have few modes, and those that a run does not use stay in memory. */
-GCV_INLINE bool gcv_uses_mode(gcv_u32 mode_counts, int mode) {
-  return mode == 0 || ((mode_counts + (0x7f - mode) * 0x1010101) & 0x80808080);
+GCV_INLINE bool gcv_uses_mode(const GcvRun *run, int mode) {
+  return mode == 0 || ((run->mode_counts + (0x7f - mode) * 0x1010101) & 0x80808080);
 }
 
 GCV_INLINE void gcv_load_models(const GcvArguments *a, gcv_u32 number, GcvRun *run) {
   const float4 *fields = gcv_models_of_warp(a, number) + number % 32;
   GCV_EACH (f, GCV_MODEL_LENGTH) {
-    const float4 field = gcv_uses_mode(run->mode_counts, f / GCV_MODE_LENGTH)
-                             ? fields[32 * f]
-                             : make_float4(0, 0, 0, 0);
+    const float4 field =
+        gcv_uses_mode(run, f / GCV_MODE_LENGTH) ? fields[32 * f] : make_float4(0, 0, 0, 0);
     run->models[0][f] = field.x, run->models[1][f] = field.y;
     run->models[2][f] = field.z, run->models[3][f] = field.w;
   }
-}
-
-/* A mixture leaves no registers to load the next run into. */
-GCV_INLINE void gcv_prefetch_models(const GcvArguments *a, gcv_u32 number, gcv_u32 mode_counts) {
-  const float4 *fields = gcv_models_of_warp(a, number) + number % 32;
-  GCV_EACH (f, GCV_MODEL_LENGTH)
-    if (gcv_uses_mode(mode_counts, f / GCV_MODE_LENGTH))
-      gcv_prefetch_line(fields + 32 * f);
 }
 
 GCV_INLINE void gcv_store_models(const GcvArguments *a, gcv_u32 number, const GcvRun *run) {
@@ -59,7 +50,7 @@ GCV_INLINE void gcv_store_models(const GcvArguments *a, gcv_u32 number, const Gc
   if (GCV_IS_MIXTURE)
     *gcv_mode_counts(a, number) = run->mode_counts;
   GCV_EACH (f, GCV_MODEL_LENGTH)
-    if (gcv_uses_mode(run->mode_counts, f / GCV_MODE_LENGTH))
+    if (gcv_uses_mode(run, f / GCV_MODE_LENGTH))
       fields[32 * f] =
           make_float4(run->models[0][f], run->models[1][f], run->models[2][f], run->models[3][f]);
 }
@@ -154,10 +145,6 @@ GCV_KERNEL {
       gcv_load_models(a, gcv_run_number(a, &ahead), &runs[k]);
       gcv_cursor_advance(&ahead);
       mode_counts = gcv_load_mode_counts(a, &ahead);
-    }
-    if (GCV_IS_MIXTURE) {
-      gcv_prefetch_tile(a, ahead.column * GCV_MOTION_RUN, min(ahead.row, height - 1));
-      gcv_prefetch_models(a, gcv_run_number(a, &ahead), mode_counts);
     }
     GCV_EACH (k, GCV_BATCH) {
       if (k == 0 || cursor.row < height) {
