@@ -4,7 +4,6 @@
 /* The histogram counts blocks in a byte. */
 #define MAX_SURVEY_BLOCKS 255
 #define WARPS 8
-#define KNOB(name, initial) (g_getenv(name) ? atoi(g_getenv(name)) : (initial))
 
 GcvSurveyDraft gcv_survey_draft(const GcvRoutineKind *kind, GcvChannels channels, GcvDepth masked,
                                 double outside) {
@@ -46,7 +45,7 @@ const GcvRoutine *gcv_survey_add(GcvSurveyDraft *draft, gsize table_size) {
   survey->counters_offset = (int)(tables * table_size);
   survey->segments_offset = (int)(survey->counters_offset + tables * counters_size);
   survey->finished_offset = (int)(survey->segments_offset + tables * segments * sizeof(GcvSegment));
-  routine->gpu_workspace_size = survey->finished_offset + tables * sizeof(gcv_u32) + KNOB("TONE_STRIDE", 0) * 1024L;
+  routine->gpu_workspace_size = survey->finished_offset + tables * sizeof(gcv_u32);
   /* The CPU counts one channel of one tile at a time. */
   routine->cpu_workspace_size = survey->counters_offset + counters_size;
   routine->n_kernels = 1 + (!routine->n_outputs ? GCV_PASS_SURVEY
@@ -78,7 +77,6 @@ static void describe_survey(const GcvRoutine *routine, GcvRoutineKernel *kernel)
   if (routine->n_inputs == 1 && routine->inputs[0]->depth == GCV_S32)
     kernel->tile_run = 8;
   gcv_define(kernel->definitions, "SHARED_BYTES %d", kernel->shared_bytes);
-  gcv_define(kernel->definitions, "KNOB_STRIDE %d", KNOB("TONE_STRIDE", 4));
   gcv_define(kernel->definitions, "IS_TILED %d", is_tiled(routine));
 }
 
@@ -111,9 +109,7 @@ void gcv_survey_launch(const GcvRoutine *routine, GcvLauncher *launcher) {
   const int tiles = survey->tiles_x * survey->tiles_y;
   const int runs = gcv_divide_up(survey->area.width, launcher->kernels[GCV_PASS_SURVEY].tile_run) *
                    survey->area.height;
-  static int each;
-  each = each ? each : KNOB("TONE_EACH", 1);
-  const int blocks = MIN(launcher->n_multiprocessors / tiles, gcv_divide_up(runs, each * SURVEY_THREADS));
+  const int blocks = MIN(launcher->n_multiprocessors / tiles, gcv_divide_up(runs, SURVEY_THREADS));
   launcher->launch(launcher, GCV_PASS_SURVEY, CLAMP(blocks, 1, MAX_SURVEY_BLOCKS), tiles, NULL);
   for (int pass = GCV_PASS_SEGMENTS; pass < routine->n_kernels; pass++)
     launcher->launch(launcher, pass, survey->bins / GCV_FEW_BINS / WARPS, tiles * routine->n_inputs,

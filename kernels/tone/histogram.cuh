@@ -11,7 +11,7 @@ GCV_INLINE void gcv_report(const GcvArguments *a) {
     return;
   const gcv_u64 even = counts[2 * threadIdx.x], odd = counts[2 * threadIdx.x + 1];
   const gcv_u32 index = (channel * a->parameters.bins + bin) / 2;
-  gcv_u64 *word = (gcv_u64 *)gcv_counters(a, 0) + index / 4 * GCV_KNOB_STRIDE + index % 4;
+  gcv_u64 *word = (gcv_u64 *)gcv_counters(a, 0) + index;
   const gcv_u64 before = atomicAdd(word, even + (odd << 28) + (1ULL << 56));
   if (before >> 56 == gridDim.x - 1) {
     const gcv_u64 low = (before & mask) + even, high = (before >> 28 & mask) + odd;
