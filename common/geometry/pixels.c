@@ -39,22 +39,17 @@ int gcv_box_bytes(const GcvRoutine *routine, int columns, int rows) {
   return (int)MIN((row + row / 32 + 8) * rows, G_MAXINT);
 }
 
-void gcv_describe_pixels(const GcvRoutine *routine, const char *file, int lanes,
+void gcv_describe_pixels(const GcvRoutine *routine, const char *file, GcvBlockShape shape,
                          GcvRoutineKernel *kernel) {
   kernel->file = file;
-  kernel->block[0] = lanes;
-  kernel->block[1] = GCV_GEOMETRY_THREADS / lanes;
+  kernel->block[0] = shape.lanes;
+  kernel->block[1] = shape.rows;
+  kernel->min_blocks = shape.min_blocks;
   kernel->run = GCV_GEOMETRY_RUN;
   kernel->tile_run = MIN(kernel->tile_run, longest_run(routine));
   kernel->reads_pixels = TRUE;
-  kernel->min_blocks = knob("G_MIN", pixel_size_of(routine) < 4    ? 8
-                                     : pixel_size_of(routine) == 4 ? 6
-                                                                   : 0);
-  gcv_define(kernel->definitions, "BOX_LOADS %d",
-             knob("G_LOADS", pixel_size_of(routine) == 4   ? 8
-                             : pixel_size_of(routine) <= 8 ? 4
-                                                           : 2));
   const char *work = gcv_depths[gcv_weighing_depth(routine->depth)].name;
+  gcv_define(kernel->definitions, "BOX_LOADS %d", shape.box_loads);
   gcv_define(kernel->definitions, "PIXEL_SIZE %d", pixel_size_of(routine));
   gcv_define(kernel->definitions, "REAL %s", work);
   gcv_define(kernel->definitions, "FROM_REAL gcv_%s_from_%s", gcv_depths[routine->depth].name,

@@ -3,12 +3,8 @@
 
 #include "common/build.h"
 
-/* The pixels that a thread puts out at once, and the threads in a block. */
-static inline int knob(const char *name, int value) {
-  return g_getenv(name) ? atoi(g_getenv(name)) : value;
-}
+/* The pixels that a thread puts out at once. */
 #define GCV_GEOMETRY_RUN 4
-#define GCV_GEOMETRY_THREADS knob("G_THREADS", 128)
 /* What a block gets without asking, less the tables of steps. */
 #define GCV_MAX_BOX_BYTES (44 * 1024)
 
@@ -38,8 +34,15 @@ static inline int gcv_pixel_size(GcvDepth depth, int n_channels) {
 
 /* The shared memory that holds any box of a routine's input with that many columns and rows. */
 int gcv_box_bytes(const GcvRoutine *routine, int columns, int rows);
-/* Sets what pixels.cuh needs, and blocks that are `lanes` threads wide. */
-void gcv_describe_pixels(const GcvRoutine *routine, const char *file, int lanes,
+
+typedef struct {
+  int lanes, rows; /* of threads */
+  int min_blocks;
+  int box_loads; /* that a thread has in flight */
+} GcvBlockShape;
+
+/* Sets what pixels.cuh and box.cuh need. */
+void gcv_describe_pixels(const GcvRoutine *routine, const char *file, GcvBlockShape shape,
                          GcvRoutineKernel *kernel);
 
 /* The real type in which samples are weighed. */

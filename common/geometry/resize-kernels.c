@@ -2,12 +2,13 @@
 
 #define COLUMNS GCV_RESIZE_COLUMNS
 #define LANES (COLUMNS / GCV_GEOMETRY_RUN)
-#define WARPS (GCV_GEOMETRY_THREADS / LANES)
+#define WARPS 4
 /* Larger boxes leave room for too few blocks, and fewer blocks leave multiprocessors idle. */
 #define GOOD_BOX_BYTES (24 * 1024)
 #define GOOD_BLOCKS 800
 #define MAX_WARP_ROWS 16
-/* Input samples to each position and tap, below which positions share enough for a box to pay. */
+/* Where a position advances less than this for each tap, rows are shared enough for a box to pay.
+ */
 #define SHARING 0.7
 
 static gboolean takes_two_passes(const GcvResizeTable *table) {
@@ -23,9 +24,10 @@ static int widest_span(const GcvRoutine *routine, const GcvResizeAxis *axis, int
   return widest + axis->taps;
 }
 
-static gboolean shares_samples(const GcvResizeAxis *axis, double limit) {
-  return axis->last_source - axis->first_source + 1 <
-         limit * axis->taps * (axis->last_target - axis->first_target + 1);
+/* Input samples from one position to the next. */
+static double step_of(const GcvResizeAxis *axis) {
+  return (axis->last_source - axis->first_source + 1.) /
+         (axis->last_target - axis->first_target + 1);
 }
 
 static int count_blocks_down(const GcvRoutine *routine, const GcvResizeTable *table) {
@@ -41,7 +43,8 @@ void gcv_resize_plan_kernels(GcvRoutine *routine, GcvResizeTable *table) {
     return;
   }
   const int columns = widest_span(routine, &table->x, COLUMNS);
-  const gboolean has_box = shares_samples(&table->y, SHARING) && shares_samples(&table->x, 1);
+  const gboolean has_box =
+      step_of(&table->y) < SHARING * MIN(table->y.taps, 3) && step_of(&table->x) < table->x.taps;
   for (table->warp_rows = MAX_WARP_ROWS;; table->warp_rows /= 2) {
     const int rows = WARPS * table->warp_rows;
     table->box_bytes =
@@ -58,11 +61,23 @@ static gboolean has_padding(const GcvResizeAxis *axis, int length) {
   return axis->last_target - axis->first_target + 1 < length;
 }
 
+/* Wider pixels and more taps need more registers. */
+static GcvBlockShape shape_of(const GcvRoutine *routine, const GcvResizeTable *table) {
+  const int size = gcv_pixel_size(routine->depth, routine->n_inputs);
+  if (size > 4)
+    return (GcvBlockShape){LANES, WARPS, 0, size <= 8 ? 4 : 2};
+  return (GcvBlockShape){LANES, WARPS,
+                         table->x.taps > 2 ? 4
+                         : size == 4       ? 6
+                                           : 8,
+                         size == 4 ? 8 : 4};
+}
+
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
   const GcvResizeTable *table = routine->parameters;
   GString *definitions = kernel->definitions;
-  gcv_describe_pixels(routine, takes_two_passes(table) ? "resize-passes.cuh" : "resize.cuh", LANES,
-                      kernel);
+  gcv_describe_pixels(routine, takes_two_passes(table) ? "resize-passes.cuh" : "resize.cuh",
+                      shape_of(routine, table), kernel);
   gcv_define(definitions, "METHOD %d", table->method);
   gcv_define(definitions, "HAS_PADDING %d",
              has_padding(&table->x, routine->width) || has_padding(&table->y, routine->height));
@@ -70,8 +85,6 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
     return;
   gcv_define(definitions, "TAPS %d", table->x.taps);
   gcv_define(definitions, "HAS_BOX %d", table->box_bytes > 0);
-  if (table->x.taps > 2)
-    kernel->min_blocks = MIN(kernel->min_blocks, 4);
   kernel->shared_bytes = table->box_bytes;
   kernel->result_byte =
       table->method == GCV_RESIZE_BYTES && table->x.taps == 2 && table->box_bytes ? "3" : "0";

@@ -2,21 +2,31 @@
 
 #include "common/build-window.h"
 
-#define LANES knob("W_LANES", 8)
-#define COLUMNS (LANES * GCV_GEOMETRY_RUN)
-#define MAX_BLOCK_ROWS knob("W_ROWS", 128)
-#define MIN_BLOCK_ROWS (GCV_GEOMETRY_THREADS / LANES)
-/* Larger boxes leave room for too few blocks, and fewer blocks leave multiprocessors idle. */
-#define GOOD_BOX_BYTES (knob("W_BYTES", 24) * 1024)
-#define GOOD_BLOCKS knob("W_BLOCKS", 900)
+#define MAX_BLOCK_ROWS 128
+/* Larger boxes leave room for too few threads, and fewer threads leave multiprocessors idle. */
+#define GOOD_BOX_BYTES_A_THREAD 160
+#define GOOD_THREADS 115000
 /* Blocks along each axis whose boxes stand for all. */
 #define PROBES 5
+
+/* Four-byte pixels are bound by loading the box, of which a larger block wastes less. */
+static GcvBlockShape shape_of(const GcvRoutine *routine, const GcvWarp *warp) {
+  const int size = gcv_pixel_size(routine->depth, routine->n_inputs);
+  const gboolean is_light = warp->taps < 4 && size <= 4;
+  if (is_light && size == 4)
+    return (GcvBlockShape){16, 16, 4, 6};
+  return (GcvBlockShape){8, 16, is_light ? 8 : 0, size <= 8 ? 4 : 2};
+}
+
+static int block_columns(const GcvRoutine *routine, const GcvWarp *warp) {
+  return shape_of(routine, warp).lanes * GCV_GEOMETRY_RUN;
+}
 
 /* Of the block with this corner; 0 if it shows nothing of the input. */
 static int box_bytes_at(const GcvRoutine *routine, const GcvWarp *warp, double x, double y) {
   GcvPoint low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY};
   for (int corner = 0; corner < 4; corner++) {
-    const GcvPoint point = {x + (corner & 1 ? COLUMNS : 0),
+    const GcvPoint point = {x + (corner & 1 ? block_columns(routine, warp) : 0),
                             y + (corner & 2 ? warp->block_rows : 0)};
     const GcvPoint source = gcv_map_point(&warp->map, warp->map.kind, point, 0);
     low = (GcvPoint){fmin(low.x, source.x), fmin(low.y, source.y)};
@@ -29,30 +39,34 @@ static int box_bytes_at(const GcvRoutine *routine, const GcvWarp *warp, double x
                        (int)fmin(high.y - low.y, GCV_MAX_SIDE) + warp->taps + 3);
 }
 
-/* The tallest blocks of which most have a good box. The others may have to do without. */
+/* The tallest blocks whose boxes are good. Those that are still too large gather instead. */
 static void plan_blocks(const GcvRoutine *routine, GcvWarp *warp) {
+  const GcvBlockShape shape = shape_of(routine, warp);
+  const int columns = block_columns(routine, warp), threads = shape.lanes * shape.rows;
+  const int good_bytes = GOOD_BOX_BYTES_A_THREAD * threads;
   for (warp->block_rows = MAX_BLOCK_ROWS;; warp->block_rows /= 2) {
-    int n_large = 0;
-    warp->box_bytes = GOOD_BOX_BYTES / 4;
+    int largest = 0;
+    warp->box_bytes = good_bytes / 4;
     for (int i = 0; i < PROBES * PROBES; i++) {
       const int column = i % PROBES, row = i / PROBES;
       const int bytes =
-          box_bytes_at(routine, warp, column * (routine->width - COLUMNS) / (PROBES - 1.),
+          box_bytes_at(routine, warp, column * (routine->width - columns) / (PROBES - 1.),
                        row * (routine->height - warp->block_rows) / (PROBES - 1.));
-      n_large += bytes > GOOD_BOX_BYTES;
+      largest = MAX(largest, bytes);
       if (bytes <= GCV_MAX_BOX_BYTES)
         warp->box_bytes = MAX(warp->box_bytes, bytes);
     }
     const int blocks =
-        gcv_divide_up(routine->width, COLUMNS) * gcv_divide_up(routine->height, warp->block_rows);
-    if (warp->block_rows <= MIN_BLOCK_ROWS || (n_large == 0 && blocks >= GOOD_BLOCKS))
+        gcv_divide_up(routine->width, columns) * gcv_divide_up(routine->height, warp->block_rows);
+    if (warp->block_rows <= shape.rows ||
+        (largest <= good_bytes && blocks * threads >= GOOD_THREADS))
       return;
   }
 }
 
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
   const GcvWarp *warp = routine->parameters;
-  gcv_describe_pixels(routine, "warp.cuh", LANES, kernel);
+  gcv_describe_pixels(routine, "warp.cuh", shape_of(routine, warp), kernel);
   gcv_define(kernel->definitions, "MAP_KIND %d", warp->map.kind);
   gcv_define(kernel->definitions, "TAPS %d", warp->taps);
   gcv_define(kernel->definitions, "BORDER %d", routine->extent.border);
@@ -63,8 +77,7 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
 
 static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
   const GcvWarp *warp = routine->parameters;
-  launcher->launch(launcher, 0,
-                   gcv_divide_up(routine->width, launcher->kernels[0].block[0] * GCV_GEOMETRY_RUN),
+  launcher->launch(launcher, 0, gcv_divide_up(routine->width, block_columns(routine, warp)),
                    gcv_divide_up(routine->height, warp->block_rows), NULL);
 }
 
