@@ -21,6 +21,7 @@ GCV_INLINE void gcv_choose_digit(GcvCutoff *cutoff, const gcv_u32 *counts, int s
   GCV_EACH (i, GCV_DIGITS_OF_LANE)
     own += counts[highest - i];
   const gcv_u32 n_kept = gcv_warp_running_sum(own + (lane == 0 ? cutoff->n_above : 0));
+  __syncwarp();
   gcv_u32 n_above = n_kept - own;
   if (n_above >= wanted || n_kept < wanted)
     return;

@@ -82,7 +82,8 @@ GCV_INLINE gcv_u32 gcv_root_of(gcv_u32 node) {
 }
 
 /* By the node's own thread, between joins. As the nodes on its way do the same, each step doubles
- * the distance covered. */
+ * the distance covered. Others read the entry meanwhile, which racecheck reports: its old and new
+ * values are both ancestors, so either leads to the same root. */
 GCV_INLINE gcv_u32 gcv_point_at_root(gcv_u32 node) {
   gcv_u32 parent = gcv_root_of(node);
   for (gcv_u32 next; (next = gcv_root_of(parent)) != parent; parent = next)

@@ -1,6 +1,7 @@
 /* Disjoint sets, as an array of parents. A parent's number is never above its child's, so a set's
  * root is its lowest member, in whatever order the joins came. On a GPU, any number of threads may
- * find and join at once. */
+ * find and join at once: only a compare-and-swap changes a root, and the plain stores that race
+ * with each other and with reads all replace one ancestor by another. */
 #pragma once
 
 #include "portable.h"
