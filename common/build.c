@@ -107,3 +107,16 @@ gboolean gcv_build_take_operand(GcvBuild *build, int n_channels) {
 void gcv_list_measurements(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs) {
   gcv_scope_list_outputs(GCV_SCOPE_MEASURE, in, settings->depth, outputs);
 }
+
+int gcv_count_telling_channels(const GcvBuild *build, const GcvType *type) {
+  if (type->is_yuv)
+    return 1;
+  return type->channels -
+         (type->has_padding || (type->has_alpha && !build->settings->process_alpha));
+}
+
+void gcv_build_output_unchanged(GcvBuild *build) {
+  for (int c = 0; c < build->in.format->type->channels; c++)
+    build->out.channels[c] = build->in.channels[c];
+  build->is_neutral = TRUE;
+}

@@ -62,6 +62,10 @@ typedef enum {
 int gcv_build_scope(GcvBuild *build, GcvScope scope);
 /* The types that an operation of this scope offers for an input, at a depth or GCV_DEPTH_SAME. */
 void gcv_scope_list_outputs(GcvScope scope, const GcvType *in, int depth, GcvTypeList *outputs);
+/* How many channels, from the first, have a say: luma alone, or all but alpha and padding. */
+int gcv_count_telling_channels(const GcvBuild *build, const GcvType *type);
+/* For a reduction that passes the frame on. */
+void gcv_build_output_unchanged(GcvBuild *build);
 
 gboolean gcv_build_is_chroma(const GcvBuild *build, int channel);
 double gcv_neutral_chroma(GcvDepth depth);

@@ -1,4 +1,5 @@
 common_sources = files(
+  'arithmetic.c',
   'binding.c',
   'build-window.c',
   'build.c',

@@ -77,8 +77,9 @@ struct GcvRoutine {
   gsize cpu_workspace_size, gpu_workspace_size;
   gsize state_size;  /* only for a reduction's routine */
   gsize result_size; /* likewise */
-  /* The host waits for each 64-bit word of the result, in place of gcv_finish_result(). */
-  gboolean result_comes_in_words;
+  /* The host waits until a GPU has written every 64-bit word of this much of the result. Any more
+   * must be written before, and then fenced. */
+  gsize awaited_size;
 
   const GcvNode *outputs[GCV_MAX_CHANNELS]; /* made by gcv_routine_add() */
 };

@@ -106,10 +106,7 @@ static void place_routine_memory(GcvSchedule *schedule, GcvStage *stage) {
   stage->workspace_offset =
       schedule->scratch_size + take_room(&schedule->workspace_size, routine->gpu_workspace_size);
   stage->state_offset = take_room(&schedule->state_size, routine->state_size);
-  if (routine->result_size)
-    stage->result_offset =
-        take_room(&schedule->results_size, GCV_RESULT_OFFSET + routine->result_size) +
-        GCV_RESULT_OFFSET;
+  stage->result_offset = take_room(&schedule->results_size, routine->result_size);
 }
 
 void gcv_schedule_lay_out_scratch(GcvSchedule *schedule) {

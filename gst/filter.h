@@ -1,4 +1,4 @@
-/* The one base class: settings, the back end, caps and pools. gst/process.c handles the frames. */
+/* The one base class: settings, the back end and pools. gst/process.c handles the frames. */
 #pragma once
 
 #include <gst/base/gstbasetransform.h>
@@ -7,6 +7,7 @@
 #include "gst/negotiation.h"
 
 #define GCV_TYPE_FILTER (gcv_filter_get_type())
+#define GCV_FILTER(object) ((GcvFilter *)(object))
 #define GCV_IS_FILTER(object) G_TYPE_CHECK_INSTANCE_TYPE(object, GCV_TYPE_FILTER)
 
 typedef struct {
@@ -54,7 +55,6 @@ typedef struct {
 } GcvFilter;
 
 GType gcv_filter_get_type(void);
-gboolean gcv_filter_register(GstPlugin *plugin, const GcvElement *element);
 
 static inline gconstpointer gcv_filter_runner_key(const GcvFilter *self) {
   return self->runner->device ? (gconstpointer)self->runner->device : self->runner->backend;

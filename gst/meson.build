@@ -1,7 +1,9 @@
 plugin_sources = files(
   'caps.c',
   'choose-backend.c',
+  'filter-caps.c',
   'filter.c',
+  'hooks.c',
   'metas.c',
   'negotiation.c',
   'pair-input.c',
@@ -14,6 +16,7 @@ plugin_sources = files(
   'publishing.c',
   'refusal.c',
   'regions.c',
+  'registration.c',
   'shared-properties.c',
   'sizing.c',
   'status.c',

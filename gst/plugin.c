@@ -1,7 +1,7 @@
 #include "common/debug.h"
-#include "gst/filter.h"
 #include "gst/metas.h"
 #include "gst/pair.h"
+#include "gst/registration.h"
 #include "gst/status.h"
 
 /* Each is gst/elements/NAME.c. */

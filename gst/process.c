@@ -4,6 +4,7 @@
 
 #include "common/deferred.h"
 #include "common/pool.h"
+#include "gst/hooks.h"
 #include "gst/metas.h"
 #include "gst/pair-meta.h"
 #include "gst/properties.h"
@@ -139,30 +140,6 @@ static gboolean ensure_operation(GcvFilter *self, Passage *passage) {
   return self->operation != NULL;
 }
 
-static GcvView view_of(const GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
-  const GstSegment *segment = &self->parent.segment;
-  return (GcvView){
-      self->settings,
-      &self->in,
-      &self->out,
-      self->memo,
-      segment->format == GST_FORMAT_TIME
-          ? gst_segment_to_running_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer))
-          : GST_CLOCK_TIME_NONE,
-      findings};
-}
-
-static GBytes *inspect(const GcvFilter *self, GstBuffer *input) {
-  if (!self->element->inspect)
-    return NULL;
-  const GcvView view = view_of(self, input, NULL);
-  return self->element->inspect(&view, input);
-}
-
-void gcv_process_skip(GcvFilter *self, GstBuffer *input) {
-  g_bytes_unref(inspect(self, input));
-}
-
 static gboolean extend_plan(GcvFilter *self, Passage *passage) {
   const gboolean uses_previous = self->settings->operand == GCV_OPERAND_PREVIOUS;
   if (!uses_previous && self->history.runner)
@@ -170,23 +147,9 @@ static gboolean extend_plan(GcvFilter *self, Passage *passage) {
   if ((uses_previous && !pair_with_previous(self, passage)) || !ensure_operation(self, passage))
     return FALSE;
   gcv_plan_append(passage->plan, self->operation, &passage->sides[GCV_SIDE_OPERAND],
-                  &passage->sides[GCV_SIDE_MASK], inspect(self, passage->input));
+                  &passage->sides[GCV_SIDE_MASK], gcv_hooks_inspect(self, passage->input));
   if (uses_previous)
     gst_buffer_replace(&self->history.previous, passage->plan->frames[0].buffer);
-  return TRUE;
-}
-
-static gboolean is_due(GcvFilter *self, GstClockTime time) {
-  const GcvSettings *settings = self->settings;
-  if (!self->element->report ||
-      !(settings->post_messages || settings->attach_meta || self->element->annotate))
-    return FALSE;
-  /* Timestamps are rounded, so three frames at 30 fps may fall just short of 100 ms. */
-  if (GST_CLOCK_TIME_IS_VALID(time) && GST_CLOCK_TIME_IS_VALID(self->last_measured) &&
-      (GstClockTime)ABS(GST_CLOCK_DIFF(self->last_measured, time)) + GST_USECOND <
-          settings->interval)
-    return FALSE;
-  self->last_measured = time;
   return TRUE;
 }
 
@@ -262,37 +225,6 @@ static GstBuffer *compute(GcvFilter *self, Passage *passage) {
   return output;
 }
 
-static GstBuffer *report(GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
-  const GcvView view = view_of(self, buffer, findings);
-  const GstSegment *segment = &self->parent.segment;
-  const GstClockTime time = GST_BUFFER_PTS(buffer);
-  const gboolean is_timed = segment->format == GST_FORMAT_TIME;
-  GstStructure *result = gst_structure_new(
-      self->element->name, "timestamp", G_TYPE_UINT64, time, "stream-time", G_TYPE_UINT64,
-      is_timed ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, time) : GST_CLOCK_TIME_NONE,
-      "running-time", G_TYPE_UINT64, view.running_time, "duration", G_TYPE_UINT64,
-      GST_BUFFER_DURATION(buffer), NULL);
-  self->element->report(&view, result);
-
-  if (self->settings->attach_meta) {
-    buffer = gcv_metas_make_writable(buffer);
-    gcv_metas_attach_result(buffer, result);
-  }
-  if (self->settings->post_messages)
-    gst_element_post_message(GST_ELEMENT_CAST(self),
-                             gst_message_new_element(GST_OBJECT_CAST(self), result));
-  else
-    gst_structure_free(result);
-  return buffer;
-}
-
-static GstBuffer *annotate(GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
-  const GcvView view = view_of(self, buffer, findings);
-  buffer = gcv_metas_make_writable(buffer);
-  self->element->annotate(&view, buffer);
-  return buffer;
-}
-
 static GstBuffer *make_output(GcvFilter *self, Passage *passage) {
   const gboolean is_cropped = gst_buffer_get_video_crop_meta(passage->input) != NULL;
   const GcvRect crop = gcv_frame_crop(passage->input, &self->in);
@@ -307,7 +239,7 @@ static GstBuffer *make_output(GcvFilter *self, Passage *passage) {
     output = compute(self, passage);
 
   if (output && (is_cropped || (self->element->move_box && !self->operation->is_neutral))) {
-    const GcvView view = view_of(self, output, NULL);
+    const GcvView view = gcv_hooks_view(self, output, NULL);
     gcv_metas_move_boxes(output, &(GcvMove){crop, self->element->move_box, &view});
   }
   return output;
@@ -327,7 +259,7 @@ GstFlowReturn gcv_process(GcvFilter *self, GstBuffer *input, GstBuffer **output)
 
   const gboolean is_whole = read_frames(self, &passage);
   if (is_whole && extend_plan(self, &passage)) {
-    passage.findings = is_due(self, GST_BUFFER_PTS(input)) ? &findings : NULL;
+    passage.findings = gcv_hooks_is_due(self, GST_BUFFER_PTS(input)) ? &findings : NULL;
     *output = make_output(self, &passage);
   }
   gcv_plan_clear(&passage.own_plan);
@@ -343,8 +275,8 @@ GstFlowReturn gcv_process(GcvFilter *self, GstBuffer *input, GstBuffer **output)
     return GST_FLOW_ERROR;
   }
   if (*output && self->element->annotate)
-    *output = annotate(self, *output, passage.findings);
+    *output = gcv_hooks_annotate(self, *output, passage.findings);
   if (*output && passage.findings)
-    *output = report(self, *output, &findings);
+    *output = gcv_hooks_report(self, *output, &findings);
   return *output ? GST_FLOW_OK : GST_FLOW_FLUSHING;
 }

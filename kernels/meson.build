@@ -16,6 +16,7 @@ kernel_files = files(
   'cuda/prelude.cuh',
   'cuda/strip.cuh',
   'cuda/tile.cuh',
+  'cuda/together.cuh',
   'cuda/walk-area.cuh',
   'cuda/walk-doubling.cuh',
   'cuda/walk-map.cuh',

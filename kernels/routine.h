@@ -4,9 +4,6 @@
 
 #include "portable.h"
 
-/* This far before a result is the word by which a GPU says that it is complete. */
-#define GCV_RESULT_OFFSET 16
-
 typedef struct {
   int input_width, input_height;
   const void *table;

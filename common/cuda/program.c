@@ -172,15 +172,12 @@ gboolean gcv_program_load(GcvProgram *program, GcvQueue *queue, const GcvSchedul
 /* The words of pinned memory that a stage's kernels write last. */
 static guint64 *awaited_words(const GcvProgram *program, const GcvKernel *kernel, int *count) {
   const GcvStage *stage = kernel->stage;
-  if (stage->routine && stage->routine->result_comes_in_words) {
-    *count = (int)(stage->routine->result_size / sizeof(guint64));
+  if (stage->routine && stage->routine->awaited_size) {
+    *count = (int)(stage->routine->awaited_size / sizeof(guint64));
     return (guint64 *)(program->results.pointer + stage->result_offset);
   }
-  const gboolean has_result = stage->routine && stage->routine->result_size;
-  *count = has_result ? 1 : stage->n_measures * GCV_TALLY_WORDS;
-  return has_result
-             ? (guint64 *)(program->results.pointer + stage->result_offset - GCV_RESULT_OFFSET)
-             : (guint64 *)tallies_of(kernel);
+  *count = stage->n_measures * GCV_TALLY_WORDS;
+  return (guint64 *)tallies_of(kernel);
 }
 
 gboolean gcv_program_launch(GcvProgram *program, GcvQueue *queue, GcvBinding *binding,

@@ -3,11 +3,7 @@
 
 #include "common/build.h"
 
-/* How many channels, from the first, have a say: luma alone, or all but alpha and padding. */
-int gcv_count_telling_channels(const GcvBuild *build, const GcvType *type);
 /* An element's list_outputs: GRAY8, or else the input's type if that has 8 bits. */
 void gcv_list_mask_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs);
 /* Shows a u8 node as grey, in any of those types. */
 void gcv_build_output_mask(GcvBuild *build, const GcvNode *mask);
-/* For a reduction that passes the frame on. */
-void gcv_build_output_unchanged(GcvBuild *build);

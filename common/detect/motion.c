@@ -50,7 +50,7 @@ const GcvRoutine *gcv_routine_motion(const GcvNode *const *channels, int n_chann
                         .state_size =
                             pixel_size * GCV_MOTION_RUN * GST_ROUND_UP_32(count_runs(channels[0])),
                         .result_size = sizeof(GcvMotionCounts),
-                        .result_comes_in_words = TRUE};
+                        .awaited_size = sizeof(GcvMotionCounts)};
   for (int i = 0; i < routine.n_inputs; i++)
     routine.inputs[i] = gcv_node_cast(i < n_channels ? channels[i] : zone, GCV_F32);
   return gcv_routine_add(&routine);

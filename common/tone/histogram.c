@@ -19,6 +19,6 @@ const GcvRoutine *gcv_add_histogram(GcvChannels channels, int bins) {
   GcvSurveyDraft draft = gcv_survey_draft_counting(&kind, channels, bins);
   draft.routine.n_outputs = 0;
   draft.routine.result_size = sizeof(gcv_u32) * bins * channels.count;
-  draft.routine.result_comes_in_words = TRUE;
+  draft.routine.awaited_size = draft.routine.result_size;
   return gcv_survey_add(&draft, 0);
 }

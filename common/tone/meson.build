@@ -1,4 +1,4 @@
-common_sources += files('arithmetic.c', 'survey.c')
+common_sources += files('survey.c')
 cpu_sources += files(
   'chunks.c',
   'clahe.c',

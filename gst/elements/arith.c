@@ -1,4 +1,4 @@
-#include "common/tone/arithmetic.h"
+#include "common/arithmetic.h"
 #include "gst/element.h"
 
 #define DEFAULT_WEIGHT 0.5

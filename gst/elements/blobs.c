@@ -1,6 +1,5 @@
 #include "common/detect/blobs.h"
 #include "common/color/levels.h"
-#include "common/detect/mask-output.h"
 #include "gst/element.h"
 
 typedef struct {

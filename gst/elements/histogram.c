@@ -67,17 +67,16 @@ static gboolean build_histogram(GcvBuild *build) {
   const gboolean by_value = type->depth == GCV_U8;
   const int bins = by_value ? BYTE_VALUES : GST_ROUND_UP_2(settings->bins);
   const GcvNode *nodes[GCV_MAX_CHANNELS];
-  for (int c = 0; c < type->channels; c++) {
-    const GcvNode *in = build->out.channels[c] = build->in.channels[c];
-    nodes[c] = by_value ? in : find_bin(in, &range, settings->bins);
-  }
+  for (int c = 0; c < type->channels; c++)
+    nodes[c] =
+        by_value ? build->in.channels[c] : find_bin(build->in.channels[c], &range, settings->bins);
   const int n_full = count_full_size(build->in.format);
   build->reduction.routines[0] =
       gcv_add_histogram((GcvChannels){nodes, n_full, build->inside[0]}, bins);
   if (type->is_yuv && n_full == 1)
     build->reduction.routines[1] =
         gcv_add_histogram((GcvChannels){nodes + 1, 2, build->inside[1]}, bins);
-  build->is_neutral = TRUE;
+  gcv_build_output_unchanged(build);
   return TRUE;
 }
 

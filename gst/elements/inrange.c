@@ -17,10 +17,7 @@ static const GcvProperty properties[] = {
 /* Of YUV, one number is for luma alone. */
 static int count_channels(const GcvBuild *build, int n_numbers) {
   const GcvType *type = build->in.format->type;
-  if (type->is_yuv)
-    return n_numbers > 1 ? 3 : 1;
-  return type->channels -
-         ((type->has_alpha || type->has_padding) && !build->settings->process_alpha);
+  return type->is_yuv && n_numbers > 1 ? 3 : gcv_count_telling_channels(build, type);
 }
 
 static gboolean read_ends(GcvBuild *build, const char *property, const GcvNumberList *list,

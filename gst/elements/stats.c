@@ -80,11 +80,10 @@ static gboolean build_stats(GcvBuild *build) {
   for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
     build->reduction.wants |= is_reported(build->settings, i) ? fields[i].wants : 0;
   for (int c = 0; c < type->channels; c++) {
-    build->out.channels[c] = build->in.channels[c];
     build->reduction.samples[c] = c < measured ? build->in.channels[c] : NULL;
     build->reduction.subtracted[c] = build->operand.channels[c];
   }
-  build->is_neutral = TRUE;
+  gcv_build_output_unchanged(build);
   return TRUE;
 }
 

@@ -24,6 +24,8 @@
 
 #define GCV_THREADS (GCV_BLOCK_X * GCV_BLOCK_Y)
 #define GCV_THREAD ((int)threadIdx.y * GCV_BLOCK_X + (int)threadIdx.x)
+#define GCV_WARPS (GCV_THREADS / 32)
+#define GCV_ALL_LANES 0xffffffff
 
 extern __shared__ uint4 gcv_shared[];
 
@@ -39,12 +41,6 @@ extern __shared__ uint4 gcv_shared[];
 GCV_INLINE bool gcv_region_holds(const GcvValues *edges, int x, int y, int count) {
   return (x >= edges->s32[0]) & (y >= edges->s32[1]) & (x + count <= edges->s32[2]) &
          (y < edges->s32[3]);
-}
-
-/* By one thread, after a barrier that all of the result's writers have passed. */
-GCV_INLINE void gcv_finish_result(const GcvRoutineMemory *routine) {
-  __threadfence_system();
-  *(volatile gcv_u64 *)((gcv_u8 *)routine->result - GCV_RESULT_OFFSET) = 0;
 }
 
 /* GCV_MIN_BLOCKS must fit a multiprocessor, which caps the registers. 0 leaves them open. */

@@ -11,7 +11,6 @@
 #define GCV_RUN_WORDS (GCV_TILE_RUN_BYTES / 4)
 #define GCV_WORDS_BEFORE GCV_WORDS(GCV_ANCHOR_X *GCV_SAMPLE_SIZE)
 #define GCV_SPAN_WORDS (GCV_WORDS_BEFORE + GCV_RUN_WORDS + GCV_WORDS(GCV_RIGHT * GCV_SAMPLE_SIZE))
-#define GCV_ALL_LANES 0xffffffff
 
 #if !GCV_RUN
 /* A routine's kernel may keep its results to itself. */

@@ -1,8 +1,7 @@
 /* Steps and statistics. A few blocks stride over the frame. The last to finish adds up their
  * tallies, in an order that never varies, and writes the total straight to the host. */
 #include "cursor.cuh"
-
-#define GCV_WARPS (GCV_THREADS / 32)
+#include "together.cuh"
 
 GCV_INLINE void gcv_measure_run(const GcvArguments *a, int x, int y, const GcvFetched *fetched,
                                 GcvTally *tallies) {
@@ -25,7 +24,7 @@ GCV_INLINE void gcv_merge_lanes(GcvTally *tally, int lanes) {
     gcv_tally_init(&other);
     GCV_EACH (w, GCV_TALLY_WORDS)
       if (gcv_tally_uses_word(GCV_WANTS, w))
-        other.words[w] = __shfl_down_sync(0xffffffff, tally->words[w], distance);
+        other.words[w] = __shfl_down_sync(GCV_ALL_LANES, tally->words[w], distance);
     gcv_tally_merge(tally, &other, GCV_MEASURES_REALS);
   }
 }
@@ -40,17 +39,14 @@ GCV_INLINE void gcv_share_tally(const GcvTally *tally, GcvTally *shared) {
 GCV_INLINE void gcv_publish(const GcvArguments *a, int channel, GcvTally *tally) {
   GcvBlockTallies *blocks = (GcvBlockTallies *)a->launch.table + channel;
   const int lane = GCV_THREAD % 32;
-  gcv_u32 n_before = 0;
+  int is_last = 0;
   if (lane == 0) {
     GCV_EACH (w, GCV_TALLY_WORDS)
       if (gcv_tally_uses_word(GCV_WANTS, w))
         blocks->words[w][blockIdx.x] = tally->words[w];
-    __threadfence();
-    /* It wraps to 0, ready for the next frame. */
-    n_before = atomicInc(&blocks->n_finished, gridDim.x - 1);
-    __threadfence();
+    is_last = gcv_arrives_last(&blocks->n_finished);
   }
-  if (__shfl_sync(0xffffffff, n_before, 0) != gridDim.x - 1)
+  if (!__shfl_sync(GCV_ALL_LANES, is_last, 0))
     return;
 
   GcvTally parts[GCV_MAX_MEASURING_BLOCKS / 32];
@@ -69,7 +65,7 @@ GCV_INLINE void gcv_publish(const GcvArguments *a, int channel, GcvTally *tally)
   GCV_EACH (w, GCV_TALLY_WORDS) {
     if (!gcv_tally_uses_word(GCV_WANTS, w))
       continue;
-    const gcv_u64 first = __shfl_sync(0xffffffff, parts[0].words[w], 0);
+    const gcv_u64 first = __shfl_sync(GCV_ALL_LANES, parts[0].words[w], 0);
     word = lane == w ? first : word;
   }
   if (lane < GCV_TALLY_WORDS)

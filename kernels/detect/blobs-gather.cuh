@@ -66,9 +66,9 @@ GCV_KERNEL {
   const gcv_u32 n_found = n_unrecorded + gcv_list_largest(a, n_records, (GcvBlob *)(counts + 1));
   __syncthreads();
   if (GCV_THREAD == 0) {
-    counts->n_found = n_found;
-    counts->n_listed = min(n_found, a->parameters.max_blobs);
     totals->n_records = totals->n_unrecorded = 0;
-    gcv_finish_result(&a->routine);
+    /* The counts go last and as one word, which tells the host that the list is complete. */
+    __threadfence_system();
+    *(volatile gcv_u64 *)counts = (gcv_u64)min(n_found, a->parameters.max_blobs) << 32 | n_found;
   }
 }

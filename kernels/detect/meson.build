@@ -14,6 +14,5 @@ kernel_files += files(
   'label-tile.cuh',
   'labels.h',
   'motion.cuh',
-  'together.cuh',
   'union-find.h',
 )

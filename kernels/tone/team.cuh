@@ -3,7 +3,6 @@
 
 #include "together.cuh"
 
-#define GCV_WARPS (GCV_THREADS / 32)
 #define GCV_WARP ((int)(threadIdx.x / 32))
 #define GCV_LANE ((int)(threadIdx.x % 32))
 

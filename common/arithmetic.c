@@ -1,4 +1,4 @@
-#include "common/tone/arithmetic.h"
+#include "common/arithmetic.h"
 
 #define LIST_STEP(ID, name, step, description) GCV_STEP_##step,
 static const GcvStep steps[] = {GCV_OPS(LIST_STEP)};

@@ -1,7 +1,6 @@
 /* What the threads of a warp, or the blocks of a grid, work out together. */
 #pragma once
 
-#define GCV_ALL_LANES 0xffffffff
 /* Shares the turns of a loop among a block's threads. */
 #define GCV_EACH_OF_BLOCK(i, count) for (gcv_u32 i = GCV_THREAD; i < (count); i += GCV_THREADS)
 
