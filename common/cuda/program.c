@@ -103,14 +103,17 @@ static gboolean reserve_for_schedule(GcvProgram *program, GcvQueue *queue,
                            "clearing a workspace", error));
 }
 
-static GcvTally *tallies_of(const GcvKernel *kernel) {
-  return ((const GcvLaunch *)kernel->arguments->data)->tallies;
+static void *findings_of(const GcvKernel *kernel) {
+  return ((const GcvLaunch *)kernel->arguments->data)->findings;
 }
 
-static gboolean place_tallies(GcvProgram *program, GcvQueue *queue, GError **error) {
+static gboolean place_findings(GcvProgram *program, GcvQueue *queue, GError **error) {
   int used = 0;
   for (guint k = 0; k < program->kernels->len; k++) {
     GcvKernel *kernel = program->kernels->pdata[k];
+    if (kernel->stage->routine && kernel->stage->routine->result_size)
+      set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, findings),
+                  program->results.pointer + kernel->stage->result_offset);
     if (!kernel->stage->n_measures)
       continue;
     if (!reserve(&program->block_tallies, GCV_BLOCK_DEVICE,
@@ -119,7 +122,7 @@ static gboolean place_tallies(GcvProgram *program, GcvQueue *queue, GError **err
                  error))
       return FALSE;
     set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, table), program->block_tallies.pointer);
-    set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, tallies),
+    set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, findings),
                 (GcvTally *)program->tallies.pointer + used);
     used += kernel->stage->n_measures;
   }
@@ -163,21 +166,16 @@ gboolean gcv_program_load(GcvProgram *program, GcvQueue *queue, const GcvSchedul
   program->unaligned_frames = unaligned_frames;
   if (load_kernels(program, schedule, error) &&
       reserve_for_schedule(program, queue, schedule, error) &&
-      upload_tables(program, queue, error) && place_tallies(program, queue, error))
+      upload_tables(program, queue, error) && place_findings(program, queue, error))
     return TRUE;
   gcv_program_unload(program);
   return FALSE;
 }
 
-/* The words of pinned memory that a stage's kernels write last. */
-static guint64 *awaited_words(const GcvProgram *program, const GcvKernel *kernel, int *count) {
-  const GcvStage *stage = kernel->stage;
-  if (stage->routine && stage->routine->awaited_size) {
-    *count = (int)(stage->routine->awaited_size / sizeof(guint64));
-    return (guint64 *)(program->results.pointer + stage->result_offset);
-  }
-  *count = stage->n_measures * GCV_TALLY_WORDS;
-  return (guint64 *)tallies_of(kernel);
+/* At the start of its findings. */
+static int count_awaited_words(const GcvStage *stage) {
+  return stage->routine ? (int)(stage->routine->awaited_size / sizeof(guint64))
+                        : stage->n_measures * GCV_TALLY_WORDS;
 }
 
 gboolean gcv_program_launch(GcvProgram *program, GcvQueue *queue, GcvBinding *binding,
@@ -187,10 +185,8 @@ gboolean gcv_program_launch(GcvProgram *program, GcvQueue *queue, GcvBinding *bi
   binding->results = program->results.pointer;
   GcvKernel *const *kernels = (GcvKernel *const *)program->kernels->pdata;
   for (guint k = 0; k < program->kernels->len; k += gcv_stage_count_kernels(kernels[k]->stage)) {
-    int count = 0;
-    guint64 *words = awaited_words(program, kernels[k], &count);
-    while (count > 0)
-      words[--count] = GCV_PENDING;
+    for (int w = 0; w < count_awaited_words(kernels[k]->stage); w++)
+      ((guint64 *)findings_of(kernels[k]))[w] = GCV_PENDING;
     const GcvStageLaunch stage = {&kernels[k], &program->functions[k], &program->device,
                                   queue->stream, binding};
     if (!gcv_driver_check(gcv_launch_stage(&stage), "launching a kernel", error)) {
@@ -217,12 +213,11 @@ gboolean gcv_program_collect(GcvProgram *program, GcvQueue *queue, GcvFindings *
   for (guint k = 0; k < program->kernels->len; k++) {
     const GcvKernel *kernel = program->kernels->pdata[k];
     const GcvStage *stage = kernel->stage;
-    int count = 0;
-    const guint64 *words = awaited_words(program, kernel, &count);
-    if (!watch_arrive(words, count, deadline) && !gcv_queue_finish(queue, error))
+    if (!watch_arrive(findings_of(kernel), count_awaited_words(stage), deadline) &&
+        !gcv_queue_finish(queue, error))
       return FALSE;
     for (int m = 0; m < stage->n_measures; m++)
-      findings->tallies[stage->measures[m].channel] = tallies_of(kernel)[m];
+      findings->tallies[stage->measures[m].channel] = ((const GcvTally *)findings_of(kernel))[m];
   }
   return TRUE;
 }

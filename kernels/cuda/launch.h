@@ -24,12 +24,12 @@ typedef struct {
   int width, height; /* of the output */
   int rows;          /* that a block covers, or a warp of the slide walk */
   int window_width, window_height, anchor_x, anchor_y;
-  int margin;        /* the columns that a tile has on either side of the block's own */
-  int pitch;         /* of a tile, in samples */
-  int band_rows;     /* how many rows to take into shared memory at once */
-  int tap_chunks;    /* in a row of the table: of 4 for the area walk, and 32 for weights */
-  void *table;       /* a large window's taps or commands, or GcvBlockTallies */
-  GcvTally *tallies; /* on the host, one for each channel measured */
+  int margin;     /* the columns that a tile has on either side of the block's own */
+  int pitch;      /* of a tile, in samples */
+  int band_rows;  /* how many rows to take into shared memory at once */
+  int tap_chunks; /* in a row of the table: of 4 for the area walk, and 32 for weights */
+  void *table;    /* a large window's taps or commands, or GcvBlockTallies */
+  void *findings; /* on the host: a tally for each channel measured, or a routine's result */
 } GcvLaunch;
 
 /* How the arguments of a routine's kernels start. Its parameters follow. */

@@ -69,7 +69,7 @@ GCV_INLINE void gcv_publish(const GcvArguments *a, int channel, GcvTally *tally)
     word = lane == w ? first : word;
   }
   if (lane < GCV_TALLY_WORDS)
-    a->launch.tallies[channel].words[lane] = word;
+    ((GcvTally *)a->launch.findings)[channel].words[lane] = word;
 }
 
 GCV_KERNEL {

@@ -42,7 +42,7 @@ support_dep = declare_dependency(
 spy_dep = []
 if have_cuda
   spy_dep = declare_dependency(
-    link_whole: static_library('spy', 'device.c', 'spy.c', 'stand-in.c',
+    link_whole: static_library('spy', 'device.c', 'older-card.c', 'spy.c', 'stand-in.c',
       c_args: '-D_GNU_SOURCE', include_directories: project_root,
       dependencies: [gst_deps, gst_check_dep, cuda_deps]),
     # The libraries must find the spy's GModule functions.

@@ -19,7 +19,7 @@ static char library, handle;
 /* The made-up binaries must stay out of the user's own cache. */
 const char *g_get_user_cache_dir(void) {
   __typeof__(g_get_user_cache_dir) *usual = dlsym(RTLD_NEXT, "g_get_user_cache_dir");
-  return is_in_use ? cache_home : usual();
+  return cache_home ? cache_home : usual();
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
@@ -30,9 +30,13 @@ static void remove_tree(gpointer path) {
   nftw(path, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
 }
 
-void stand_in_for(Machine made_up) {
+void stand_in_keep_kernels_apart(void) {
   test_take_process();
   cache_home = test_keep(g_dir_make_tmp("cudavision-XXXXXX", NULL), remove_tree);
+}
+
+void stand_in_for(Machine made_up) {
+  stand_in_keep_kernels_apart();
   g_setenv("GST_CUDAVISION_BACKEND", "cuda", TRUE);
   machine = made_up;
   is_in_use = TRUE;
@@ -110,10 +114,9 @@ static CUresult copy_rows(const CUDA_MEMCPY2D *rows) {
   return CUDA_SUCCESS;
 }
 
-/* Statistics come out as those of no samples. */
+/* Findings come out as those of no samples. */
 static CUresult launch(const CUlaunchConfig *config, CUfunction function, void **arguments) {
-  for (guint64 *word = (guint64 *)((GcvLaunch *)arguments[0])->tallies;
-       word && *word == GCV_PENDING;)
+  for (guint64 *word = ((GcvLaunch *)arguments[0])->findings; word && *word == GCV_PENDING;)
     *word++ = 0;
   return CUDA_SUCCESS;
 }

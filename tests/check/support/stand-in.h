@@ -15,6 +15,8 @@ typedef struct {
 
 /* Takes the process, and makes CUDA the default back end. Call it first. */
 void stand_in_for(Machine machine);
+/* Only the part of that which gives this process a kernel cache of its own. */
+void stand_in_keep_kernels_apart(void);
 int stand_in_count_compilations(void);
 
 /* For the spy. Each returns whether the request was the stand-in's to answer. */
