@@ -101,10 +101,21 @@ static void expect_link(const Link *link, const char *source, const Frame **fram
       test_abort("frame %d is wrong, with calls %d delayed", n, delayed);
 }
 
+/* GStreamer 1.24's nvjpegenc takes no NV12, and its cudaconvert needs an NVRTC that it can load. */
+static void skip_unless_stock_can(const Link *link) {
+  test_skip_without_element(link->element);
+  if (link->before && strstr(link->before, "cudaconvert"))
+    test_skip_without_element("cudaconvert");
+  g_autoptr(GstElementFactory) factory = gst_element_factory_find(link->element);
+  g_autoptr(GstCaps) ours = gst_caps_from_string(CUDA_CAPS ",format=NV12");
+  if (!link->before && !gst_element_factory_can_sink_any_caps(factory, ours))
+    test_skip(test_format("this %s takes no NV12", link->element));
+}
+
 static void links_without_copies(int index) {
   const Link *link = &links[index];
   test_skip_without_gpu();
-  test_skip_without_element(link->element);
+  skip_unless_stock_can(link);
   const char *source =
       link->source == H264 ? h264_source() : numbered_source("NV12", WIDTH, HEIGHT, N_FRAMES);
   const Frame *frames[N_FRAMES];
