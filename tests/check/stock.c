@@ -101,7 +101,7 @@ static void expect_link(const Link *link, const char *source, const Frame **fram
       test_abort("frame %d is wrong, with calls %d delayed", n, delayed);
 }
 
-/* GStreamer 1.24's nvjpegenc takes no NV12, and its cudaconvert needs an NVRTC that it can load. */
+/* Without an NVRTC that it can load, GStreamer has no cudaconvert, and its nvjpegenc no NV12. */
 static void skip_unless_stock_can(const Link *link) {
   test_skip_without_element(link->element);
   if (link->before && strstr(link->before, "cudaconvert"))
