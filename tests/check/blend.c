@@ -110,10 +110,8 @@ static void fused_equals_unfused(int variant) {
 
 static void refusals(int variant) {
   const Frame *frame = frame_new("RGB", 4, 4);
-  const GError *error = run_to_error("cudablend", frame, NULL);
-  test_expect(error && strstr(error->message, "needs an operand"), "no advice");
-  error = run_to_error("cudablend weight=-0.5", frame, &(Setup){.operand = frame});
-  test_expect(error && strstr(error->message, "weight is"), "weight is not named");
+  expect_error_with("needs an operand", "cudablend", frame, NULL);
+  expect_error_with("weight is", "cudablend weight=-0.5", frame, &(Setup){.operand = frame});
 }
 
 static const TestCase cases[] = {

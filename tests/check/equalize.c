@@ -186,11 +186,9 @@ static void refusals(int variant) {
                                   {"method=clahe tiles=2,2,2", "GRAY8", "tiles"},
                                   {"method=clahe tiles=8,33", "GRAY16_LE", "1 to 32"},
                                   {"", "f32c1", "cannot take"}};
-  FOR_EACH (bad, cases) {
-    const GError *error =
-        run_to_error(test_format("cudaequalize %s", (*bad)[0]), frame_new((*bad)[1], 4, 4), NULL);
-    test_expect(error && strstr(error->message, (*bad)[2]), "no \"%s\"", (*bad)[2]);
-  }
+  FOR_EACH (bad, cases)
+    expect_error_with((*bad)[2], test_format("cudaequalize %s", (*bad)[0]),
+                      frame_new((*bad)[1], 4, 4), NULL);
 }
 
 #define N_METHODS G_N_ELEMENTS(methods)

@@ -12,12 +12,8 @@ static const GError *error_of(const Mistake *mistake) {
   const Setup setup = {
       .downstream = mistake->downstream,
       .operand = mistake->operand_type ? frame_random(mistake->operand_type, 16, 12) : NULL};
-  const GError *error = run_to_error(
-      mistake->description, frame_random(mistake->type ? mistake->type : "GRAY8", 16, 12), &setup);
-  if (error)
-    test_expect(strstr(error->message, mistake->advice), "'%s' does not mention %s", error->message,
-                mistake->advice);
-  return error;
+  return expect_error_with(mistake->advice, mistake->description,
+                           frame_random(mistake->type ? mistake->type : "GRAY8", 16, 12), &setup);
 }
 
 static const Mistake settings[] = {

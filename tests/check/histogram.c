@@ -148,12 +148,9 @@ static void packed(int variant) {
 static void refusals(int variant) {
   const char *const settings[] = {"range=5",      "range=5,5", "range=9,1", "range=0,1,2",
                                   "range=0,1e99", "bins=0",    "bins=65537"};
-  FOR_EACH (setting, settings) {
-    const GError *error =
-        run_to_error(test_format("cudahistogram %s", *setting), frame_new("GRAY8", 4, 4), NULL);
-    test_expect(error && strstr(error->message, **setting == 'r' ? "range" : "bins"),
-                "the property is not named");
-  }
+  FOR_EACH (setting, settings)
+    expect_error_with(**setting == 'r' ? "range" : "bins",
+                      test_format("cudahistogram %s", *setting), frame_new("GRAY8", 4, 4), NULL);
 }
 
 static const TestCase cases[] = {

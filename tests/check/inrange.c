@@ -88,11 +88,9 @@ static void refusals(int variant) {
                                   {"lower=0,9,0 upper=9,8,9", "u8c3,space=hsv", "only a hue"},
                                   {"lower=1,2", "RGB", "lower has 2"},
                                   {"upper=red", "RGB", "upper takes numbers"}};
-  FOR_EACH (bad, cases) {
-    const GError *error =
-        run_to_error(test_format("cudainrange %s", (*bad)[0]), frame_new((*bad)[1], 4, 4), NULL);
-    test_expect(error && strstr(error->message, (*bad)[2]), "no \"%s\"", (*bad)[2]);
-  }
+  FOR_EACH (bad, cases)
+    expect_error_with((*bad)[2], test_format("cudainrange %s", (*bad)[0]),
+                      frame_new((*bad)[1], 4, 4), NULL);
 }
 
 static const TestCase cases[] = {

@@ -245,17 +245,14 @@ static void bad_settings(int variant) {
       {"depth=f16 layout=interleaved ! cudastats", "depth=f32"},
       {"width=8 ! video/x-matrix,width=9 ! identity", "Leave width"},
   };
-  FOR_EACH (row, rows) {
-    const GError *error =
-        run_to_error(test_format("cudatensor %s", (*row)[0]), frame_random("NV12", 16, 16), NULL);
-    test_expect(!error || strstr(error->message, (*row)[1]), "%s", error->message);
-  }
+  FOR_EACH (row, rows)
+    expect_error_with((*row)[1], test_format("cudatensor %s", (*row)[0]),
+                      frame_random("NV12", 16, 16), NULL);
 }
 
 static void plain_data_needs_a_space(int variant) {
-  const GError *error = run_to_error(variant ? "cudaflip ! cudatensor" : "cudatensor",
-                                     frame_random("f32c3", 8, 8), NULL);
-  test_expect(!error || strstr(error->message, "space=rgb"), "%s", error->message);
+  expect_error_with("space=rgb", variant ? "cudaflip ! cudatensor" : "cudatensor",
+                    frame_random("f32c3", 8, 8), NULL);
 }
 
 static const TestCase cases[] = {

@@ -204,11 +204,9 @@ static void refusals(int variant) {
                                   {"method=adaptive-mean ksize=4", "GRAY8", "odd"},
                                   {"method=adaptive-mean ksize=1", "GRAY8", "3 to 255"},
                                   {"method=adaptive-mean type=trunc", "GRAY8", "binary"}};
-  FOR_EACH (bad, cases) {
-    const GError *error =
-        run_to_error(test_format("cudathreshold %s", (*bad)[0]), frame_new((*bad)[1], 4, 4), NULL);
-    test_expect(error && strstr(error->message, (*bad)[2]), "no \"%s\"", (*bad)[2]);
-  }
+  FOR_EACH (bad, cases)
+    expect_error_with((*bad)[2], test_format("cudathreshold %s", (*bad)[0]),
+                      frame_new((*bad)[1], 4, 4), NULL);
 }
 
 static const TestCase cases[] = {

@@ -257,6 +257,14 @@ const GError *run_to_error(const char *description, const Frame *frame, const Se
   return error ? message_error(error) : NULL;
 }
 
+const GError *expect_error_with(const char *words, const char *description, const Frame *frame,
+                                const Setup *setup) {
+  const GError *error = run_to_error(description, frame, setup);
+  if (error)
+    test_expect(strstr(error->message, words), "'%s' does not mention %s", error->message, words);
+  return error;
+}
+
 const GError *run_pipeline(const char *description) {
   test_describe("%s", description);
   GError *error = NULL;

@@ -57,5 +57,8 @@ const GError *message_error(GstMessage *message);
 Frame *run_frame(const char *description, const Frame *frame, const Setup *setup);
 /* The error that one frame causes. Fails, and returns NULL, if there is none. */
 const GError *run_to_error(const char *description, const Frame *frame, const Setup *setup);
+/* The same, and its message must hold these words. */
+const GError *expect_error_with(const char *words, const char *description, const Frame *frame,
+                                const Setup *setup);
 /* Runs a whole pipeline to its end. Returns its error, or NULL. */
 const GError *run_pipeline(const char *description);
