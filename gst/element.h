@@ -37,11 +37,6 @@ typedef enum {
   GCV_HAS_REDUCTION = 1 << 4, /* post-messages, interval, attach-meta */
 } GcvPropertyGroups;
 
-/* Takes x, y to x, y of the output: mirrors first, then swaps the axes. */
-typedef struct {
-  gboolean mirror_x, mirror_y, transpose;
-} GcvOrientation;
-
 /* What an element's hooks see of a frame. */
 typedef struct {
   const GcvSettings *settings;
@@ -50,6 +45,8 @@ typedef struct {
   GstClockTime running_time;
   const GcvFindings *findings; /* NULL unless it has been measured */
 } GcvView;
+
+typedef struct GcvGeometry GcvGeometry;
 
 typedef struct {
   const char *name, *type_name, *title, *description;
@@ -67,17 +64,7 @@ typedef struct {
   gboolean keeps_mosaics;
   /* Takes what a colour converter takes, and gives contiguous matrices, of f16 or planar too. */
   gboolean makes_tensors;
-  /* Optional, for geometry. */
-  GcvOrientation (*orient)(const GcvSettings *settings);
-  /* Optional, for scaling: the output's size. A side that stays 0 comes from caps, or else follows
-   * the shape of the roi. */
-  void (*choose_size)(const GcvSettings *settings, int *width, int *height);
-  /* Optional, for scaling: whether it pads or crops to fill the output, and so stretches nothing.
-   */
-  gboolean (*keeps_shapes)(const GcvSettings *settings);
-  gboolean ignores_roi_size; /* its roi confines it, as usual, and does not crop */
-  /* Optional, for geometry: where a box lands, rounded outwards. It is clipped before and after. */
-  GcvRect (*move_box)(const GcvView *view, GcvRect box);
+  const GcvGeometry *geometry; /* NULL if pixels stay where they are */
 
   gsize memo_size;
   GDestroyNotify clear_memo; /* optional */

@@ -2,8 +2,6 @@
 
 #include "common/cpu/backend.h"
 #include "common/gpu.h"
-#include "common/pool.h"
-#include "gst/caps.h"
 #include "gst/choose-backend.h"
 #include "gst/filter-caps.h"
 #include "gst/hooks.h"
@@ -42,27 +40,9 @@ static void advertise_fusion(GcvFilter *self) {
                        self->runner && self->settings->fuse ? gcv_filter_runner_key(self) : NULL);
 }
 
-static void replace_pool(GcvFilter *self, GstBufferPool *pool) {
-  GstBufferPool *old = self->pool;
-  GST_OBJECT_LOCK(self);
-  self->pool = pool;
-  GST_OBJECT_UNLOCK(self);
-  if (old && old != pool)
-    gcv_pool_stop(old);
-}
-
-/* The streaming thread may be waiting for a buffer of downstream's pool. */
-static void set_pool_flushing(GcvFilter *self, gboolean flushing) {
-  GST_OBJECT_LOCK(self);
-  g_autoptr(GstBufferPool) pool = self->pool ? gst_object_ref(self->pool) : NULL;
-  GST_OBJECT_UNLOCK(self);
-  if (pool)
-    gst_buffer_pool_set_flushing(pool, flushing);
-}
-
 static void drop_runner(GcvFilter *self) {
   gcv_process_reset(self, FALSE);
-  replace_pool(self, NULL);
+  gcv_filter_replace_pool(self, NULL);
   g_clear_pointer(&self->runner, gcv_runner_free);
   advertise_fusion(self);
   GST_OBJECT_LOCK(self);
@@ -127,7 +107,7 @@ static void adopt_settings(GcvFilter *self) {
 static GstStateChangeReturn change_state(GstElement *element, GstStateChange transition) {
   GcvFilter *self = GCV_FILTER(element);
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
-    set_pool_flushing(self, TRUE);
+    gcv_filter_set_pool_flushing(self, TRUE);
   if (transition == GST_STATE_CHANGE_NULL_TO_READY ||
       transition == GST_STATE_CHANGE_READY_TO_PAUSED)
     g_atomic_int_set(&self->has_failed, FALSE);
@@ -163,49 +143,7 @@ static gboolean stop(GstBaseTransform *transform) {
   return TRUE;
 }
 
-/* Pools */
-
-/* GstBaseTransform gets no pool: it would free and refill it at every reconfigure. */
-static gboolean decide_allocation(GstBaseTransform *transform, GstQuery *query) {
-  GcvFilter *self = GCV_FILTER(transform);
-  GstBufferPool *pool = self->runner->backend->decide_pool(self->runner, &self->out,
-                                                           self->output_is_cuda, query, self->pool);
-  replace_pool(self, pool);
-  self->output_has_video_meta =
-      gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
-  while (gst_query_get_n_allocation_pools(query) > 0)
-    gst_query_remove_nth_allocation_pool(query, 0);
-  return TRUE;
-}
-
-static gboolean propose_allocation(GstBaseTransform *transform, GstQuery *decided,
-                                   GstQuery *query) {
-  GcvFilter *self = GCV_FILTER(transform);
-  GstCaps *caps = NULL;
-  GcvFormat format;
-  gst_query_parse_allocation(query, &caps, NULL);
-  if (!self->runner || !caps || !gcv_format_from_caps(&format, caps, NULL))
-    return FALSE;
-  self->runner->backend->propose_pool(self->runner, &format, gcv_caps_is_cuda(caps, 0), query);
-  gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
-  gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
-  return TRUE;
-}
-
 /* Events, queries and frames */
-
-static void follow_orientation_tag(GcvFilter *self, GstEvent *event) {
-  GstTagList *tags = NULL;
-  GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
-  gst_event_parse_tag(event, &tags);
-  if (!gst_video_orientation_from_tag(tags, &direction))
-    return;
-  GST_OBJECT_LOCK(self);
-  self->staged->tagged_direction = direction;
-  self->is_staged = TRUE;
-  GST_OBJECT_UNLOCK(self);
-  g_object_notify(G_OBJECT(self), "video-direction");
-}
 
 static gboolean take_caps(GcvFilter *self, GstEvent *event) {
   g_autoptr(GstEvent) held = event;
@@ -238,14 +176,14 @@ static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
   case GST_EVENT_CAPS:
     return take_caps(self, event);
   case GST_EVENT_TAG:
-    if (self->element->orient)
-      follow_orientation_tag(self, event);
+    if (gcv_element_turns(self->element))
+      event = gcv_filter_follow_orientation(self, event);
     break;
   case GST_EVENT_FLUSH_START:
-    set_pool_flushing(self, TRUE);
+    gcv_filter_set_pool_flushing(self, TRUE);
     break;
   case GST_EVENT_FLUSH_STOP:
-    set_pool_flushing(self, FALSE);
+    gcv_filter_set_pool_flushing(self, FALSE);
     g_atomic_int_set(&self->has_failed, FALSE);
     finish_stream(self);
     break;
@@ -261,14 +199,8 @@ static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
 static gboolean query(GstBaseTransform *transform, GstPadDirection direction, GstQuery *query) {
   if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS)
     return gcv_filter_answer_caps_query(GCV_FILTER(transform), direction, query);
-  if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT) {
-    GST_OBJECT_LOCK(transform);
-    GstObject *current = GCV_FILTER(transform)->device;
-    g_autoptr(GstObject) device = current ? gst_object_ref(current) : NULL;
-    GST_OBJECT_UNLOCK(transform);
-    if (device && gcv_gpu_answer_query(GST_ELEMENT(transform), query, device))
-      return TRUE;
-  }
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT)
+    return gcv_filter_answer_context_query(GCV_FILTER(transform), direction, query);
   return PARENT_CLASS->query(transform, direction, query);
 }
 
@@ -339,8 +271,7 @@ static void gcv_filter_class_init(GcvFilterClass *klass) {
   transform->start = start;
   transform->stop = stop;
   gcv_filter_class_init_caps(transform);
-  transform->decide_allocation = decide_allocation;
-  transform->propose_allocation = propose_allocation;
+  gcv_filter_class_init_pools(transform);
   transform->sink_event = sink_event;
   transform->query = query;
   transform->submit_input_buffer = submit_input_buffer;

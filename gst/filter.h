@@ -62,3 +62,19 @@ static inline gconstpointer gcv_filter_runner_key(const GcvFilter *self) {
 
 /* Posts an error or a warning, and frees it. */
 void gcv_filter_post(GcvFilter *self, GstMessageType type, GError *error);
+
+static inline GstBaseTransformClass *gcv_base_transform_class(void) {
+  return g_type_class_peek(GST_TYPE_BASE_TRANSFORM);
+}
+
+/* context.c */
+gboolean gcv_filter_answer_context_query(GcvFilter *self, GstPadDirection direction,
+                                         GstQuery *query);
+
+/* filter-pools.c */
+void gcv_filter_class_init_pools(GstBaseTransformClass *transform);
+void gcv_filter_replace_pool(GcvFilter *self, GstBufferPool *pool);
+void gcv_filter_set_pool_flushing(GcvFilter *self, gboolean flushing);
+
+/* orientation.c: takes a tag event, and returns the one to pass on. */
+GstEvent *gcv_filter_follow_orientation(GcvFilter *self, GstEvent *event);

@@ -63,9 +63,9 @@ static GcvRect move_box(GcvRect box, const GcvMove *move) {
   const GcvView *view = move->view;
   box = gcv_format_clip(view->in, (double[]){(double)box.x - move->crop.x,
                                              (double)box.y - move->crop.y, box.width, box.height});
-  if (!move->move_box)
+  if (!move->geometry)
     return box;
-  GcvRect moved = move->move_box(view, box);
+  GcvRect moved = move->geometry->move_box(view, box);
   /* Rounding outwards must not bring a box to life. */
   if (MIN(box.width, box.height) == 0 && MIN(moved.width, moved.height) > 0)
     moved.width = moved.height = 0;

@@ -1,14 +1,14 @@
 /* What travels with a frame besides its pixels. */
 #pragma once
 
-#include "gst/element.h"
+#include "gst/geometry.h"
 
 #define GCV_RESULT_META_NAME "GcvResultMeta"
 
 /* How a picture moves: it is cropped, and then its element may move it. */
 typedef struct {
   GcvRect crop;
-  GcvRect (*move_box)(const GcvView *view, GcvRect box);
+  const GcvGeometry *geometry; /* or NULL */
   const GcvView *view;
 } GcvMove;
 

@@ -6,7 +6,8 @@
 #include "gst/sizing.h"
 
 static gboolean transposes(const GcvNegotiation *self) {
-  return self->element->orient && self->element->orient(self->settings).transpose;
+  return gcv_element_turns(self->element) &&
+         self->element->geometry->orient(self->settings).transpose;
 }
 
 static gboolean takes(const GcvElement *element, const GcvType *type) {
@@ -63,9 +64,9 @@ static void swap_axes(GstStructure *structure) {
 /* The fields of one pad's structure as they stand on the other pad. */
 static GstStructure *carry_over(const GcvNegotiation *self, const GstStructure *structure) {
   GstStructure *base = gst_structure_copy(structure);
-  if (self->crop_width || self->element->choose_size)
+  if (self->crop_width || gcv_element_scales(self->element))
     gst_structure_remove_fields(base, "width", "height", NULL);
-  if (self->element->choose_size)
+  if (gcv_element_scales(self->element))
     gst_structure_remove_field(base, "pixel-aspect-ratio");
   if (transposes(self))
     swap_axes(base);
@@ -227,7 +228,7 @@ static GstCaps *try_output(const GcvNegotiation *self, const GcvFormat *in, cons
   for (guint i = 0; i < gst_caps_get_size(shared); i++) {
     GstCaps *caps = gst_caps_copy_nth(shared, i);
     GstStructure *structure = gst_caps_get_structure(caps, 0);
-    if (self->element->choose_size)
+    if (gcv_element_scales(self->element))
       gcv_sizing_fixate(self, in, structure);
     else if (gst_structure_has_field(structure, "pixel-aspect-ratio"))
       gst_structure_fixate_field_nearest_fraction(structure, "pixel-aspect-ratio", 1, 1);
@@ -275,11 +276,11 @@ GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, 
   if (transposes(self))
     swap_axes(inherited);
   /* The default colorimetry and chroma site depend on the size. */
-  if (self->element->choose_size) {
+  if (gcv_element_scales(self->element)) {
     gcv_sizing_open(self, inherited);
     set_chroma_site(inherited, &format);
   }
-  if (transposes(self) || self->crop_width || self->element->choose_size)
+  if (transposes(self) || self->crop_width || gcv_element_scales(self->element))
     set_colorimetry(inherited, &format);
   g_autoptr(GstStructure) fresh = gst_structure_copy(inherited);
   gst_structure_remove_fields(fresh, "format", "colorimetry", "chroma-site", NULL);

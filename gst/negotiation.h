@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gst/caps.h"
-#include "gst/element.h"
+#include "gst/geometry.h"
 
 typedef struct {
   const GcvElement *element;

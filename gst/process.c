@@ -238,9 +238,9 @@ static GstBuffer *make_output(GcvFilter *self, Passage *passage) {
   else
     output = compute(self, passage);
 
-  if (output && (is_cropped || (self->element->move_box && !self->operation->is_neutral))) {
+  if (output && (is_cropped || (self->element->geometry && !self->operation->is_neutral))) {
     const GcvView view = gcv_hooks_view(self, output, NULL);
-    gcv_metas_move_boxes(output, &(GcvMove){crop, self->element->move_box, &view});
+    gcv_metas_move_boxes(output, &(GcvMove){crop, self->element->geometry, &view});
   }
   return output;
 }

@@ -53,8 +53,8 @@ GError *gcv_explain_caps(const GcvNegotiation *self, GstPad *source_pad, const G
   if (outputs.length == 0)
     return explain_refusal(self, format.type);
   int width = 0, height = 0;
-  if (self->element->choose_size)
-    self->element->choose_size(self->settings, &width, &height);
+  if (gcv_element_scales(self->element))
+    self->element->geometry->choose_size(self->settings, &width, &height);
   if (!gcv_format_check_size(outputs.types[0], width ? width : format.width,
                              height ? height : format.height, &error))
     return error;

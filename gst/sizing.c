@@ -11,7 +11,7 @@ static void open_side(GstStructure *structure, const char *side, int chosen) {
 
 void gcv_sizing_open(const GcvNegotiation *self, GstStructure *structure) {
   int width = 0, height = 0;
-  self->element->choose_size(self->settings, &width, &height);
+  self->element->geometry->choose_size(self->settings, &width, &height);
   open_side(structure, "width", width);
   open_side(structure, "height", height);
   gst_structure_set(structure, "pixel-aspect-ratio", GST_TYPE_FRACTION_RANGE, 1, G_MAXINT, G_MAXINT,
@@ -36,7 +36,7 @@ static double fixate_pixel_aspect(GstStructure *structure, double wanted) {
 
 void gcv_sizing_fixate(const GcvNegotiation *self, const GcvFormat *in, GstStructure *structure) {
   const GcvRect part =
-      gcv_source_rect(in, self->element->ignores_roi_size ? NULL : self->settings->roi);
+      gcv_source_rect(in, self->element->geometry->ignores_roi_size ? NULL : self->settings->roi);
   const double shape = in->pixel_aspect * part.width / part.height;
   const gboolean is_given = gst_structure_has_field_typed(structure, "width", G_TYPE_INT) &&
                             gst_structure_has_field_typed(structure, "height", G_TYPE_INT);
@@ -51,7 +51,6 @@ void gcv_sizing_fixate(const GcvNegotiation *self, const GcvFormat *in, GstStruc
   gst_structure_set(structure, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
 
   const gboolean is_rounded = !is_given && fabs(width - height * ratio) < MAX(ratio, 1);
-  const gboolean keeps_pixels =
-      is_rounded || (self->element->keeps_shapes && self->element->keeps_shapes(self->settings));
+  const gboolean keeps_pixels = is_rounded || self->element->geometry->keeps_shapes(self->settings);
   fixate_pixel_aspect(structure, keeps_pixels ? in->pixel_aspect : shape * height / width);
 }

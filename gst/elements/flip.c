@@ -1,4 +1,4 @@
-#include "gst/element.h"
+#include "gst/geometry.h"
 
 typedef struct {
   GcvSettings shared;
@@ -54,6 +54,11 @@ static gboolean build_flip(GcvBuild *build) {
   return TRUE;
 }
 
+static const GcvGeometry geometry = {
+    .orient = orient,
+    .move_box = move_box,
+};
+
 const GcvElement gcv_flip_element = {
     .name = "cudaflip",
     .type_name = "GcvFlip",
@@ -62,7 +67,6 @@ const GcvElement gcv_flip_element = {
     .settings_size = sizeof(Settings),
     .properties = properties,
     .build = build_flip,
-    .orient = orient,
-    .move_box = move_box,
+    .geometry = &geometry,
     .get_interface = gst_video_direction_get_type,
 };

@@ -1,6 +1,6 @@
 #include "common/geometry/resize.h"
 #include "common/color/levels.h"
-#include "gst/element.h"
+#include "gst/geometry.h"
 
 typedef struct {
   GcvSettings shared;
@@ -82,6 +82,12 @@ static GcvRect move_box(const GcvView *view, GcvRect box) {
   return gcv_placement_move_box(&placement, box);
 }
 
+static const GcvGeometry geometry = {
+    .choose_size = choose_size,
+    .keeps_shapes = keeps_shapes,
+    .move_box = move_box,
+};
+
 const GcvElement gcv_resize_element = {
     .name = "cudaresize",
     .type_name = "GcvResize",
@@ -90,7 +96,5 @@ const GcvElement gcv_resize_element = {
     .settings_size = sizeof(Settings),
     .properties = properties,
     .build = build_resize,
-    .choose_size = choose_size,
-    .keeps_shapes = keeps_shapes,
-    .move_box = move_box,
+    .geometry = &geometry,
 };

@@ -2,7 +2,7 @@
 #include "common/color/convert.h"
 #include "common/color/levels.h"
 #include "common/geometry/resize.h"
-#include "gst/element.h"
+#include "gst/geometry.h"
 #include "gst/metas.h"
 
 /* Properties count in the levels of 8 bits, whatever the input's depth. */
@@ -167,6 +167,12 @@ static gboolean build_tensor(GcvBuild *build) {
   return TRUE;
 }
 
+static const GcvGeometry geometry = {
+    .choose_size = choose_size,
+    .keeps_shapes = keeps_shapes,
+    .move_box = move_box,
+};
+
 const GcvElement gcv_tensor_element = {
     .name = "cudatensor",
     .type_name = "GcvTensor",
@@ -177,8 +183,6 @@ const GcvElement gcv_tensor_element = {
     .build = build_tensor,
     .list_outputs = list_outputs,
     .makes_tensors = TRUE,
-    .choose_size = choose_size,
-    .keeps_shapes = keeps_shapes,
-    .move_box = move_box,
+    .geometry = &geometry,
     .annotate = annotate,
 };

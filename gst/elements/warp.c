@@ -1,6 +1,6 @@
 #include "common/geometry/warp.h"
 #include "common/geometry/map-settings.h"
-#include "gst/element.h"
+#include "gst/geometry.h"
 #include "gst/shared-properties.h"
 
 typedef struct {
@@ -73,6 +73,13 @@ static GcvRect move_box(const GcvView *view, GcvRect box) {
              : box;
 }
 
+static const GcvGeometry geometry = {
+    .choose_size = choose_size,
+    .keeps_shapes = keeps_shapes,
+    .ignores_roi_size = TRUE,
+    .move_box = move_box,
+};
+
 const GcvElement gcv_warp_element = {
     .name = "cudawarp",
     .type_name = "GcvWarp",
@@ -81,8 +88,5 @@ const GcvElement gcv_warp_element = {
     .settings_size = sizeof(Settings),
     .properties = properties,
     .build = build_warp,
-    .choose_size = choose_size,
-    .keeps_shapes = keeps_shapes,
-    .ignores_roi_size = TRUE,
-    .move_box = move_box,
+    .geometry = &geometry,
 };
