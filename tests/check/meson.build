@@ -52,6 +52,12 @@ foreach name : cuda_checks
   checks += {name: [spy_dep]}
 endforeach
 
+foreach source : run_command('sh', '-c', 'ls *.c', check: true).stdout().split()
+  if fs.stem(source) not in checks and source != 'no-cuda.c'
+    checks += {fs.stem(source): [analytics_dep, dependency('gstreamer-controller-1.0')]}
+  endif
+endforeach
+
 check_environment = environment()
 check_environment.prepend('GST_PLUGIN_PATH', fs.parent(plugin.full_path()))
 check_environment.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
