@@ -1,7 +1,6 @@
 #include "gst/negotiation.h"
 
-#include <gst/base/gstbasesink.h>
-
+#include "gst/downstream.h"
 #include "gst/properties.h"
 #include "gst/sizing.h"
 
@@ -172,39 +171,6 @@ GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *self, GstCaps *outputs
   return gst_caps_ref(memo->inputs);
 }
 
-static gboolean lists_cuda(const GstCaps *caps) {
-  for (guint i = 0; i < gst_caps_get_size(caps); i++)
-    if (gcv_caps_is_cuda(caps, i))
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean leads_to_cuda(GstPad *source_pad);
-
-static gboolean stop_unless_cuda(GstPad *source_pad, gpointer result) {
-  *(gboolean *)result = leads_to_cuda(source_pad);
-  return !*(gboolean *)result;
-}
-
-/* Whether everything downstream asks for CUDA memory by name. Caps alone cannot tell: behind a tee,
- * one branch that asks hides another that takes anything and could not read it. */
-static gboolean leads_to_cuda(GstPad *source_pad) {
-  g_autoptr(GstPad) peer = gst_pad_get_peer(source_pad);
-  if (!peer)
-    return FALSE;
-  g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(peer);
-  g_autoptr(GstElement) element = gst_pad_get_parent_element(peer);
-  /* An appsink names its caps only when asked. */
-  if (lists_cuda(template) || (element && GST_IS_BASE_SINK(element))) {
-    g_autoptr(GstCaps) caps = gst_pad_query_caps(peer, NULL);
-    return lists_cuda(caps);
-  }
-  gboolean result = FALSE;
-  if (gst_caps_is_any(template))
-    gst_pad_forward(peer, stop_unless_cuda, &result);
-  return result;
-}
-
 static void set_colorimetry(GstStructure *structure, const GcvFormat *format) {
   g_autofree char *name = gst_video_colorimetry_to_string(&format->colorimetry);
   if (format->type->is_yuv && name && !gst_structure_has_field(structure, "colorimetry"))
@@ -287,7 +253,7 @@ GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, 
 
   GcvTypeList outputs;
   gcv_negotiation_list_outputs(self, format.type, &outputs);
-  const gboolean prefers_cuda = self->offers_cuda && leads_to_cuda(source_pad);
+  const gboolean prefers_cuda = self->offers_cuda && gcv_pad_leads_to_cuda(source_pad);
   GstCaps *caps = NULL;
   for (int i = 0; !caps && i < outputs.length; i++) {
     const GcvType *type = outputs.types[i];
