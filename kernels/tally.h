@@ -21,15 +21,12 @@ typedef union {
 
 #define GCV_TALLY_WORDS 10
 
-typedef union {
-  struct {
-    gcv_s64 count, nonzero;
-    GcvSum sum, abs_sum, sqr_sum;
-    gcv_s64 sqr_sum_high; /* in units of 2^32: squares of 32-bit samples overflow 64 bits */
-    gcv_f64 min, max;
-    gcv_s64 min_at, max_at; /* y * width + x */
-  };
-  gcv_u64 words[GCV_TALLY_WORDS];
+typedef struct {
+  gcv_s64 count, nonzero;
+  GcvSum sum, abs_sum, sqr_sum;
+  gcv_s64 sqr_sum_high; /* in units of 2^32: squares of 32-bit samples overflow 64 bits */
+  gcv_f64 min, max;
+  gcv_s64 min_at, max_at; /* y * width + x */
 } GcvTally;
 
 #define GCV_NOWHERE 0x7fffffff

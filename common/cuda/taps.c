@@ -99,7 +99,7 @@ static void add_packed_rows(GcvKernel *kernel, const TapSets *sets) {
     gcv_kernel_define(kernel, "DOTS_HALVES");
   else
     gcv_kernel_define(kernel, "DOT %s",
-                      shape->tap_range == GCV_TAPS_U8 ? "__dp4a" : "gcv_dot_signed_taps");
+                      shape->tap_range == GCV_TAPS_U8 ? "gcv_dot_bytes" : "gcv_dot_signed_taps");
 }
 
 void gcv_kernel_add_small_taps(GcvKernel *kernel) {

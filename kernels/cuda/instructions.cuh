@@ -16,6 +16,21 @@ GCV_INLINE void gcv_prefetch_line(const void *address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
+/* total + the products of four pairs of unsigned bytes. NVRTC has __dp4a only from 12.3. */
+GCV_INLINE gcv_u32 gcv_dot_bytes(gcv_u32 a, gcv_u32 b, gcv_u32 total) {
+  asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(total) : "r"(a), "r"(b));
+  return total;
+}
+
+/* total + the products of two halves and the low or the high two bytes, as __dp2a. */
+GCV_INLINE gcv_u32 gcv_dot_halves(gcv_u32 halves, gcv_u32 bytes, bool is_high, gcv_u32 total) {
+  if (is_high)
+    asm("dp2a.hi.u32.u32 %0, %1, %2, %0;" : "+r"(total) : "r"(halves), "r"(bytes));
+  else
+    asm("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(total) : "r"(halves), "r"(bytes));
+  return total;
+}
+
 /* total + the products of four unsigned samples and four signed taps. */
 GCV_INLINE gcv_s32 gcv_dot_signed_taps(gcv_u32 samples, gcv_u32 taps, gcv_s32 total) {
   asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(total) : "r"(samples), "r"(taps));

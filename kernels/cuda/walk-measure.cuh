@@ -3,6 +3,14 @@
 #include "cursor.cuh"
 #include "together.cuh"
 
+/* Not an unnamed member of GcvTally, which NVRTC takes only from 12.8. */
+typedef union {
+  GcvTally tally;
+  gcv_u64 words[GCV_TALLY_WORDS];
+} GcvTallyWords;
+
+#define GCV_WORDS_OF(tally) (((GcvTallyWords *)(tally))->words)
+
 GCV_INLINE void gcv_measure_run(const GcvArguments *a, int x, int y, const GcvFetched *fetched,
                                 GcvTally *tallies) {
   GcvExchange exchange;
@@ -24,7 +32,7 @@ GCV_INLINE void gcv_merge_lanes(GcvTally *tally, int lanes) {
     gcv_tally_init(&other);
     GCV_EACH (w, GCV_TALLY_WORDS)
       if (gcv_tally_uses_word(GCV_WANTS, w))
-        other.words[w] = __shfl_down_sync(GCV_ALL_LANES, tally->words[w], distance);
+        GCV_WORDS_OF(&other)[w] = __shfl_down_sync(GCV_ALL_LANES, GCV_WORDS_OF(tally)[w], distance);
     gcv_tally_merge(tally, &other, GCV_MEASURES_REALS);
   }
 }
@@ -32,7 +40,7 @@ GCV_INLINE void gcv_merge_lanes(GcvTally *tally, int lanes) {
 GCV_INLINE void gcv_share_tally(const GcvTally *tally, GcvTally *shared) {
   GCV_EACH (w, GCV_TALLY_WORDS)
     if (gcv_tally_uses_word(GCV_WANTS, w))
-      shared->words[w] = tally->words[w];
+      GCV_WORDS_OF(shared)[w] = GCV_WORDS_OF(tally)[w];
 }
 
 /* By one warp, whose first lane has the block's tally of one channel. */
@@ -43,7 +51,7 @@ GCV_INLINE void gcv_publish(const GcvArguments *a, int channel, GcvTally *tally)
   if (lane == 0) {
     GCV_EACH (w, GCV_TALLY_WORDS)
       if (gcv_tally_uses_word(GCV_WANTS, w))
-        blocks->words[w][blockIdx.x] = tally->words[w];
+        blocks->words[w][blockIdx.x] = GCV_WORDS_OF(tally)[w];
     is_last = gcv_arrives_last(&blocks->n_finished);
   }
   if (!__shfl_sync(GCV_ALL_LANES, is_last, 0))
@@ -54,7 +62,7 @@ GCV_INLINE void gcv_publish(const GcvArguments *a, int channel, GcvTally *tally)
     gcv_tally_init(&parts[k]);
     GCV_EACH (w, GCV_TALLY_WORDS)
       if (gcv_tally_uses_word(GCV_WANTS, w) && 32 * k + lane < gridDim.x)
-        parts[k].words[w] = *(volatile gcv_u64 *)&blocks->words[w][32 * k + lane];
+        GCV_WORDS_OF(&parts[k])[w] = *(volatile gcv_u64 *)&blocks->words[w][32 * k + lane];
   }
   GCV_EACH (k, GCV_MAX_MEASURING_BLOCKS / 32 - 1)
     gcv_tally_merge(&parts[0], &parts[k + 1], GCV_MEASURES_REALS);
@@ -65,11 +73,11 @@ GCV_INLINE void gcv_publish(const GcvArguments *a, int channel, GcvTally *tally)
   GCV_EACH (w, GCV_TALLY_WORDS) {
     if (!gcv_tally_uses_word(GCV_WANTS, w))
       continue;
-    const gcv_u64 first = __shfl_sync(GCV_ALL_LANES, parts[0].words[w], 0);
+    const gcv_u64 first = __shfl_sync(GCV_ALL_LANES, GCV_WORDS_OF(&parts[0])[w], 0);
     word = lane == w ? first : word;
   }
   if (lane < GCV_TALLY_WORDS)
-    ((GcvTally *)a->launch.findings)[channel].words[lane] = word;
+    GCV_WORDS_OF((GcvTally *)a->launch.findings + channel)[lane] = word;
 }
 
 GCV_KERNEL {

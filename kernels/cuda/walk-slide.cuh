@@ -24,8 +24,7 @@ GCV_INLINE GcvTotal gcv_fold_row(const GcvArguments *a, int window, int row, Gcv
 #elif defined(GCV_DOTS_HALVES)
   const gcv_u32 *taps = a->packed_taps[gcv_taps_of_window(window)][row][first % 2];
   GCV_EACH (k, (first % 2 + GCV_WINDOW_WIDTH + 1) / 2)
-    total = k % 2 ? __dp2a_hi(words[first / 2 + k], taps[k / 2], (gcv_u32)total)
-                  : __dp2a_lo(words[first / 2 + k], taps[k / 2], (gcv_u32)total);
+    total = gcv_dot_halves(words[first / 2 + k], taps[k / 2], k % 2, (gcv_u32)total);
 #elif GCV_SEPARABLE && GCV_ROUNDS_TO == 16
   /* Only the column needs 64 bits. */
   GCV_EACH (k, GCV_WINDOW_WIDTH)

@@ -55,5 +55,5 @@ GCV_INLINE gcv_u32 gcv_weigh_pair(const GcvPixel *first, const GcvPixel *second,
                                   gcv_u32 weights, gcv_u32 total) {
   const gcv_u32 pairs =
       __byte_perm(first->words[0], second->words[0], channel < 2 ? 0x5140 : 0x7362);
-  return channel % 2 ? __dp2a_hi(weights, pairs, total) : __dp2a_lo(weights, pairs, total);
+  return gcv_dot_halves(weights, pairs, channel % 2, total);
 }

@@ -59,7 +59,7 @@ GCV_INLINE void gcv_visit(const GcvArguments *a, GcvVisitor *visitor,
     GCV_EACH (i, GCV_TILE_RUN) {
       const gcv_u32 bank = 4 * (GCV_LANE ^ t), spare = 128 * GCV_FEW_BINS + bank;
       const gcv_u32 offset = GCV_SAMPLE_SIZE == 1
-                                 ? __dp4a(turns[t][i / 4], 128U << i % 4 * 8, bank)
+                                 ? gcv_dot_bytes(turns[t][i / 4], 128U << i % 4 * 8, bank)
                                  : 128 * min(turns[t][i % GCV_RUN_WORDS], GCV_FEW_BINS) + bank;
       gcv_increment(counted >> i & 1 ? offset : spare);
     }
