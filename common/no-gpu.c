@@ -14,10 +14,15 @@ char *gcv_gpu_describe(void) {
 
 void gcv_gpu_add_dependencies(GstPlugin *plugin) {}
 
-GstObject *gcv_gpu_find(GstElement *element, int device_id, GError **error) {
-  gcv_gpu_check(error);
-  return NULL;
+GstObject *gcv_gpu_open(GstElement *element, int device_id, GError **error) {
+  g_assert_not_reached();
 }
+
+GstObject *gcv_gpu_find(GstElement *element, int device_id, GError **error) {
+  g_assert_not_reached();
+}
+
+void gcv_gpu_offer_primary(GstElement *element) {}
 
 GstObject *gcv_gpu_of_buffer(GstBuffer *buffer, GstObject *current, int device_id) {
   return current;

@@ -35,6 +35,7 @@ struct GcvRunner {
   const GcvBackend *backend;
   GstObject *device; /* NULL for the CPU. Runners with the same one can run each other's plans. */
   GstElement *owner; /* posts the failures of its pools' memory; may be NULL */
+  gboolean fans_out; /* its outputs may reach several branches */
 
   GcvSchedule *schedule;
   GcvGoals goals;

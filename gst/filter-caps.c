@@ -32,6 +32,9 @@ static _Thread_local Answering answering;
 
 gboolean gcv_filter_answer_caps_query(GcvFilter *self, GstPadDirection direction, GstQuery *query) {
   g_autoptr(GcvSettings) settings = gcv_publishing_ref(self);
+  /* Linking asks for caps, and is the last that we hear before other elements start. */
+  if (GST_STATE(self) == GST_STATE_NULL && settings->backend != GCV_BACKEND_CPU)
+    gcv_filter_watch_for_askers(self);
   const Answering outer = answering;
   answering = (Answering){self, settings};
   const gboolean ok = GST_BASE_TRANSFORM_CLASS(g_type_class_peek(GST_TYPE_BASE_TRANSFORM))

@@ -3,6 +3,9 @@
 
 #include "gst/filter.h"
 
+/* In context.c. Answers the stock elements on other branches, whose queries never reach us. */
+void gcv_filter_watch_for_askers(GcvFilter *self);
+
 void gcv_filter_class_init_caps(GstBaseTransformClass *transform);
 gboolean gcv_filter_answer_caps_query(GcvFilter *self, GstPadDirection direction, GstQuery *query);
 /* Negotiation fails then too, but that is no error. In stopping, the sink pad is the last. */

@@ -81,10 +81,10 @@ gboolean gcv_interop_map_on_gpu(const GcvFrame *frame, void *stream, GcvHostMap 
     return FALSE;
   if (gst_cuda_context_get_handle(memory->context) != gst_cuda_context_get_handle(primary))
     return GCV_REFUSE(error, "The frame is in a CUDA context that an element made for itself, but "
-                             "tensors live in the primary one. Call use_primary_context on the "
-                             "pipeline before it starts.");
+                             "tensors live in the primary one. Put a cudavision element in the "
+                             "pipeline, or call use_primary_context on it before it starts.");
   /* Mapping comes first, since it may queue an upload. */
-  if (!gcv_frame_map(frame, GST_MAP_READ | GST_MAP_CUDA, map, error))
+  if (!gcv_frame_map(frame, GST_MAP_READ | GCV_MAP_ON_DEVICE, map, error))
     return FALSE;
   /* A device address outlasts its map, and a memory can have only 255 of those. */
   gcv_frame_unmap(frame, map);

@@ -10,6 +10,7 @@ typedef struct {
   GcvRunner runner;
   GcvQueue queue;
   GcvProgram program;
+  gboolean is_read_on_stream; /* downstream shares the stream */
 } CudaRunner;
 
 static const GcvBackend backend;
@@ -58,6 +59,9 @@ static gboolean choose_stream(CudaRunner *self, GstQuery *query) {
   if (query && gst_query_get_n_allocation_pools(query) > 0)
     gst_query_parse_nth_allocation_pool(query, 0, &offered, NULL, NULL, NULL);
   GstCudaStream *stream = stream_of_pool(offered, self->queue.context);
+  const gboolean was_read_on_stream = self->is_read_on_stream;
+  self->is_read_on_stream =
+      stream && !self->runner.fans_out && gcv_device_pool_is_read_on_stream(offered);
   if (!stream && !self->queue.stream)
     stream = gst_cuda_stream_new(self->queue.context);
   const gboolean changes = stream && stream != self->queue.stream;
@@ -66,12 +70,13 @@ static gboolean choose_stream(CudaRunner *self, GstQuery *query) {
   if (changes)
     gst_mini_object_replace((GstMiniObject **)&self->queue.stream, GST_MINI_OBJECT_CAST(stream));
   gst_clear_cuda_stream(&stream);
-  return changes;
+  return changes || self->is_read_on_stream != was_read_on_stream;
 }
 
 static GstBufferPool *new_pool(CudaRunner *self, gboolean on_device) {
-  return on_device ? gcv_device_pool_new(self->queue.context, self->queue.stream)
-                   : gcv_mirror_pool_new(self->queue.context, self->runner.owner);
+  return on_device
+             ? gcv_device_pool_new(self->queue.context, self->queue.stream, self->is_read_on_stream)
+             : gcv_mirror_pool_new(self->queue.context, self->runner.owner);
 }
 
 /* Outputs are always ours, so kernels can count on their alignment, padding and stream. */

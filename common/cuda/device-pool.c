@@ -6,6 +6,7 @@
 typedef struct {
   GstCudaBufferPool parent;
   GstCudaStream *stream;
+  gboolean is_read_on_stream;
   GcvFormat format;
   GcvSpares spares;
 } GcvDevicePool;
@@ -14,15 +15,48 @@ GType gcv_device_pool_get_type(void);
 G_DEFINE_TYPE(GcvDevicePool, gcv_device_pool, GST_TYPE_CUDA_BUFFER_POOL)
 GCV_DEFINE_SPARES_METHODS(GcvDevicePool)
 
+/* Whoever reads this memory on the device does so on its stream. */
+#define READ_ON_STREAM (GST_MEMORY_FLAG_LAST << 8)
+
 static GstMemoryCopyFunction stock_copy;
+static GstMemoryMapFunction stock_map;
+static GstMemoryUnmapFullFunction stock_unmap;
 static GstMemory *copy_memory(GstMemory *memory, gssize offset, gssize size);
+
+/* A stock element that does not share our stream may read before a kernel has written, and lets go
+ * of a frame while its own kernel still reads. Nothing tells us its stream, but every stream keeps
+ * order with the default one. */
+static gboolean fence_unknown_reader(GstMemory *memory, GstMapFlags flags) {
+  if ((flags & (GST_MAP_CUDA | GST_MAP_READ | GCV_MAP_ORDERED)) != (GST_MAP_CUDA | GST_MAP_READ) ||
+      GST_MEMORY_FLAG_IS_SET(memory, READ_ON_STREAM))
+    return TRUE;
+  GCV_MAKE_CURRENT(GST_CUDA_MEMORY_CAST(memory)->context);
+  CUevent fence = NULL;
+  const CUresult result = gcv_event_record(&fence, NULL);
+  gcv_event_clear(&fence);
+  return result == CUDA_SUCCESS;
+}
+
+static gpointer map_memory(GstMemory *memory, gsize size, GstMapFlags flags) {
+  gpointer pixels = stock_map(memory, size, flags);
+  return pixels && fence_unknown_reader(memory, flags) ? pixels : NULL;
+}
+
+static void unmap_memory(GstMemory *memory, GstMapInfo *map) {
+  fence_unknown_reader(memory, map->flags);
+  stock_unmap(memory, map);
+}
 
 /* Not a subclass, since the plugin and the DLPack library would both register it. */
 static gpointer new_allocator(gpointer unused) {
   GstAllocator *allocator = gst_object_ref_sink(g_object_new(GST_TYPE_CUDA_ALLOCATOR, NULL));
   GST_OBJECT_FLAG_SET(allocator, GST_OBJECT_FLAG_MAY_BE_LEAKED);
   stock_copy = allocator->mem_copy;
+  stock_map = allocator->mem_map;
+  stock_unmap = allocator->mem_unmap_full;
   allocator->mem_copy = copy_memory;
+  allocator->mem_map = map_memory;
+  allocator->mem_unmap_full = unmap_memory;
   return allocator;
 }
 
@@ -87,7 +121,7 @@ static GstMemory *copy_memory(GstMemory *memory, gssize offset, gssize size) {
   GstCudaStream *stream = gst_cuda_memory_get_stream(original);
   g_autoptr(GstMemory) copy = allocate(original->context, stream, &original->info);
   GstMapInfo from, to;
-  if (!copy || !gst_memory_map(memory, &from, GST_MAP_READ | GST_MAP_CUDA))
+  if (!copy || !gst_memory_map(memory, &from, GST_MAP_READ | GCV_MAP_ON_DEVICE))
     return NULL;
   GCV_MAKE_CURRENT(original->context);
   gst_memory_map(copy, &to, GST_MAP_WRITE | GST_MAP_CUDA);
@@ -127,6 +161,8 @@ static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
   GstMemory *memory = allocate(self->parent.context, self->stream, &info);
   if (!memory)
     return GST_FLOW_ERROR;
+  if (self->is_read_on_stream)
+    GST_MINI_OBJECT_FLAG_SET(memory, READ_ON_STREAM);
   *buffer = gst_buffer_new();
   gst_buffer_append_memory(*buffer, memory);
   gcv_buffer_add_video_meta(*buffer, format, &layout);
@@ -155,9 +191,16 @@ static void gcv_device_pool_init(GcvDevicePool *self) {
   g_mutex_init(&self->spares.lock);
 }
 
-GstBufferPool *gcv_device_pool_new(GstCudaContext *context, GstCudaStream *stream) {
+GstBufferPool *gcv_device_pool_new(GstCudaContext *context, GstCudaStream *stream,
+                                   gboolean is_read_on_stream) {
   GcvDevicePool *self = gst_object_ref_sink(g_object_new(gcv_device_pool_get_type(), NULL));
   self->parent.context = gst_object_ref(context);
   self->stream = stream ? gst_cuda_stream_ref(stream) : NULL;
+  self->is_read_on_stream = is_read_on_stream;
   return GST_BUFFER_POOL(self);
+}
+
+gboolean gcv_device_pool_is_read_on_stream(GstBufferPool *pool) {
+  return !G_TYPE_CHECK_INSTANCE_TYPE(pool, gcv_device_pool_get_type()) ||
+         ((GcvDevicePool *)pool)->is_read_on_stream;
 }

@@ -114,7 +114,19 @@ static GstCudaContext *ask_application(GstElement *element, int device_id) {
   return context;
 }
 
-GstObject *gcv_gpu_find(GstElement *element, int device_id, GError **error) {
+static GstCudaContext *announce_primary(GstElement *element, int device_id, GError **error) {
+  GstCudaContext *context =
+      gcv_device_ref_primary(device_id < 0 ? default_device() : device_id, error);
+  if (!context)
+    return NULL;
+  g_autoptr(GstContext) offer = gst_context_new_cuda_context(context);
+  gst_element_set_context(element, offer);
+  gst_element_post_message(
+      element, gst_message_new_have_context(GST_OBJECT(element), g_steal_pointer(&offer)));
+  return context;
+}
+
+static gboolean check_device_id(int device_id, GError **error) {
   if (device_id < -1 || device_id >= gcv_driver.n_devices ||
       (device_id >= 0 && architecture_of(device_id) < OLDEST_ARCHITECTURE)) {
     g_set_error(
@@ -122,20 +134,40 @@ GstObject *gcv_gpu_find(GstElement *element, int device_id, GError **error) {
         "cuda-device-id is %d, but takes -1, or a GPU from 0 to %d of compute capability 7.5 "
         "or later.",
         device_id, gcv_driver.n_devices - 1);
-    return NULL;
+    return FALSE;
   }
+  return TRUE;
+}
+
+GstObject *gcv_gpu_open(GstElement *element, int device_id, GError **error) {
+  if (!check_device_id(device_id, error))
+    return NULL;
+  GstCudaContext *context = ask_application(element, device_id);
+  return (GstObject *)(context ? context : announce_primary(element, device_id, error));
+}
+
+GstObject *gcv_gpu_find(GstElement *element, int device_id, GError **error) {
+  if (!check_device_id(device_id, error))
+    return NULL;
   GstCudaContext *context = ask_peer(element, "sink", device_id);
   context = context ? context : ask_peer(element, "src", device_id);
-  context = context ? context : ask_application(element, device_id);
-  if (context)
-    return GST_OBJECT(context);
+  return context ? GST_OBJECT(context) : gcv_gpu_open(element, device_id, error);
+}
 
-  context = gcv_device_ref_primary(device_id < 0 ? default_device() : device_id, error);
-  if (context)
-    gst_element_post_message(
-        element,
-        gst_message_new_have_context(GST_OBJECT(element), gst_context_new_cuda_context(context)));
-  return (GstObject *)context;
+void gcv_gpu_offer_primary(GstElement *element) {
+  g_autoptr(GstContext) given = gst_element_get_context(element, GCV_CONTEXT_TYPE);
+  if (given || !gcv_driver_load(NULL))
+    return;
+  /* It is signed on some elements and unsigned on others. */
+  GValue device_id = G_VALUE_INIT;
+  g_value_set_int(g_value_init(&device_id, G_TYPE_INT), -1);
+  if (g_object_class_find_property(G_OBJECT_GET_CLASS(element), "cuda-device-id"))
+    g_object_get_property(G_OBJECT(element), "cuda-device-id", &device_id);
+  const int wanted = g_value_get_int(&device_id);
+  if (default_device() < 0 || !check_device_id(wanted, NULL))
+    return;
+  GstCudaContext *context = announce_primary(element, wanted, NULL);
+  gst_clear_object(&context);
 }
 
 GstObject *gcv_gpu_of_buffer(GstBuffer *buffer, GstObject *current, int device_id) {

@@ -29,7 +29,8 @@ static CUresult use_device_memory(GcvQueue *queue, GcvUse *use, GstMemory *memor
    * and an upload's source by the host. */
   queue->must_wait |= !gcv_is_stream_ordered(memory) ||
                       GST_MEMORY_FLAG_IS_SET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD);
-  if (!gst_memory_map(memory, &use->map, (writes ? GST_MAP_WRITE : GST_MAP_READ) | GST_MAP_CUDA)) {
+  if (!gst_memory_map(memory, &use->map,
+                      (writes ? GST_MAP_WRITE : GST_MAP_READ) | GCV_MAP_ON_DEVICE)) {
     use->map.memory = NULL;
     return CUDA_ERROR_MAP_FAILED;
   }

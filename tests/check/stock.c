@@ -21,6 +21,9 @@ typedef struct {
 } Link;
 
 #define AS(format) " ! " CUDA_CAPS ",format=" format
+#define TEE                                                                                        \
+  "tee name=t ! queue ! cudadownload ! fakesink async=false enable-last-sample=false t. ! queue "  \
+  "max-size-buffers=1 ! "
 #define HALVED " ! " CUDA_CAPS ",width=160,height=92"
 
 static const Link links[] = {
@@ -40,6 +43,13 @@ static const Link links[] = {
     {"cudascale", RAW, NULL, "cudascale" HALVED " ! cudadownload"},
     {"cudacompositor", RAW, "cudaupload ! cudacompositor" AS("NV12")},
     {"cudacompositor", RAW, NULL, "cudacompositor" AS("NV12") " ! cudadownload"},
+    /* No stream is shared across a tee. Short queues make our pool reuse its frames at once. */
+    {"cudaconvert", RAW, NULL, TEE "cudaconvert" AS("RGBA") " ! queue ! cudadownload"},
+    {"cudascale", RAW, NULL, "cudastats ! " TEE "cudascale" HALVED " ! queue ! cudadownload"},
+    {"cudascale", RAW, NULL, "cudaconvert ! " TEE "cudascale" HALVED " ! queue ! cudadownload"},
+    {"cudacompositor", RAW, NULL, TEE "cudacompositor" AS("NV12") " ! cudadownload"},
+    {"nvjpegenc", RAW, NULL, TEE "nvjpegenc ! jpegdec"},
+    {"cudadownload", RAW, NULL, "videorate ! videoscale ! videoconvert ! cudadownload", TRUE},
 };
 
 static const char *h264_source(void) {
@@ -104,7 +114,8 @@ static void expect_link(const Link *link, const char *source, const Frame **fram
 /* Without an NVRTC that it can load, GStreamer has no cudaconvert, and its nvjpegenc no NV12. */
 static void skip_unless_stock_can(const Link *link) {
   test_skip_without_element(link->element);
-  if (link->before && strstr(link->before, "cudaconvert"))
+  if (strstr(test_format("%s %s", link->before ? link->before : "", link->after ? link->after : ""),
+             "cudaconvert"))
     test_skip_without_element("cudaconvert");
   g_autoptr(GstElementFactory) factory = gst_element_factory_find(link->element);
   g_autoptr(GstCaps) ours = gst_caps_from_string(CUDA_CAPS ",format=NV12");
@@ -174,6 +185,34 @@ static void decoded_frames_stay_on_the_gpu(int n_surfaces) {
   }
 }
 
+static void expect_primary_context(const GValue *item, gpointer primary) {
+  GstElement *element = g_value_get_object(item);
+  g_autoptr(GstContext) given = gst_element_get_context(element, GST_CUDA_CONTEXT_TYPE);
+  GstCudaContext *context = NULL;
+  if (gst_cuda_handle_set_context(element, given, -1, &context))
+    test_expect(context == primary, "%s has another context", GST_OBJECT_NAME(element));
+  gst_clear_object(&context);
+}
+
+static void stock_elements_join_the_primary_context(int variant) {
+  test_skip_without_gpu();
+  test_skip_without_element("nvh264dec");
+  const char *const jobs[] = {
+      "nvh264dec ! cudablur ! fakesink",
+      "decodebin ! cudablur ! fakesink",
+      "nvh264dec ! cudablur ! cudadownload ! fakesink",
+      "nvh264dec ! tee name=t ! queue ! cudablur ! queue ! fakesink t. ! queue ! cudadownload ! "
+      "fakesink",
+  };
+  FOR_EACH (job, jobs) {
+    Pipeline *pipeline = pipeline_new(test_format("%s ! h264parse ! %s", h264_source(), *job));
+    pipeline_reach(pipeline, GST_STATE_PAUSED);
+    g_autoptr(GstIterator) elements = gst_bin_iterate_recurse(GST_BIN(pipeline->element));
+    gst_iterator_foreach(elements, expect_primary_context, device_primary_context());
+    pipeline_expect_end(pipeline);
+  }
+}
+
 /* The samples are read only when the pipeline has gone. */
 static void application_gives_and_takes_cuda_memory(int variant) {
   test_skip_without_gpu();
@@ -210,6 +249,7 @@ static const TestCase cases[] = {
     {"links_without_copies", links_without_copies, G_N_ELEMENTS(links)},
     {"follows_a_software_decoder", follows_a_software_decoder},
     {"decoded_frames_stay_on_the_gpu", decoded_frames_stay_on_the_gpu, 2},
+    {"stock_elements_join_the_primary_context", stock_elements_join_the_primary_context},
     {"application_gives_and_takes_cuda_memory", application_gives_and_takes_cuda_memory},
 };
 TEST_MAIN(cases)
