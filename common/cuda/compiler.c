@@ -11,12 +11,16 @@
 
 #define FUNCTIONS(X)                                                                               \
   X(nvrtcVersion)                                                                                  \
+  X(nvrtcGetNumSupportedArchs)                                                                     \
+  X(nvrtcGetSupportedArchs)                                                                        \
   X(nvrtcGetErrorString)                                                                           \
   X(nvrtcCreateProgram)                                                                            \
   X(nvrtcDestroyProgram)                                                                           \
   X(nvrtcCompileProgram)                                                                           \
   X(nvrtcGetProgramLogSize)                                                                        \
   X(nvrtcGetProgramLog)                                                                            \
+  X(nvrtcGetPTXSize)                                                                               \
+  X(nvrtcGetPTX)                                                                                   \
   X(nvrtcGetCUBINSize)                                                                             \
   X(nvrtcGetCUBIN)
 
@@ -24,6 +28,8 @@ static struct {
 #define DECLARE(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
   FUNCTIONS(DECLARE)
   int major, minor;
+  int *architectures, n_architectures;
+  gboolean is_newer_than_driver;
   GModule *builtins;
   char *name, *fingerprint;
 } nvrtc;
@@ -67,12 +73,19 @@ static gpointer load(gpointer driver_version) {
       g_strdup_printf("libnvrtc-builtins.so.%d.%d", nvrtc.major, nvrtc.minor);
   nvrtc.builtins = open_module(builtins);
 
+  nvrtc.nvrtcGetNumSupportedArchs(&nvrtc.n_architectures);
+  nvrtc.architectures = g_new0(int, nvrtc.n_architectures);
+  nvrtc.nvrtcGetSupportedArchs(nvrtc.architectures);
+  nvrtc.is_newer_than_driver = 1000 * nvrtc.major + 10 * nvrtc.minor > *(int *)driver_version;
+
   g_autoptr(GChecksum) headers = g_checksum_new(G_CHECKSUM_SHA256);
   for (const GcvEmbeddedFile *file = gcv_embedded_files; file->name; file++)
     g_checksum_update(headers, (const guchar *)file->text, -1);
   nvrtc.name = g_strdup_printf("NVRTC %d.%d", nvrtc.major, nvrtc.minor);
+  /* What a whole NVRTC has left in the cache must not hide that this one lacks its built-ins. */
   nvrtc.fingerprint =
-      g_strdup_printf("%s " NO_CONTRACTION " %s", nvrtc.name, g_checksum_get_string(headers));
+      g_strdup_printf("%s %s " NO_CONTRACTION " %s", nvrtc.name, nvrtc.builtins ? builtins : "",
+                      g_checksum_get_string(headers));
   return NULL;
 }
 
@@ -92,6 +105,21 @@ const char *gcv_compiler_fingerprint(void) {
   return nvrtc.fingerprint;
 }
 
+int gcv_compiler_target(int architecture, GError **error) {
+  int target = 0;
+  for (int i = 0; i < nvrtc.n_architectures; i++)
+    if (nvrtc.architectures[i] <= architecture)
+      target = MAX(target, nvrtc.architectures[i]);
+  /* A driver runs the binaries of any NVRTC of its major version, but no PTX newer than itself. */
+  if (target == architecture || (target && !nvrtc.is_newer_than_driver))
+    return target;
+  g_set_error(error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_INIT,
+              "%s does not know this GPU (sm_%d), and the driver cannot run its PTX. Update the "
+              "driver, or install the NVRTC of the driver's CUDA version.",
+              nvrtc.name, architecture);
+  return 0;
+}
+
 static nvrtcResult create_program(nvrtcProgram *program, const char *source) {
   g_autoptr(GPtrArray) names = g_ptr_array_new(), texts = g_ptr_array_new();
   for (const GcvEmbeddedFile *file = gcv_embedded_files; file->name; file++) {
@@ -104,9 +132,14 @@ static nvrtcResult create_program(nvrtcProgram *program, const char *source) {
 }
 
 GBytes *gcv_compiler_compile(const char *source, int architecture, GError **error) {
-  g_autofree char *target = g_strdup_printf("--gpu-architecture=sm_%d", architecture);
+  const int target = gcv_compiler_target(architecture, error);
+  if (!target)
+    return NULL;
+  const gboolean is_ptx = target != architecture;
+  g_autofree char *target_option =
+      g_strdup_printf("--gpu-architecture=%s_%d", is_ptx ? "compute" : "sm", target);
   /* The last, from NVRTC 12.4, skips headers that we do not need. */
-  const char *options[] = {target, NO_CONTRACTION, "--minimal"};
+  const char *options[] = {target_option, NO_CONTRACTION, "--minimal"};
   const int n_options = G_N_ELEMENTS(options) - (nvrtc.major == 12 && nvrtc.minor < 4);
 
   nvrtcProgram program = NULL;
@@ -116,9 +149,10 @@ GBytes *gcv_compiler_compile(const char *source, int architecture, GError **erro
 
   GBytes *binary = NULL;
   size_t size = 0;
-  if (result == NVRTC_SUCCESS && nvrtc.nvrtcGetCUBINSize(program, &size) == NVRTC_SUCCESS) {
+  if (result == NVRTC_SUCCESS &&
+      (is_ptx ? nvrtc.nvrtcGetPTXSize : nvrtc.nvrtcGetCUBINSize)(program, &size) == NVRTC_SUCCESS) {
     char *bytes = g_malloc(size);
-    nvrtc.nvrtcGetCUBIN(program, bytes);
+    (is_ptx ? nvrtc.nvrtcGetPTX : nvrtc.nvrtcGetCUBIN)(program, bytes);
     binary = g_bytes_new_take(bytes, size);
   } else {
     nvrtc.nvrtcGetProgramLogSize(program, &size);
@@ -126,7 +160,7 @@ GBytes *gcv_compiler_compile(const char *source, int architecture, GError **erro
     nvrtc.nvrtcGetProgramLog(program, log);
     g_set_error(error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED,
                 "%s cannot compile a kernel for sm_%d (%s): %s", nvrtc.name, architecture,
-                nvrtc.nvrtcGetErrorString(result), log);
+                nvrtc.nvrtcGetErrorString(result), g_strchomp(log));
   }
   nvrtc.nvrtcDestroyProgram(&program);
   return binary;

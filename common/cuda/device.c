@@ -1,6 +1,7 @@
 #include "common/cuda/device.h"
 
 #include "common/cuda/compiler.h"
+#include "common/cuda/kernel-cache.h"
 #include "common/gpu.h"
 
 /* The first with integer matrix units. */
@@ -25,8 +26,8 @@ static int number_of(GstCudaContext *context) {
 }
 
 GcvDeviceInfo gcv_device_describe(GstCudaContext *context) {
-  const int device = number_of(context);
-  return (GcvDeviceInfo){architecture_of(device),
+  const int device = number_of(context), architecture = architecture_of(device);
+  return (GcvDeviceInfo){architecture, gcv_compiler_target(architecture, NULL),
                          attribute_of(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)};
 }
 
@@ -38,11 +39,17 @@ static int default_device(void) {
   return -1;
 }
 
+static gboolean can_compile_for(int device, GError **error) {
+  const int architecture = architecture_of(device);
+  return gcv_compiler_load(gcv_driver.version, error) && gcv_compiler_target(architecture, error) &&
+         gcv_kernel_cache_compile(GCV_TRIAL_KERNEL, architecture, error);
+}
+
 gboolean gcv_gpu_check(GError **error) {
   if (!gcv_driver_load(error))
     return FALSE;
   if (default_device() >= 0)
-    return gcv_compiler_load(gcv_driver.version, error);
+    return can_compile_for(default_device(), error);
   g_set_error(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
               "There is no GPU of compute capability 7.5 (Turing) or later.");
   return FALSE;
@@ -50,13 +57,15 @@ gboolean gcv_gpu_check(GError **error) {
 
 char *gcv_gpu_describe(void) {
   const int device = default_device(), architecture = architecture_of(device);
+  const gboolean is_known = gcv_compiler_target(architecture, NULL) == architecture;
   char name[256] = "";
   gcv_driver.cuDeviceGetName(name, sizeof name, device);
   return g_strdup_printf("GPU %d is %s, of compute capability %d.%d. The driver runs CUDA %d.%d, "
-                         "and %s compiles the kernels.",
+                         "and %s compiles the kernels%s.",
                          device, name, architecture / 10, architecture % 10,
                          gcv_driver.version / 1000, gcv_driver.version % 1000 / 10,
-                         gcv_compiler_name());
+                         gcv_compiler_name(),
+                         is_known ? "" : " to PTX, since it is older than the GPU");
 }
 
 void gcv_gpu_add_dependencies(GstPlugin *plugin) {

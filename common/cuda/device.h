@@ -5,6 +5,7 @@
 
 typedef struct {
   int architecture; /* 90 for sm_90 */
+  int target;       /* what its kernels are compiled for, which may be older */
   int n_multiprocessors;
 } GcvDeviceInfo;
 

@@ -48,13 +48,21 @@ static void ensure_binary(gpointer data, gpointer unused) {
   g_once_init_leave(&entry->is_compiled, TRUE);
 }
 
+static gboolean compile(Entry *entry, GError **error) {
+  ensure_binary(entry, NULL);
+  if (entry->error)
+    g_propagate_error(error, g_error_copy(entry->error));
+  return !entry->error;
+}
+
+gboolean gcv_kernel_cache_compile(const char *source, int architecture, GError **error) {
+  return compile(find_entry(source, architecture), error);
+}
+
 /* Loading may fail for lack of memory, so it is tried again. */
 static CUkernel load(Entry *entry, GError **error) {
-  ensure_binary(entry, NULL);
-  if (entry->error) {
-    g_propagate_error(error, g_error_copy(entry->error));
+  if (!compile(entry, error))
     return NULL;
-  }
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&entry->lock);
   CUlibrary library = NULL;
   if (!entry->kernel &&

@@ -3,7 +3,8 @@
 #include <nvtx3/nvToolsExt.h>
 #include <string.h>
 
-/* The first that can start a kernel while the one before it ends. */
+/* The first that can start a kernel while the one before it ends. A kernel compiled for an older
+ * one would not wait for its frames. */
 #define OVERLAPPING_ARCHITECTURE 90
 
 typedef struct {
@@ -31,7 +32,7 @@ static CUresult start(const GcvStageLaunch *stage, int number, unsigned grid_x, 
                                  kernel->shared_bytes,
                                  gst_cuda_stream_get_handle(stage->stream),
                                  &overlap,
-                                 stage->device->architecture >= OVERLAPPING_ARCHITECTURE};
+                                 stage->device->target >= OVERLAPPING_ARCHITECTURE};
   nvtxRangePushA(kernel->stage->covers);
   const CUresult result = gcv_driver.cuLaunchKernelEx(&config, stage->functions[number],
                                                       (void **)&kernel->arguments->data, NULL);

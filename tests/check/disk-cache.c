@@ -12,6 +12,8 @@
 /* A run that works exits with this plus the number of kernels that it compiled. */
 #define EXIT_WORKED 64
 #define N_RACERS 6
+/* The trial that shows whether NVRTC works, and the blur. */
+#define N_KERNELS 2
 
 static const char *set_up(void) {
   stand_in_for(WORKING_MACHINE);
@@ -46,34 +48,36 @@ static void expect_compilations(int expected, const char *when) {
   test_expect(count == expected, "%d compilations %s", count, when);
 }
 
-static const char *only_file(const char *directory) {
+static const char *one_file(const char *directory) {
   g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
-  const char *name = listing ? g_dir_read_name(listing) : NULL;
-  const char *path = name ? test_format("%s/%s", directory, name) : NULL;
-  if (!path || g_dir_read_name(listing))
-    test_abort("the cache does not hold exactly one file");
+  const char *path = NULL;
+  int count = 0;
+  for (const char *name; listing && (name = g_dir_read_name(listing)); count++)
+    path = test_format("%s/%s", directory, name);
+  if (count != N_KERNELS)
+    test_abort("the cache holds %d files", count);
   return path;
 }
 
 static void is_reused_and_private(int variant) {
   const char *directory = set_up();
   umask(0);
-  expect_compilations(1, "at first");
+  expect_compilations(N_KERNELS, "at first");
   expect_compilations(0, "the second time");
-  const char *const paths[] = {directory, only_file(directory)};
+  const char *const paths[] = {directory, one_file(directory)};
   FOR_EACH (path, paths) {
     GStatBuf status;
     test_expect(g_stat(*path, &status) == 0 && !(status.st_mode & (S_IRWXG | S_IRWXO)),
                 "others have access to %s", *path);
   }
   g_chmod(directory, 0777);
-  expect_compilations(1, "with a cache that others can write");
+  expect_compilations(N_KERNELS, "with a cache that others can write");
 }
 
 static void damage_is_repaired(int variant) {
   const char *directory = set_up();
-  expect_compilations(1, "at first");
-  const char *path = only_file(directory);
+  expect_compilations(N_KERNELS, "at first");
+  const char *path = one_file(directory);
   g_autofree char *bytes = NULL;
   gsize size = 0;
   g_file_get_contents(path, &bytes, &size, NULL);
@@ -94,12 +98,12 @@ static void damage_is_repaired(int variant) {
 static void need_not_be_writable(int variant) {
   const char *directory = set_up();
   g_file_set_contents(directory, "a file in its place", -1, NULL);
-  expect_compilations(1, "with no directory");
+  expect_compilations(N_KERNELS, "with no directory");
   g_unlink(directory);
 
-  test_expect(finish_run(start_run(FALSE)) == 1, "nothing was compiled");
-  expect_compilations(1, "after a run that could not write");
-  only_file(directory);
+  test_expect(finish_run(start_run(FALSE)) == N_KERNELS, "nothing was compiled");
+  expect_compilations(N_KERNELS, "after a run that could not write");
+  one_file(directory);
   g_chmod(directory, 0500);
   test_expect(finish_run(start_run(FALSE)) == 0, "a read-only cache is not read");
   g_chmod(directory, 0700);
@@ -114,7 +118,7 @@ static void processes_may_race(int variant) {
     FOR_EACH (racer, racers)
       finish_run(*racer);
     expect_compilations(0, "after the race");
-    g_unlink(only_file(directory));
+    g_unlink(one_file(directory));
   }
 }
 
@@ -130,7 +134,7 @@ static void oldest_files_make_room(int variant) {
       test_abort("cannot grow %s", paths[age]);
     g_utime(paths[age], &(struct utimbuf){1000 - age, 1000 - age});
   }
-  expect_compilations(1, "at first");
+  expect_compilations(N_KERNELS, "at first");
   expect_compilations(0, "the second time");
   for (int age = 0; age < 4; age++)
     test_expect(g_file_test(paths[age], G_FILE_TEST_EXISTS) == (age < 2), "file %d", age);

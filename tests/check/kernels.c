@@ -1,8 +1,11 @@
-/* Every walk and step compiles for every generation of GPU. This needs NVRTC, but no GPU. */
+/* Every walk and step compiles for every generation of GPU. This needs NVRTC, but no GPU.
+ * CUDAVISION_TEST_NVRTC names the version that must do it, as 12.0, or is "none" to only write the
+ * kernels' source. */
 #include "support/support.h"
 
 #ifdef GCV_HAVE_CUDA
 #include <cuda.h>
+#include <elf.h>
 
 #include "common/cuda/compiler.h"
 #include "common/cuda/kernel.h"
@@ -11,7 +14,8 @@
 #define MULTIPROCESSORS 132
 #define EVERY_FRAME 0xffff
 
-static const int architectures[] = {75, 80, 86, 90, 100, 120};
+/* The code differs at 80 and 90. One that NVRTC does not know, as the last, gets PTX. */
+static const int architectures[] = {75, 80, 86, 90, 100, 120, 990};
 
 static const struct {
   const char *description, *type, *walk; /* part of the name of its first kernel's file */
@@ -69,19 +73,47 @@ static const struct {
      "f32c1", "warp"},
 };
 
-static void expect_compiles(const GcvKernel *kernel, int architecture) {
+/* Returns FALSE if nothing is to be compiled. */
+static gboolean load_compiler(void) {
+  const char *wanted = g_getenv("CUDAVISION_TEST_NVRTC");
+  if (g_strcmp0(wanted, "none") == 0)
+    return FALSE;
+  /* Else the NVRTC that goes with the headers, where several are installed. */
+  const int major = wanted ? (int)g_ascii_strtoll(wanted, NULL, 10) : CUDA_VERSION / 1000;
   g_autoptr(GError) error = NULL;
-  g_autoptr(GBytes) binary = gcv_compiler_compile(kernel->source->str, architecture, &error);
-  test_expect(binary && g_bytes_get_size(binary) > 0, "%s", error ? error->message : "No binary");
+  if (!gcv_compiler_load(1000 * major + 990, &error)) {
+    ck_assert_msg(!wanted, "%s", error->message);
+    test_skip(error->message);
+  }
+  const char *name = wanted ? test_format("NVRTC %s", wanted) : test_format("NVRTC %d", major);
+  ck_assert_msg(g_str_has_prefix(gcv_compiler_name(), name), "This is %s", gcv_compiler_name());
+  return TRUE;
+}
+
+static void expect_compiles(const char *source, int architecture) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GBytes) code = gcv_compiler_compile(source, architecture, &error);
+  if (!code)
+    test_abort("%s", error->message);
+  const int target = gcv_compiler_target(architecture, NULL);
+  gsize size = 0;
+  const char *bytes = g_bytes_get_data(code, &size);
+  if (target == architecture)
+    test_expect(size > SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0, "No binary");
+  else
+    test_expect(size && !bytes[size - 1] && strstr(bytes, test_format(".target sm_%d", target)),
+                "No PTX");
+}
+
+static void trial(int variant) {
+  if (!load_compiler())
+    test_skip("CUDAVISION_TEST_NVRTC is none.");
+  FOR_EACH (architecture, architectures)
+    expect_compiles(GCV_TRIAL_KERNEL, *architecture);
 }
 
 static void every_family(int index) {
-  g_autoptr(GError) error = NULL;
-  /* The NVRTC that goes with the headers, where several are installed. */
-  if (!gcv_compiler_load(CUDA_VERSION, &error))
-    test_skip(error->message);
-  ck_assert(
-      g_str_has_prefix(gcv_compiler_fingerprint(), test_format("NVRTC %d.", CUDA_VERSION / 1000)));
+  const gboolean compiles = load_compiler();
 
   /* The schedule is the same on both back ends. */
   Rig *rig = rig_new(test_format("%s backend=cpu name=it", families[index].description), NULL);
@@ -93,16 +125,16 @@ static void every_family(int index) {
   for (guint i = 0; i < kernels->len; i++) {
     const GcvKernel *kernel = kernels->pdata[i];
     test_expect(i > 0 || strstr(kernel->file, families[index].walk), "It uses %s", kernel->file);
-    /* NVRTC 12 does not know the newest two. */
-    const int known =
-        G_N_ELEMENTS(architectures) - 2 * (strstr(gcv_compiler_fingerprint(), " 12.") != NULL);
-    for (int a = 0; a < known; a++)
-      if (a == 0 || architectures[a] == 90 || a == index % known)
-        expect_compiles(kernel, architectures[a]);
+    /* Each takes the oldest code and the newest, and a turn at the others. */
+    const int n_architectures = compiles ? G_N_ELEMENTS(architectures) : 0;
+    for (int a = 0; a < n_architectures; a++)
+      if (a == 0 || architectures[a] == 90 || a == index % n_architectures)
+        expect_compiles(kernel->source->str, architectures[a]);
   }
 }
 
-static const TestCase cases[] = {{"every_family", every_family, G_N_ELEMENTS(families)}};
+static const TestCase cases[] = {{"trial", trial},
+                                 {"every_family", every_family, G_N_ELEMENTS(families)}};
 #else
 static void every_family(int index) {
   test_skip("This build has no CUDA back end.");

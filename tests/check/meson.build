@@ -47,7 +47,7 @@ checks = {
 }
 
 # These need CUDA's headers, and most of their cases a GPU.
-cuda_checks = ['disk-cache', 'faults', 'gpu-memory', 'neighbours', 'older-cards', 'races', 'stock']
+cuda_checks = ['compiler', 'disk-cache', 'faults', 'gpu-memory', 'neighbours', 'older-cards', 'races', 'stock']
 foreach name : cuda_checks
   checks += {name: [spy_dep]}
 endforeach

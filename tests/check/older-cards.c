@@ -1,4 +1,4 @@
-/* The code that only cards before Hopper run gives the same bytes as the CPU. */
+/* The code that only cards before Hopper run gives the same bytes as the CPU, and so does PTX. */
 #include "support/chain.h"
 #include "support/older-card.h"
 #include "support/support.h"

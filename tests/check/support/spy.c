@@ -179,7 +179,7 @@ gboolean g_module_symbol(GModule *module, const char *name, gpointer *symbol) {
   __typeof__(g_module_symbol) *look_up = dlsym(RTLD_NEXT, "g_module_symbol");
   if (!stand_in_look_up(module, name, symbol) && !look_up(module, name, symbol))
     return FALSE;
-  *symbol = older_card_replace(name, *symbol, module);
+  *symbol = older_card_replace(name, *symbol);
   for (gsize i = 0; module == driver && i < G_N_ELEMENTS(functions); i++) {
     if (strcmp(name, functions[i].name) == 0) {
       *functions[i].real = *symbol;

@@ -12,7 +12,8 @@
 static Machine machine;
 static gboolean is_in_use;
 static const char *cache_home;
-static int n_compilations;
+static int n_compilations, last_launch_overlaps;
+static const char *last_target;
 /* Only their addresses matter. */
 static char library, handle;
 
@@ -44,6 +45,14 @@ void stand_in_for(Machine made_up) {
 
 int stand_in_count_compilations(void) {
   return g_atomic_int_get(&n_compilations);
+}
+
+const char *stand_in_last_target(void) {
+  return g_atomic_pointer_get(&last_target);
+}
+
+gboolean stand_in_last_launch_overlaps(void) {
+  return g_atomic_int_get(&last_launch_overlaps);
 }
 
 /* The driver */
@@ -116,6 +125,7 @@ static CUresult copy_rows(const CUDA_MEMCPY2D *rows) {
 
 /* Findings come out as those of no samples. */
 static CUresult launch(const CUlaunchConfig *config, CUfunction function, void **arguments) {
+  g_atomic_int_set(&last_launch_overlaps, config->numAttrs > 0);
   for (guint64 *word = ((GcvLaunch *)arguments[0])->findings; word && *word == GCV_PENDING;)
     *word++ = 0;
   return CUDA_SUCCESS;
@@ -123,9 +133,13 @@ static CUresult launch(const CUlaunchConfig *config, CUfunction function, void *
 
 /* The one binary there is. A real driver might run a damaged one, so none may get this far. */
 static const char binary[256] = "A kernel, as far as the stand-in driver is concerned";
+static const char ptx[sizeof binary] = "The same, for the driver to finish";
 
 static CUresult load_binary(gpointer *result, gconstpointer code) {
-  g_assert_cmpmem(code, sizeof binary, binary, sizeof binary);
+  if (memcmp(code, ptx, sizeof ptx) != 0)
+    g_assert_cmpmem(code, sizeof binary, binary, sizeof binary);
+  else if (1000 * machine.nvrtc_major + 10 * machine.nvrtc_minor > machine.driver_version)
+    return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
   return give_handle(result);
 }
 
@@ -133,7 +147,7 @@ static CUresult load_binary(gpointer *result, gconstpointer code) {
 
 static nvrtcResult get_nvrtc_version(int *major, int *minor) {
   *major = machine.nvrtc_major;
-  *minor = 0;
+  *minor = machine.nvrtc_minor;
   return NVRTC_SUCCESS;
 }
 
@@ -141,13 +155,45 @@ static const char *name_nvrtc_error(nvrtcResult error) {
   return "NVRTC_ERROR_INVALID_OPTION";
 }
 
-static nvrtcResult compile(void) {
+static const int architectures[] = {70, 75, 80, 86, 89, 90, 100, 120};
+
+static nvrtcResult count_architectures(int *count) {
+  *count = 0;
+  FOR_EACH (architecture, architectures)
+    *count += *architecture <= (machine.newest_known ? machine.newest_known : 90);
+  return NVRTC_SUCCESS;
+}
+
+static nvrtcResult list_architectures(int *known) {
+  int count = 0;
+  count_architectures(&count);
+  memcpy(known, architectures, count * sizeof *known);
+  return NVRTC_SUCCESS;
+}
+
+static nvrtcResult compile(nvrtcProgram program, int n_options, const char *const *options) {
+  const char *target = strchr(options[0], '=') + 1;
+  int count = 0;
+  count_architectures(&count);
+  const gboolean is_known =
+      g_ascii_strtoll(strchr(target, '_') + 1, NULL, 10) <= architectures[count - 1];
+  g_atomic_pointer_set(&last_target, g_intern_string(target));
   g_atomic_int_inc(&n_compilations);
-  return machine.refuses_to_compile ? NVRTC_ERROR_INVALID_OPTION : NVRTC_SUCCESS;
+  return is_known && !machine.refuses_to_compile ? NVRTC_SUCCESS : NVRTC_ERROR_INVALID_OPTION;
 }
 
 static nvrtcResult get_binary_size(nvrtcProgram program, size_t *size) {
-  *size = sizeof binary;
+  *size = g_str_has_prefix(stand_in_last_target(), "sm_") ? sizeof binary : 0;
+  return NVRTC_SUCCESS;
+}
+
+static nvrtcResult get_ptx_size(nvrtcProgram program, size_t *size) {
+  *size = sizeof ptx;
+  return NVRTC_SUCCESS;
+}
+
+static nvrtcResult get_ptx(nvrtcProgram program, char *text) {
+  memcpy(text, ptx, sizeof ptx);
   return NVRTC_SUCCESS;
 }
 
@@ -185,7 +231,11 @@ static const struct {
     {G_STRINGIFY(cuMemcpy2DAsync), copy_rows},
     {"nvrtcVersion", get_nvrtc_version},
     {"nvrtcGetErrorString", name_nvrtc_error},
+    {"nvrtcGetNumSupportedArchs", count_architectures},
+    {"nvrtcGetSupportedArchs", list_architectures},
     {"nvrtcCompileProgram", compile},
+    {"nvrtcGetPTXSize", get_ptx_size},
+    {"nvrtcGetPTX", get_ptx},
     {"nvrtcGetCUBINSize", get_binary_size},
     {"nvrtcGetCUBIN", get_binary},
 };
