@@ -20,7 +20,8 @@ dependencies:
   - libgl-devel
   - libegl-devel
 
-  - cuda-version=13
+  # Conda takes the newest whose kernels this machine's driver runs.
+  - cuda-version>=12,<14
   - cuda-cudart-dev
   - cuda-driver-dev
   - cuda-nvrtc-dev
