@@ -24,9 +24,24 @@ typedef struct {
   int descriptors, on_gpu;
 } Usage;
 
-static Usage measure_usage(void) {
+/* A sanitizer has an allocator of its own, of which the C library knows nothing. */
+size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
+
+static gssize measure_heap(void) {
+  if (__sanitizer_get_current_allocated_bytes)
+    return (gssize)__sanitizer_get_current_allocated_bytes();
   const struct mallinfo2 heap = mallinfo2();
-  Usage usage = {(gssize)(heap.uordblks + heap.hblkhd)};
+  return (gssize)(heap.uordblks + heap.hblkhd);
+}
+
+static void a_leak_would_show(int variant) {
+  const gssize before = measure_heap();
+  test_keep(g_malloc(2 * HEAP_SLACK), g_free);
+  ck_assert_int_gt(measure_heap() - before, HEAP_SLACK);
+}
+
+static Usage measure_usage(void) {
+  Usage usage = {measure_heap()};
   g_autoptr(GDir) descriptors = g_dir_open("/proc/self/fd", 0, NULL);
   while (g_dir_read_name(descriptors))
     usage.descriptors++;
@@ -156,7 +171,8 @@ static void many_restarts(int variant) {
 }
 
 /* The second variant runs the CUDA back end on the stand-in driver. */
-static const TestCase cases[] = {{"many_frames", many_frames, 2},
+static const TestCase cases[] = {{"a_leak_would_show", a_leak_would_show},
+                                 {"many_frames", many_frames, 2},
                                  {"many_camera_frames", many_camera_frames, 2},
                                  {"many_restarts", many_restarts, 2}};
 
