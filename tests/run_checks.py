@@ -143,14 +143,21 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--batch", type=int, default=6, help="cases to a process, which must start CUDA anew"
     )
-    parser.add_argument("--timeout", type=float, default=300, help="seconds for one process")
+    parser.add_argument(
+        "--long", action="store_true", help="as many random trials on a GPU as on the CPU"
+    )
+    parser.add_argument("--timeout", type=float, help="seconds for one process (300; long: 3000)")
     parser.add_argument("--wrapper", default="", help="a command to run cases under")
     parser.add_argument("--list", action="store_true", help="only name the cases")
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    arguments.timeout = arguments.timeout or (3000 if arguments.long else 300)
+    return arguments
 
 
 def main() -> int:
     arguments = parse_arguments()
+    if arguments.long:
+        os.environ["CUDAVISION_TEST_LONG"] = "1"
     patterns = arguments.match or ["*"]
     cases: list[Case] = []
     results: list[Result] = []

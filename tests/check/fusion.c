@@ -2,11 +2,6 @@
 #include "support/chain.h"
 #include "support/color.h"
 
-/* A GPU compiles kernels for each new chain, which the CPU does not. */
-static int count_chains(int on_cpu) {
-  return test_has_gpu() ? 1 : on_cpu;
-}
-
 /* As text, in which NaN equals NaN. */
 static const char *pop_messages(Rig *rig) {
   const char *text = "";
@@ -33,7 +28,7 @@ static void expect_same_with(const Chain *chain, const char *settings) {
 }
 
 static void expect_random_chains(int length, LinkKinds kinds) {
-  for (int i = count_chains(20); i > 0; i--) {
+  for (int i = test_count_trials(20, 1); i > 0; i--) {
     TEST_SCOPE;
     const Chain chain = random_chain(length, kinds);
     expect_same_with(&chain, "fuse=false");
@@ -152,7 +147,7 @@ static const char *step_with_opencv(const Frame **frame) {
 static const char *const opencv_types[] = {"GRAY8", "RGB", "ARGB", "NV12", "YUY2", "GRAY16_LE"};
 
 static void chains_match_opencv(int variant) {
-  for (int i = count_chains(30); i > 0; i--) {
+  for (int i = test_count_trials(30, 1); i > 0; i--) {
     TEST_SCOPE;
     const Shape shape = random_extreme_shape();
     const Frame *input = frame_random(opencv_types[variant], shape.width, shape.height);

@@ -4,8 +4,6 @@
 #include "support/support.h"
 
 #define N_BATCHES 4
-/* On the GPU, most trials that run compile a kernel. */
-#define N_TRIALS (test_has_gpu() ? 4 : 100)
 
 static int below(int limit) {
   return g_rand_int_range(test_random(), 0, limit);
@@ -103,7 +101,7 @@ static gboolean run_trial(const char *const *names) {
 
 static void settings_work_or_are_refused(int batch) {
   const char *const *names = filter_names();
-  const int n_trials = N_TRIALS;
+  const int n_trials = test_count_trials(100, 4);
   int n_taken = 0;
   /* Refusals are cheap, and do not count. */
   for (int attempt = 0; n_taken < n_trials && attempt < 20 * n_trials; attempt++)

@@ -128,6 +128,10 @@ void test_skip_without_gpu(void) {
     test_skip("needs the CUDA back end and a GPU");
 }
 
+int test_count_trials(int usual, int on_gpu) {
+  return g_getenv("CUDAVISION_TEST_LONG") || !test_has_gpu() ? usual : on_gpu;
+}
+
 void test_take_process(void) {
   if (n_passed > 0)
     exit(EXIT_NEEDS_NEW_PROCESS);
