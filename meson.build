@@ -1,5 +1,5 @@
 project('cudavision', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 1.0',
   default_options: ['c_std=gnu11', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized'])

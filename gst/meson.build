@@ -8,7 +8,10 @@ if analytics_dep.found()
 endif
 
 plugin = shared_module('gstcudavision', plugin_sources,
-  c_args: '-DGCV_VERSION="@0@"'.format(meson.project_version()),
+  c_args: [
+    '-DGCV_VERSION="@0@"'.format(meson.project_version()),
+    '-DGCV_ORIGIN="@0@"'.format(get_option('package-origin')),
+  ],
   dependencies: [common_dep, analytics_dep],
   link_args: '-Wl,--no-undefined',
   gnu_symbol_visibility: 'hidden',

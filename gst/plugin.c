@@ -50,4 +50,4 @@ static gboolean init_plugin(GstPlugin *plugin) {
 
 #define PACKAGE "cudavision"
 GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, cudavision, DESCRIPTION, init_plugin,
-                  GCV_VERSION, "LGPL", PACKAGE, "Unknown package origin")
+                  GCV_VERSION, "LGPL", PACKAGE, GCV_ORIGIN)

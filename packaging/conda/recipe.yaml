@@ -1,7 +1,7 @@
 # rattler-build build --recipe packaging/conda
 package:
   name: cudavision
-  version: 0.1.0
+  version: 0.2.0
 
 source:
   path: ../..
@@ -9,7 +9,9 @@ source:
 build:
   number: 0
   script:
-    - meson setup "$SRC_DIR/build" $MESON_ARGS -Dtests=disabled -Dauto_features=enabled
+    - >-
+      meson setup "$SRC_DIR/build" $MESON_ARGS -Dtests=disabled -Dauto_features=enabled
+      -Dpackage-origin="The cudavision conda recipe"
     - meson install -C "$SRC_DIR/build"
 
 requirements:

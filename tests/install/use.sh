@@ -30,6 +30,7 @@ finds_edges() {
 tells_backend() {
   local inspect=(gst-inspect-1.0 cudavision)
   expect "Filename +$prefix/" "${inspect[@]}"
+  expect 'Origin URL +[^[:cntrl:]]*cudavision' "${inspect[@]}"
   expect 'Back end: (cpu|cuda)\. ' "${inspect[@]}"
   expect 'Back end: cpu.*asks for it' env GST_CUDAVISION_BACKEND=cpu "${inspect[@]}"
   expect 'Back end: none.*but takes' env GST_CUDAVISION_BACKEND=gpu "${inspect[@]}"
