@@ -1,10 +1,8 @@
 #include "common/geometry/map.h"
 
-/* Along each side of a box, which a lens bends. */
-#define POINTS_PER_SIDE 16
 #define SEARCH_STEPS 40
-/* In pixels: what rounding outwards ignores, and what ends a search. */
-#define NEGLIGIBLE 1e-6
+/* In pixels: what ends a search. */
+#define NEGLIGIBLE 1e-8
 
 GcvProjection gcv_projection_product(GcvProjection second, GcvProjection first) {
   GcvProjection product = {0};
@@ -53,14 +51,14 @@ static GcvPoint miss(const GcvMap *map, GcvPoint point, GcvPoint wanted) {
 
 /* Newton's method, from the optical axis. Where the lens never gets there, this ends as near as it
  * does get. */
-static GcvPoint find_through_lens(const GcvMap *map, GcvPoint wanted) {
+GcvPoint gcv_map_find_through_lens(const GcvMap *map, GcvPoint wanted) {
   GcvProjection camera = map->before;
   gcv_projection_invert(&camera);
   GcvPoint point = {camera.m[0][2], camera.m[1][2]};
   double share = 1;
   for (int step = 0; step < SEARCH_STEPS; step++) {
     const GcvPoint error = miss(map, point, wanted);
-    if (hypot(error.x, error.y) < NEGLIGIBLE / 100)
+    if (hypot(error.x, error.y) < NEGLIGIBLE)
       break;
     const GcvPoint right = miss(map, (GcvPoint){point.x + 1, point.y}, wanted);
     const GcvPoint below = miss(map, (GcvPoint){point.x, point.y + 1}, wanted);
@@ -77,43 +75,4 @@ static GcvPoint find_through_lens(const GcvMap *map, GcvPoint wanted) {
     share = is_nearer ? 1 : share / 2;
   }
   return point;
-}
-
-/* Clockwise around the outer edges of its pixels. */
-static GcvPoint point_on_outline(GcvRect box, int index) {
-  const int side = index / POINTS_PER_SIDE;
-  const double along = (double)(index % POINTS_PER_SIDE) / POINTS_PER_SIDE;
-  const double shares[] = {0, along, 1, 1 - along, 0};
-  return (GcvPoint){box.x - 0.5 + box.width * shares[side + 1],
-                    box.y - 0.5 + box.height * shares[side]};
-}
-
-static void round_outwards(double low, double high, int *start, int *length) {
-  *start = (int)floor(CLAMP(low + 0.5 + NEGLIGIBLE, 0, GCV_MAX_SIDE));
-  *length = (int)ceil(CLAMP(high + 0.5 - NEGLIGIBLE, *start, GCV_MAX_SIDE)) - *start;
-}
-
-GcvRect gcv_map_move_box(const GcvMap *map, GcvRect box) {
-  const GcvRect everywhere = {0, 0, GCV_MAX_SIDE, GCV_MAX_SIDE};
-  const gboolean is_lens = map->kind >= GCV_MAP_PINHOLE;
-  GcvMap forward = {.after = map->after, .kind = GCV_MAP_PERSPECTIVE};
-  if (!gcv_projection_invert(&forward.after))
-    return everywhere;
-
-  const double first_divisor = gcv_project_row(forward.after.m[2], point_on_outline(box, 0), 0);
-  GcvPoint low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY};
-  for (int i = 0; i < 4 * POINTS_PER_SIDE; i += is_lens ? 1 : POINTS_PER_SIDE) {
-    const GcvPoint point = point_on_outline(box, i);
-    const GcvPoint moved =
-        is_lens ? find_through_lens(map, point) : gcv_map_point(&forward, forward.kind, point, 0);
-    /* A box across the horizon has no bounds. */
-    if (gcv_project_row(forward.after.m[2], point, 0) * first_divisor <= 0 ||
-        !isfinite(moved.x + moved.y))
-      return everywhere;
-    low = (GcvPoint){MIN(low.x, moved.x), MIN(low.y, moved.y)};
-    high = (GcvPoint){MAX(high.x, moved.x), MAX(high.y, moved.y)};
-  }
-  round_outwards(low.x, high.x, &box.x, &box.width);
-  round_outwards(low.y, high.y, &box.y, &box.height);
-  return box;
 }

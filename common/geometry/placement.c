@@ -6,33 +6,48 @@ const GEnumValue gcv_fit_choices[] = {
     {GCV_FIT_CROP, "Keep the proportions, and cut two sides off", "crop"},
     {0}};
 
-GcvRect gcv_source_rect(const GcvFormat *in, const char *roi) {
+gboolean gcv_read_roi(const GcvFormat *format, const char *roi, GcvRect *rect) {
   g_autofree GcvNumberList *list = gcv_number_list_parse(roi, NULL);
-  const GcvRect rect =
-      list && gcv_number_list_length(list) == 4 ? gcv_format_clip(in, list->numbers) : (GcvRect){0};
-  return rect.width > 0 && rect.height > 0 ? rect : (GcvRect){0, 0, in->width, in->height};
+  if (!list || gcv_number_list_length(list) != 4)
+    return FALSE;
+  *rect = gcv_format_clip(format, list->numbers);
+  return TRUE;
 }
 
-/* The largest rectangle of some proportions, in the middle of a room. */
-static GcvRect inscribe(double shape_width, double shape_height, GcvRect room) {
-  const double width = round(room.height * shape_width / shape_height);
-  const double height = round(room.width * shape_height / shape_width);
-  GcvRect rect = {.width = (int)CLAMP(width, 1, room.width),
-                  .height = (int)CLAMP(height, 1, room.height)};
-  rect.x = room.x + (room.width - rect.width) / 2;
-  rect.y = room.y + (room.height - rect.height) / 2;
+GcvRect gcv_source_rect(const GcvFormat *in, const char *roi) {
+  GcvRect rect;
+  return gcv_read_roi(in, roi, &rect) && gcv_rect_has_area(rect) ? rect : gcv_whole_frame(in);
+}
+
+/* Shortens a span about its middle, with both ends at multiples of a step. */
+static void centre_span(double wanted, int step, int *start, int *length) {
+  if (round(wanted) >= *length || *length <= step)
+    return;
+  const int shortened = step * (int)MAX(round(wanted / step), 1);
+  *start += (*length - shortened) / 2 / step * step;
+  *length = shortened;
+}
+
+/* The largest rectangle of some proportions in the middle of a room, in whole samples of a
+ * channel. */
+static GcvRect inscribe(double shape, GcvRect room, const GcvChannel *grid) {
+  GcvRect rect = room;
+  centre_span(room.height * shape, 1 << grid->x_shift, &rect.x, &rect.width);
+  centre_span(room.width / shape, 1 << grid->y_shift, &rect.y, &rect.height);
   return rect;
 }
 
 GcvPlacement gcv_place_frame(const GcvSettings *settings, GcvFit fit, const GcvFormat *in,
                              const GcvFormat *out) {
-  const GcvRect source = gcv_source_rect(in, settings->roi),
-                whole = {0, 0, out->width, out->height};
+  GcvRect source = gcv_source_rect(in, settings->roi), target = gcv_whole_frame(out);
   const double widening = in->pixel_aspect / out->pixel_aspect;
-  return (GcvPlacement){
-      fit == GCV_FIT_CROP ? inscribe(whole.width, whole.height * widening, source) : source,
-      fit == GCV_FIT_LETTERBOX ? inscribe(source.width * widening, source.height, whole) : whole,
-      out->width, out->height};
+  if (fit == GCV_FIT_CROP)
+    source = inscribe(target.width / (target.height * widening), source, &in->channels[0]);
+  /* No chroma sample may serve both a bar and the picture. */
+  if (fit == GCV_FIT_LETTERBOX)
+    target = inscribe(source.width * widening / source.height, target,
+                      &out->channels[out->type->is_yuv ? 1 : 0]);
+  return (GcvPlacement){source, target, out->width, out->height};
 }
 
 gboolean gcv_build_place_frame(GcvBuild *build, GcvFit fit, GcvPlacement *placement) {
@@ -47,16 +62,9 @@ gboolean gcv_build_place_frame(GcvBuild *build, GcvFit fit, GcvPlacement *placem
   return TRUE;
 }
 
-static void move_span(int *start, int *length, int from, int from_length, int to, int to_length) {
-  const int first = (int)CLAMP((gint64)*start - from, 0, from_length);
-  const int end = (int)CLAMP((gint64)*start + *length - from, first, from_length);
-  *start = to + first * to_length / from_length;
-  *length = end == first ? 0 : to + (end * to_length + from_length - 1) / from_length - *start;
-}
-
-GcvRect gcv_placement_move_box(const GcvPlacement *placement, GcvRect box) {
+GcvMovement gcv_movement_of_placement(const GcvPlacement *placement) {
   const GcvRect from = placement->source, to = placement->target;
-  move_span(&box.x, &box.width, from.x, from.width, to.x, to.width);
-  move_span(&box.y, &box.height, from.y, from.height, to.y, to.height);
-  return box;
+  const double x = (double)to.width / from.width, y = (double)to.height / from.height;
+  return gcv_movement_of_matrix(
+      (GcvProjection){{{x, 0, to.x - from.x * x}, {0, y, to.y - from.y * y}, {0, 0, 1}}}, from, to);
 }

@@ -1,7 +1,7 @@
 /* Which part of a frame is scaled to which part of the output. */
 #pragma once
 
-#include "common/build.h"
+#include "common/geometry/movement.h"
 
 typedef enum { GCV_FIT_STRETCH, GCV_FIT_LETTERBOX, GCV_FIT_CROP } GcvFit;
 
@@ -13,6 +13,8 @@ typedef struct {
   int width, height;      /* of the output, which is padding outside the target */
 } GcvPlacement;
 
+/* Clips the roi into rect, unless it is unset or malformed. */
+gboolean gcv_read_roi(const GcvFormat *format, const char *roi, GcvRect *rect);
 /* The roi, clipped, or the whole frame if that is unset, malformed or empty. */
 GcvRect gcv_source_rect(const GcvFormat *in, const char *roi);
 /* Places the roi, or else the whole frame, and centres whichever rectangle the fit cuts down. */
@@ -20,5 +22,4 @@ GcvPlacement gcv_place_frame(const GcvSettings *settings, GcvFit fit, const GcvF
                              const GcvFormat *out);
 /* The same for a build, whose roi it uses up. It refuses an empty roi, and a mask. */
 gboolean gcv_build_place_frame(GcvBuild *build, GcvFit fit, GcvPlacement *placement);
-/* Where the part of a box inside the source lands, rounded outwards. */
-GcvRect gcv_placement_move_box(const GcvPlacement *placement, GcvRect box);
+GcvMovement gcv_movement_of_placement(const GcvPlacement *placement);

@@ -1,6 +1,6 @@
 #include "common/geometry/warp.h"
 
-#include "common/build-window.h"
+#include "common/geometry/surround.h"
 
 #define MAX_BLOCK_ROWS 128
 /* Larger boxes leave room for too few threads, and fewer threads leave multiprocessors idle. */
@@ -83,7 +83,8 @@ static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
 
 static const GcvRoutineKind kind = {"warp-taps.h", "GcvWarp", gcv_warp_on_cpu, describe, launch};
 
-static gboolean warp_group(GcvBuild *build, const GcvChannelGroup *group, GcvWarp warp) {
+static void warp_group(GcvBuild *build, const GcvChannelGroup *group, GcvWarp warp,
+                       const double *surround) {
   const int lead = group->channels[0];
   GcvSiting in[2], out[2];
   gcv_find_siting(build->in.format, lead, in);
@@ -100,25 +101,27 @@ static gboolean warp_group(GcvBuild *build, const GcvChannelGroup *group, GcvWar
                             .parameters = &warp,
                             .parameters_size = sizeof warp};
   for (int i = 0; i < group->n_channels; i++) {
-    GcvWindow window = {0};
-    if (!gcv_build_place_window(build, group->channels[i], 1, 1, 0, &window))
-      return FALSE;
     description.inputs[i] = build->in.channels[group->channels[i]];
-    description.border_values[i] = window.border_value;
+    description.border_values[i] = surround[group->channels[i]];
   }
   plan_blocks(&description, &warp);
   const GcvRoutine *routine = gcv_routine_add(&description);
   for (int i = 0; i < group->n_channels; i++)
     build->out.channels[group->channels[i]] = routine->outputs[i];
-  return TRUE;
 }
 
 gboolean gcv_build_warp(GcvBuild *build, const GcvMap *map, GcvInterpolation interpolation) {
   const GcvWarp warp = {*map, interpolation == GCV_INTERPOLATION_NEAREST ? 1
                               : interpolation == GCV_INTERPOLATION_CUBIC ? 4
                                                                          : 2};
+  double surround[GCV_MAX_CHANNELS] = {0};
+  if (!gcv_build_surround(build, 0,
+                          build->settings->border == GCV_BORDER_CONSTANT ? NULL : "border=constant",
+                          surround))
+    return FALSE;
   GcvChannelGroup groups[2];
   const int n_groups = gcv_group_channels(build->in.format, groups);
-  return warp_group(build, &groups[0], warp) &&
-         (n_groups == 1 || warp_group(build, &groups[1], warp));
+  for (int g = 0; g < n_groups; g++)
+    warp_group(build, &groups[g], warp, surround);
+  return TRUE;
 }

@@ -11,6 +11,10 @@ static const GcvProperty properties[] = {
      .get_type = gst_video_orientation_method_get_type, .changes_caps = TRUE},
     {0}};
 
+static gboolean follows_tag(const GcvSettings *settings) {
+  return ((const Settings *)settings)->direction == GST_VIDEO_ORIENTATION_AUTO;
+}
+
 static GcvOrientation orient(const GcvSettings *settings) {
   static const GcvOrientation orientations[GST_VIDEO_ORIENTATION_CUSTOM + 1] = {
       [GST_VIDEO_ORIENTATION_90R] = {.mirror_y = TRUE, .transpose = TRUE},
@@ -21,16 +25,19 @@ static GcvOrientation orient(const GcvSettings *settings) {
       [GST_VIDEO_ORIENTATION_UL_LR] = {.transpose = TRUE},
       [GST_VIDEO_ORIENTATION_UR_LL] = {.mirror_x = TRUE, .mirror_y = TRUE, .transpose = TRUE},
   };
-  const int direction = ((const Settings *)settings)->direction;
-  return orientations[direction == GST_VIDEO_ORIENTATION_AUTO ? settings->tagged_direction
-                                                              : direction];
+  return orientations[follows_tag(settings) ? settings->tagged_direction
+                                            : ((const Settings *)settings)->direction];
 }
 
-static GcvRect move_box(const GcvView *view, GcvRect box) {
+static GcvMovement find_movement(const GcvView *view) {
   const GcvOrientation turn = orient(view->settings);
-  box.x = turn.mirror_x ? view->in->width - box.x - box.width : box.x;
-  box.y = turn.mirror_y ? view->in->height - box.y - box.height : box.y;
-  return turn.transpose ? (GcvRect){box.y, box.x, box.height, box.width} : box;
+  GcvProjection forward = {.m[2][2] = 1};
+  double *across = forward.m[turn.transpose], *down = forward.m[!turn.transpose];
+  across[0] = turn.mirror_x ? -1 : 1;
+  across[2] = turn.mirror_x ? view->in->width : 0;
+  down[1] = turn.mirror_y ? -1 : 1;
+  down[2] = turn.mirror_y ? view->in->height : 0;
+  return gcv_movement_of_matrix(forward, gcv_whole_frame(view->in), gcv_whole_frame(view->out));
 }
 
 static gboolean build_flip(GcvBuild *build) {
@@ -56,7 +63,9 @@ static gboolean build_flip(GcvBuild *build) {
 
 static const GcvGeometry geometry = {
     .orient = orient,
-    .move_box = move_box,
+    .follows_tag = follows_tag,
+    .moves_whole_frame = TRUE,
+    .find_movement = find_movement,
 };
 
 const GcvElement gcv_flip_element = {
@@ -67,6 +76,6 @@ const GcvElement gcv_flip_element = {
     .settings_size = sizeof(Settings),
     .properties = properties,
     .build = build_flip,
-    .geometry = &geometry,
+    GCV_WITH_GEOMETRY(&geometry),
     .get_interface = gst_video_direction_get_type,
 };

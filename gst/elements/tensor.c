@@ -2,15 +2,16 @@
 #include "common/color/convert.h"
 #include "common/color/levels.h"
 #include "common/geometry/resize.h"
-#include "gst/geometry.h"
+#include "common/geometry/surround.h"
 #include "gst/metas.h"
+#include "gst/sizing.h"
 
 /* Properties count in the levels of 8 bits, whatever the input's depth. */
 #define WHITE 255.
 
 typedef struct {
-  GcvSettings shared;
-  int width, height, fit, interpolation;
+  GcvSizeSettings size;
+  int interpolation;
   int order; /* GcvSpace */
   double scale;
   char *mean, *std;
@@ -29,19 +30,12 @@ static const GEnumValue layouts[] = {{TRUE, "Channels, rows, columns (CHW)", "pl
 
 #define AT(field) G_STRUCT_OFFSET(Settings, field)
 static const GcvProperty properties[] = {
-    {"width", "The tensor's width; 0 takes it from caps, or keeps the proportions",
-     GCV_PROPERTY_INT, AT(width), 0, 0, GCV_MAX_SIDE, .changes_caps = TRUE},
-    {"height", "The tensor's height; 0 takes it from caps, or keeps the proportions",
-     GCV_PROPERTY_INT, AT(height), 0, 0, GCV_MAX_SIDE, .changes_caps = TRUE},
-    {"fit", "What to do when the proportions differ", GCV_PROPERTY_ENUM, AT(fit), GCV_FIT_STRETCH,
-     .type_name = "GcvFit", .choices = gcv_fit_choices, .changes_caps = TRUE},
+    GCV_FITTING_PROPERTIES,
     {"interpolation", "How to scale", GCV_PROPERTY_ENUM, AT(interpolation),
      GCV_INTERPOLATION_LINEAR, .type_name = "GcvResizeInterpolation",
      .choices = gcv_resize_interpolations},
-    {"roi", "Take only x,y,width,height of the frame", GCV_PROPERTY_STRING, AT(shared.roi),
-     .changes_caps = TRUE},
     {"border-value", "The letterbox's colour, from 0 to 255: one number, or one a channel",
-     GCV_PROPERTY_STRING, AT(shared.border_value)},
+     GCV_PROPERTY_STRING, AT(size.shared.border_value)},
     {"order", "The tensor's channels", GCV_PROPERTY_ENUM, AT(order), GCV_SPACE_RGB,
      .type_name = "GcvTensorOrder", .choices = orders, .changes_caps = TRUE},
     {"scale", "Multiplies pixels, which run from 0 to 255, before mean and std",
@@ -61,32 +55,12 @@ static void list_outputs(const GcvSettings *shared, const GcvType *in, GcvTypeLi
                       gcv_type_of_tensor(settings->order, settings->is_half, settings->is_planar));
 }
 
-static void choose_size(const GcvSettings *settings, int *width, int *height) {
-  *width = ((const Settings *)settings)->width;
-  *height = ((const Settings *)settings)->height;
-}
-
-static gboolean keeps_shapes(const GcvSettings *settings) {
-  return ((const Settings *)settings)->fit != GCV_FIT_STRETCH;
-}
-
-static GcvPlacement place(const GcvView *view) {
-  return gcv_place_frame(view->settings, ((const Settings *)view->settings)->fit, view->in,
-                         view->out);
-}
-
-static GcvRect move_box(const GcvView *view, GcvRect box) {
-  const GcvPlacement placement = place(view);
-  return gcv_placement_move_box(&placement, box);
-}
-
 static void annotate(const GcvView *view, GstBuffer *output) {
-  const GcvPlacement placement = place(view);
-  const GcvRect from = placement.source, to = placement.target;
-  const double x = (double)to.width / from.width, y = (double)to.height / from.height;
-  g_autoptr(GstStructure) result = gst_structure_new(
-      "cudatensor", "scale-x", G_TYPE_DOUBLE, x, "scale-y", G_TYPE_DOUBLE, y, "offset-x",
-      G_TYPE_DOUBLE, to.x - from.x * x, "offset-y", G_TYPE_DOUBLE, to.y - from.y * y, NULL);
+  const GcvProjection *forward = &gcv_geometry_get_movement(&gcv_fitting_geometry, view)->forward;
+  g_autoptr(GstStructure) result =
+      gst_structure_new("cudatensor", "scale-x", G_TYPE_DOUBLE, forward->m[0][0], "scale-y",
+                        G_TYPE_DOUBLE, forward->m[1][1], "offset-x", G_TYPE_DOUBLE,
+                        forward->m[0][2], "offset-y", G_TYPE_DOUBLE, forward->m[1][2], NULL);
   gcv_metas_attach_result(output, result);
 }
 
@@ -109,9 +83,9 @@ static gboolean read_list(GcvBuild *build, const char *property, const char *tex
 static gboolean check_channel(GcvBuild *build, double border, double mean, double std) {
   const Settings *settings = (const Settings *)build->settings;
   const double white = WHITE * settings->scale;
-  if (!(border >= 0 && border <= WHITE))
-    return gcv_build_refuse(build, "border-value takes numbers from 0 to 255, not %g.", border);
-  if (border != 0 && settings->fit != GCV_FIT_LETTERBOX)
+  if (!gcv_build_check_border_level(build, border))
+    return FALSE;
+  if (border != 0 && settings->size.fit != GCV_FIT_LETTERBOX)
     return gcv_build_refuse(build, "border-value needs fit=letterbox.");
   if (!(white > 0))
     return gcv_build_refuse(build, "scale must be above 0.");
@@ -142,7 +116,7 @@ static gboolean build_tensor(GcvBuild *build) {
   const GcvType *type = build->out.format->type;
   GcvResize resize = {.interpolation = settings->interpolation};
   double means[GCV_MAX_CHANNELS] = {0}, stds[GCV_MAX_CHANNELS] = {0};
-  if (!gcv_build_place_frame(build, settings->fit, &resize.placement) ||
+  if (!gcv_build_place_frame(build, settings->size.fit, &resize.placement) ||
       !read_list(build, "border-value", build->settings->border_value, 0, resize.padding) ||
       !read_list(build, "mean", settings->mean, 0, means) ||
       !read_list(build, "std", settings->std, 1, stds))
@@ -167,12 +141,6 @@ static gboolean build_tensor(GcvBuild *build) {
   return TRUE;
 }
 
-static const GcvGeometry geometry = {
-    .choose_size = choose_size,
-    .keeps_shapes = keeps_shapes,
-    .move_box = move_box,
-};
-
 const GcvElement gcv_tensor_element = {
     .name = "cudatensor",
     .type_name = "GcvTensor",
@@ -183,6 +151,6 @@ const GcvElement gcv_tensor_element = {
     .build = build_tensor,
     .list_outputs = list_outputs,
     .makes_tensors = TRUE,
-    .geometry = &geometry,
+    GCV_WITH_GEOMETRY(&gcv_fitting_geometry),
     .annotate = annotate,
 };

@@ -1,13 +1,12 @@
 #include "common/geometry/warp.h"
 #include "common/geometry/map-settings.h"
-#include "gst/geometry.h"
 #include "gst/shared-properties.h"
+#include "gst/sizing.h"
 
 typedef struct {
-  GcvSettings shared;
+  GcvSizeSettings size;
   GcvMapSettings map;
   int interpolation;
-  int width, height;
 } Settings;
 
 static const GEnumValue models[] = {{GCV_LENS_PINHOLE, "As calibrateCamera gives", "pinhole"},
@@ -36,14 +35,11 @@ static const GcvProperty properties[] = {
      GCV_PROPERTY_STRING, AT(map.new_camera_matrix)},
     {"interpolation", "How pixels are made", GCV_PROPERTY_ENUM, AT(interpolation),
      .type_name = "GcvWarpInterpolation", .choices = interpolations},
-    {"border", "What lies outside the input", GCV_PROPERTY_ENUM, AT(shared.border),
+    {"border", "What lies outside the input", GCV_PROPERTY_ENUM, AT(size.shared.border),
      GCV_BORDER_CONSTANT, .type_name = "GcvBorder", .choices = gcv_border_choices},
-    {"border-value", "The constant border: one number, or one a channel", GCV_PROPERTY_STRING,
-     AT(shared.border_value)},
-    {"width", "The output's width; 0 takes it from caps, or follows the input", GCV_PROPERTY_INT,
-     AT(width), 0, 0, GCV_MAX_SIDE, .changes_caps = TRUE},
-    {"height", "The output's height; 0 takes it from caps, or follows the input", GCV_PROPERTY_INT,
-     AT(height), 0, 0, GCV_MAX_SIDE, .changes_caps = TRUE},
+    {"border-value", "The constant border: one grey, or one number a channel; R,G,B on YUV",
+     GCV_PROPERTY_STRING, AT(size.shared.border_value)},
+    GCV_SIZE_PROPERTIES("follows the input"),
     {0}};
 
 static gboolean build_warp(GcvBuild *build) {
@@ -53,31 +49,19 @@ static gboolean build_warp(GcvBuild *build) {
          gcv_build_warp(build, &map, settings->interpolation);
 }
 
-static void choose_size(const GcvSettings *settings, int *width, int *height) {
-  *width = ((const Settings *)settings)->width;
-  *height = ((const Settings *)settings)->height;
-}
-
-/* The output's size only frames the result. */
-static gboolean keeps_shapes(const GcvSettings *settings) {
-  return TRUE;
-}
-
-static GcvRect move_box(const GcvView *view, GcvRect box) {
+static GcvMovement find_movement(const GcvView *view) {
   g_autoptr(GcvGraph) graph = gcv_graph_new();
   GcvBuild build = {.graph = graph};
-  GcvMap map;
+  GcvMap map = {0};
   /* Settings that it refuses never get as far as a frame. */
-  return gcv_build_map(&build, &((const Settings *)view->settings)->map, &map)
-             ? gcv_map_move_box(&map, box)
-             : box;
+  gcv_build_map(&build, &((const Settings *)view->settings)->map, &map);
+  return gcv_movement_of_map(map, gcv_whole_frame(view->in), gcv_whole_frame(view->out));
 }
 
 static const GcvGeometry geometry = {
-    .choose_size = choose_size,
-    .keeps_shapes = keeps_shapes,
-    .ignores_roi_size = TRUE,
-    .move_box = move_box,
+    .choose_size = gcv_sizing_choose,
+    .moves_whole_frame = TRUE,
+    .find_movement = find_movement,
 };
 
 const GcvElement gcv_warp_element = {
@@ -88,5 +72,5 @@ const GcvElement gcv_warp_element = {
     .settings_size = sizeof(Settings),
     .properties = properties,
     .build = build_warp,
-    .geometry = &geometry,
+    GCV_WITH_GEOMETRY(&geometry),
 };

@@ -61,15 +61,72 @@ static void every_format(int transposes) {
     check(&directions[transposes ? 4 : 1], video_formats[i]);
 }
 
-static void follows_the_orientation_tag(int variant) {
+/* direction may be NULL. */
+static void push_tags(Rig *rig, GstTagScope scope, const Direction *direction) {
+  GstTagList *tags = gst_tag_list_new(GST_TAG_TITLE, "kept", NULL);
+  if (direction)
+    gst_tag_list_add(tags, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, direction->tag, NULL);
+  gst_tag_list_set_scope(tags, scope);
+  gst_harness_push_event(rig->harness, gst_event_new_tag(tags));
+}
+
+static void expect_tag_downstream(Rig *rig, GstTagScope scope, const char *expected) {
+  const char *got = "nothing";
+  GstEvent *event = NULL;
+  for (guint i = 0; (event = gst_pad_get_sticky_event(rig->harness->sinkpad, GST_EVENT_TAG, i));
+       i++) {
+    GstTagList *tags = NULL;
+    gst_event_parse_tag(test_keep_as(event, gst_event_unref), &tags);
+    if (gst_tag_list_get_scope(tags) == scope && gst_tag_list_get_tag_size(tags, GST_TAG_TITLE))
+      gst_tag_list_peek_string_index(tags, GST_TAG_IMAGE_ORIENTATION, 0, &got);
+  }
+  test_expect(g_str_equal(got, expected), "the tag says %s, expected %s", got, expected);
+}
+
+static void follows_the_orientation_tag(int scope) {
   const Frame *frame = frame_random("u8c1", 37, 19);
   Rig *rig = rig_new("cudaflip video-direction=auto", NULL);
   expect_frame_equal(rig_process(rig, frame), frame);
   FOR_EACH (direction, directions) {
-    GstTagList *tags = gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, direction->tag, NULL);
-    gst_harness_push_event(rig->harness, gst_event_new_tag(tags));
+    push_tags(rig, scope, direction);
     expect_frame_equal(rig_process(rig, frame), flipped(frame, direction));
+    expect_tag_downstream(rig, scope, "rotate-0");
   }
+}
+
+static void a_streams_tag_goes_before_a_global_one(int variant) {
+  const struct {
+    GstTagScope scope;
+    const Direction *tagged, *expected;
+  } steps[] = {{GST_TAG_SCOPE_STREAM, &directions[1], &directions[1]},
+               {GST_TAG_SCOPE_GLOBAL, &directions[4], &directions[1]},
+               {GST_TAG_SCOPE_STREAM, NULL, &directions[4]},
+               {GST_TAG_SCOPE_GLOBAL, NULL, &directions[0]}};
+  const Frame *frame = frame_random("u8c1", 37, 19);
+  Rig *rig = rig_new("cudaflip video-direction=auto", NULL);
+  rig_process(rig, frame);
+  FOR_EACH (step, steps) {
+    push_tags(rig, step->scope, step->tagged);
+    expect_frame_equal(rig_process(rig, frame), flipped(frame, step->expected));
+  }
+}
+
+static void takes_a_tag_before_caps(int variant) {
+  const Frame *frame = frame_random("GRAY8", 37, 19);
+  Rig *rig =
+      rig_new("cudaflip video-direction=auto", &(Setup){.downstream = "video/x-raw,width=19"});
+  push_tags(rig, GST_TAG_SCOPE_GLOBAL, &directions[4]);
+  expect_frame_equal(rig_process(rig, frame), flipped(frame, &directions[4]));
+  expect_tag_downstream(rig, GST_TAG_SCOPE_GLOBAL, "rotate-0");
+}
+
+static void a_manual_direction_leaves_the_tag(int variant) {
+  const Frame *frame = frame_random("u8c1", 37, 19);
+  Rig *rig = rig_new("cudaflip name=flip video-direction=horiz", NULL);
+  rig_process(rig, frame);
+  push_tags(rig, GST_TAG_SCOPE_STREAM, &directions[4]);
+  expect_frame_equal(rig_process(rig, frame), flipped(frame, &directions[2]));
+  expect_tag_downstream(rig, GST_TAG_SCOPE_STREAM, "rotate-90");
 }
 
 static void turns_while_playing(int variant) {
@@ -113,7 +170,10 @@ static void boxes_move_with_the_picture(int variant) {
 static const TestCase cases[] = {
     {"every_direction", every_direction, G_N_ELEMENTS(directions)},
     {"every_format", every_format, 2},
-    {"follows_the_orientation_tag", follows_the_orientation_tag},
+    {"follows_the_orientation_tag", follows_the_orientation_tag, 2},
+    {"a_streams_tag_goes_before_a_global_one", a_streams_tag_goes_before_a_global_one},
+    {"takes_a_tag_before_caps", takes_a_tag_before_caps},
+    {"a_manual_direction_leaves_the_tag", a_manual_direction_leaves_the_tag},
     {"turns_while_playing", turns_while_playing},
     {"transposes_the_pixel_aspect_ratio", transposes_the_pixel_aspect_ratio},
     {"boxes_move_with_the_picture", boxes_move_with_the_picture},

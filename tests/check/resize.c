@@ -39,12 +39,10 @@ static void check(const Frame *frame, const Scaling *scaling) {
   }
   frame_quantize(expected);
   /* OpenCV refuses s8, so its results come from f64. */
-  const int step = strstr(frame_type(frame), "P010") ? 64 : 1;
   if (g_str_equal(scaling->interpolation, "nearest"))
     expect_frame_equal(got, expected);
   else
-    expect_result(got, expected,
-                  step * (g_str_equal(scaling->interpolation, "cubic") || frame->depth == S8),
+    expect_result(got, expected, g_str_equal(scaling->interpolation, "cubic") || frame->depth == S8,
                   frame_largest(frame));
 }
 
@@ -148,11 +146,42 @@ static void crops_and_pads(int variant) {
                          "linear",
                          "fit=letterbox border-value=99",
                          .target = {0, 16, 48, 16},
-                         {99, 128, 128}});
+                         {101, 128, 128}});
   check(
       frame_random("f32c2", 20, 10),
       &(Scaling){
           {8, 8}, "area", "fit=letterbox border-value=-0.5,7", .target = {0, 2, 8, 4}, {-0.5, 7}});
+}
+
+static void bars_are_a_colour(int variant) {
+  expect_colours_around("cudaresize width=8 height=8 fit=letterbox");
+}
+
+static void every_pixel_is_bar_or_picture(int variant) {
+  const char *const types[] = {"NV12", "YUY2", "I420,chroma-site=jpeg"};
+  const double red[] = {81, 90, 240};
+  const Point pairs[][2] = {{{1920, 1080}, {416, 416}}, {{90, 160}, {416, 416}},
+                            {{64, 30}, {50, 51}},       {{30, 64}, {51, 50}},
+                            {{200, 2}, {20, 20}},       {{31, 32}, {33, 33}}};
+  FOR_EACH (pair, pairs) {
+    const Point from = (*pair)[0], to = (*pair)[1];
+    const Frame *got = run_frame(description_of(&(Scaling){to, "linear", "fit=letterbox"}),
+                                 frame_solid(types[variant], from.x, from.y, red), NULL);
+    int n_mixed = 0;
+    for (int i = 0; i < to.x * to.y; i++) {
+      const int at = (i / to.x >> frame_y_shift(got, 2)) * got->channels[2]->width + i % to.x / 2;
+      n_mixed +=
+          (mat_get(got->channels[0], i) == red[0]) != (mat_get(got->channels[2], at) == red[2]);
+    }
+    test_expect(n_mixed == 0, "%d pixels have the luma of one and the chroma of the other",
+                n_mixed);
+  }
+}
+
+static void fits_into_square_pixels(int variant) {
+  const Frame *frame = frame_random("GRAY8,pixel-aspect-ratio=64/45", 180, 144);
+  check(frame, &(Scaling){{80, 80}, "linear", "fit=letterbox", .target = {0, 17, 80, 45}});
+  check(frame, &(Scaling){{80, 80}, "linear", "fit=crop", .source = {39, 0, 101, 144}});
 }
 
 static void odd_sizes_keep_their_colour(int variant) {
@@ -258,6 +287,9 @@ static const TestCase cases[] = {
     {"pixels_are_centred_on_their_grid", pixels_are_centred_on_their_grid},
     {"area_keeps_nan_in_its_cell", area_keeps_nan_in_its_cell},
     {"crops_and_pads", crops_and_pads},
+    {"bars_are_a_colour", bars_are_a_colour},
+    {"every_pixel_is_bar_or_picture", every_pixel_is_bar_or_picture, 3},
+    {"fits_into_square_pixels", fits_into_square_pixels},
     {"odd_sizes_keep_their_colour", odd_sizes_keep_their_colour, 3},
     {"chroma_keeps_its_site", chroma_keeps_its_site, 3},
     {"size_follows_the_region", size_follows_the_region},

@@ -179,6 +179,21 @@ static void fits_and_tells_how(int variant) {
               "the box is misplaced");
 }
 
+static void fits_the_picture_as_it_is_shown(int variant) {
+  const Frame *frame = frame_random("NV12,pixel-aspect-ratio=64/45", 720, 576);
+  Rig *rig = rig_new("cudatensor width=320 height=320 fit=letterbox", NULL);
+  rig_push(rig, frame);
+  expect_normalized(pull_tensor(rig),
+                    opencv_fit(colors_of(frame, "rgb"), (Part){0, 0, 720, 576},
+                               (Part){0, 70, 320, 180}, 320, 320, black),
+                    &plain);
+  test_expect(result_field(rig->output, "scale-x") == 320. / 720 &&
+                  result_field(rig->output, "scale-y") == 180. / 576 &&
+                  result_field(rig->output, "offset-x") == 0 &&
+                  result_field(rig->output, "offset-y") == 70,
+              "the result does not describe that");
+}
+
 static void changes_while_playing(int variant) {
   const Frame *frame = frame_random("RGB", 80, 40);
   Rig *rig = rig_new("cudatensor name=it width=20", NULL);
@@ -192,7 +207,6 @@ static void changes_while_playing(int variant) {
   test_expect(!gst_structure_has_field(output_caps(rig), "layout"), "it is still planar");
 }
 
-/* As cudaresize does too. */
 static void takes_its_size_from_caps(int variant) {
   static const struct {
     const char *settings, *input, *downstream, *expected;
@@ -204,7 +218,9 @@ static void takes_its_size_from_caps(int variant) {
       {"", "1/1", ",width=[1,40],height=[1,10]", "width=20,height=10,pixel-aspect-ratio=1/1"},
       {"width=20", "1/1", ",height=20", "width=20,height=20,pixel-aspect-ratio=2/1"},
       {"width=20 height=20", "1/1", ",pixel-aspect-ratio=1/1", "pixel-aspect-ratio=1/1"},
-      {"width=20 height=20 fit=crop", "4/3", "", "pixel-aspect-ratio=4/3"},
+      {"width=20 height=20 fit=crop", "4/3", "", "pixel-aspect-ratio=1/1"},
+      {"width=30", "3/2", "", "width=30,height=10,pixel-aspect-ratio=1/1"},
+      {"", "3/2", "", "width=80,height=40"},
       {"", "3/2", ",pixel-aspect-ratio=1/1", "width=120,height=40"},
       {"width=20 roi=0,0,10,30", "1/1", "", "width=20,height=60"},
   };
@@ -262,6 +278,7 @@ static const TestCase cases[] = {
     {"halves_round_to_even", halves_round_to_even},
     {"units_of_8_bits", units_of_8_bits},
     {"fits_and_tells_how", fits_and_tells_how, 4},
+    {"fits_the_picture_as_it_is_shown", fits_the_picture_as_it_is_shown},
     {"changes_while_playing", changes_while_playing},
     {"takes_its_size_from_caps", takes_its_size_from_caps},
     {"others_read_interleaved_singles", others_read_interleaved_singles, 2},

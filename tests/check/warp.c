@@ -51,13 +51,23 @@ static double sample_at(const Mat *source, double x, double y, Sampling how) {
   return total;
 }
 
+/* Unless it is given, black, and opaque where the fourth channel is padding. */
+static double border_of(const Frame *frame, int c, double given) {
+  if (frame_is_yuv(frame))
+    return c ? neutral_chroma(frame->depth) : neutral_chroma(frame->depth) / 8;
+  const gboolean is_padding = c == frame_alpha_channel(frame) && frame->video &&
+                              !GST_VIDEO_FORMAT_INFO_HAS_ALPHA(frame->video);
+  return is_padding ? 255 : given;
+}
+
 /* Chroma is cosited, so its samples lie on pixels of the map. */
 static Frame *remapped(const Frame *frame, const Mat *map, Sampling how) {
   Frame *expected = frame_new_like(frame, map->width, map->height);
+  const double given = how.border_value;
   for (int c = 0; c < frame->n_channels; c++) {
     const int across = 1 << frame_x_shift(frame, c), down = 1 << frame_y_shift(frame, c);
     Mat *out = expected->channels[c];
-    how.border_value = c && frame_is_yuv(frame) ? neutral_chroma(frame->depth) : how.border_value;
+    how.border_value = border_of(frame, c, given);
     for (int i = 0; i < out->width * out->height; i++) {
       const int at = 2 * (i / out->width * down * map->width + i % out->width * across);
       mat_set(out, i,
@@ -76,9 +86,8 @@ static void check_map(const Frame *frame, const char *settings, const Mat *map, 
       test_format("cudawarp %s width=%d height=%d interpolation=%s border=%s%s", settings,
                   map->width, map->height, interpolations[how.taps / 2], borders[how.border],
                   number_settings("border-value", how.border_value));
-  const int step = strstr(frame_type(frame), "P010") ? 64 : 1;
   expect_result(run_frame(description, frame, &(Setup){layout}), remapped(frame, map, how),
-                how.taps > 1 ? step : 0, frame_largest(frame));
+                how.taps > 1, frame_largest(frame));
 }
 
 static void check(const char *type, Shape shape, const char *matrix, Sampling how) {
@@ -198,6 +207,20 @@ static void survives_infinity(int border) {
         frame);
 }
 
+static void the_border_is_a_colour(int variant) {
+  expect_colours_around("cudawarp matrix=1,0,0;0,1,4");
+  expect_frame_equal(
+      run_frame("cudawarp matrix=1,0,99;0,1,0 border-value=1,2,3", frame_new("RGBA", 8, 8), NULL),
+      frame_solid("RGBA", 8, 8, (double[]){1, 2, 3, 255}));
+}
+
+static void pixel_aspect_changes_no_size(int variant) {
+  const Frame *frame = frame_random("GRAY8,pixel-aspect-ratio=2/1", 40, 30);
+  expect_frame_equal(run_frame("cudawarp matrix=1,0,0;0,1,0", frame,
+                               &(Setup){.downstream = "video/x-raw,pixel-aspect-ratio=1/1"}),
+                     frame);
+}
+
 static void keeps_the_frame_outside_a_region(int variant) {
   const Frame *frame = frame_random("GRAY8", 40, 30);
   Frame *expected = frame_copy(frame);
@@ -304,6 +327,8 @@ static const TestCase cases[] = {
     {"centred_chroma_mirrors_exactly", centred_chroma_mirrors_exactly},
     {"every_lens", every_lens, G_N_ELEMENTS(lenses)},
     {"survives_infinity", survives_infinity, N_BORDERS},
+    {"the_border_is_a_colour", the_border_is_a_colour},
+    {"pixel_aspect_changes_no_size", pixel_aspect_changes_no_size},
     {"keeps_the_frame_outside_a_region", keeps_the_frame_outside_a_region},
     {"boxes_move_with_the_picture", boxes_move_with_the_picture},
     {"turns_while_playing", turns_while_playing},

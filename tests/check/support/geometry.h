@@ -18,6 +18,29 @@ static inline Rect moved_box(const char *description, const Frame *frame, Rect b
   return (Rect){(int)meta->x, (int)meta->y, (int)meta->w, (int)meta->h};
 }
 
+/* On YUV, the corner of an 8x4 frame's output must have the R,G,B of border-value. */
+static inline void expect_colours_around(const char *description) {
+  static const struct {
+    const char *type, *value;
+    double yuv[3];
+  } rows[] = {{"NV12", "", {16, 128, 128}},
+              {"NV12", "0,0,0", {16, 128, 128}},
+              {"YUY2", "255", {235, 128, 128}},
+              {"I420,colorimetry=bt601", "255,0,0", {81, 90, 240}},
+              {"Y444,colorimetry=bt709", "255,0,0", {63, 102, 240}},
+              {"NV21,colorimetry=1:4:0:0", "0,0,255", {29, 255, 107}},
+              {"P010_10LE", "255,255,255", {940 << 6, 512 << 6, 512 << 6}}};
+  FOR_EACH (row, rows) {
+    const Frame *got = run_frame(test_format("%s border-value=\"%s\"", description, row->value),
+                                 frame_random(row->type, 8, 4), NULL);
+    for (int c = 0; c < 3; c++)
+      test_expect(mat_get(got->channels[c], 0) == row->yuv[c], "channel %d is %g, expected %g", c,
+                  mat_get(got->channels[c], 0), row->yuv[c]);
+  }
+  expect_error_with("0 to 255", test_format("%s border-value=4096", description),
+                    frame_new("P010_10LE", 8, 4), NULL);
+}
+
 #define N_SURROUNDINGS 7
 
 /* Between other elements, it must give the same with fusion as without. */
