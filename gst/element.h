@@ -44,7 +44,22 @@ typedef struct {
   void *memo; /* the element's own; zeroed at the start, and again after a flush or new caps */
   GstClockTime running_time;
   const GcvFindings *findings; /* NULL unless it has been measured */
+  GstClockTime time; /* passes as running time does, but rises with every frame, stamped or not */
+  const void *prepared; /* from prepare(); NULL for a frame that QoS drops before the first */
+  GstElement *element;
 } GcvView;
+
+typedef enum { GCV_WARNING_NO_RESULT, GCV_WARNING_LABELS, GCV_WARNING_LOOKAHEAD } GcvWarning;
+
+/* TRUE only the first time since the element started. */
+gboolean gcv_view_should_warn(const GcvView *view, GcvWarning warning);
+
+/* A frame that has been inspected, but has not left yet. */
+typedef struct {
+  GBytes *data; /* from inspect() */
+  GstClockTime time;
+  GcvRect crop;
+} GcvEarlierFrame;
 
 typedef struct GcvGeometry GcvGeometry;
 
@@ -68,12 +83,21 @@ typedef struct {
 
   gsize memo_size;
   GDestroyNotify clear_memo; /* optional */
-  gboolean keeps_memo;       /* through new caps too: only a flush, EOS or a stop zeroes it */
+  gboolean keeps_memo;       /* through new caps, but not into a new segment */
+  /* Optional: works out once, from checked settings, what other hooks need for every frame. The
+   * result is freed with g_free(). */
+  gpointer (*prepare)(const GcvView *view);
   /* Optional: reads the input's metas, and returns the frame data for its routines, or NULL. It
    * also sees the frames that QoS drops. Empty data says that the frame needs no work. */
   GBytes *(*inspect)(const GcvView *view, GstBuffer *input);
+  /* Optional, and then both: how long frames wait, and what the one that has just been inspected
+   * changes in the data of each that does. */
+  GstClockTime (*get_lookahead)(const GcvSettings *settings);
+  void (*revise)(const GcvView *view, GcvEarlierFrame *earlier);
   /* Optional, for reductions: adds the fields of the message. */
   void (*report)(const GcvView *view, GstStructure *message);
+  /* Optional: before the memo is zeroed, adds the fields of a last message, or returns FALSE. */
+  gboolean (*conclude)(const GcvView *view, GstStructure *message);
   /* Optional: adds metas to every output. */
   void (*annotate)(const GcvView *view, GstBuffer *output);
   /* Optional: a GObject interface that the properties alone implement. */

@@ -95,6 +95,8 @@ static void adopt_settings(GcvFilter *self) {
   g_clear_pointer(&self->operation, gcv_operation_unref);
   if (gcv_settings_differ_in_caps(old, self->settings))
     gst_base_transform_reconfigure_src(&self->parent);
+  if (gcv_lookahead_of(self, old) != gcv_lookahead_of(self, self->settings))
+    gst_element_post_message(GST_ELEMENT(self), gst_message_new_latency(GST_OBJECT(self)));
   if (old->backend != self->settings->backend || old->device_id != self->settings->device_id) {
     drop_runner(self);
     GST_OBJECT_LOCK(self);
@@ -134,8 +136,13 @@ static gboolean start(GstBaseTransform *transform) {
 
 static gboolean stop(GstBaseTransform *transform) {
   GcvFilter *self = GCV_FILTER(transform);
+  gcv_lookahead_discard(self);
   gcv_process_reset(self, TRUE);
   drop_runner(self);
+  gcv_outbox_clear(&self->outbox);
+  self->warnings = 0;
+  self->timeline = (GcvTimeline){0};
+  g_clear_pointer(&self->prepared, g_free);
   g_clear_pointer(&self->operation, gcv_operation_unref);
   self->caps_format.type = NULL;
   gst_clear_caps(&self->refused_caps);
@@ -170,9 +177,28 @@ static void finish_stream(GcvFilter *self) {
     gcv_filter_post(self, GST_MESSAGE_ERROR, error);
 }
 
+/* A seek need not flush, and running time then goes on as if the picture had not jumped. */
+static void begin_segment(GcvFilter *self, GstEvent *event) {
+  const GstSegment *segment = NULL;
+  gst_event_parse_segment(event, &segment);
+  GstSegment current = self->parent.segment;
+  current.position = segment->position;
+  if (self->element->keeps_memo && !gst_segment_is_equal(segment, &current))
+    gcv_hooks_forget(self);
+}
+
 static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
   GcvFilter *self = GCV_FILTER(transform);
+  if (gcv_lookahead_take_event(self, event))
+    return TRUE;
   switch (GST_EVENT_TYPE(event)) {
+  case GST_EVENT_STREAM_START:
+    if (self->element->keeps_memo)
+      gcv_hooks_forget(self);
+    break;
+  case GST_EVENT_SEGMENT:
+    begin_segment(self, event);
+    break;
   case GST_EVENT_CAPS:
     return take_caps(self, event);
   case GST_EVENT_TAG:
@@ -201,12 +227,25 @@ static gboolean query(GstBaseTransform *transform, GstPadDirection direction, Gs
     return gcv_filter_answer_caps_query(GCV_FILTER(transform), direction, query);
   if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT)
     return gcv_filter_answer_context_query(GCV_FILTER(transform), direction, query);
-  return PARENT_CLASS->query(transform, direction, query);
+  if (!PARENT_CLASS->query(transform, direction, query))
+    return FALSE;
+  if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY && direction == GST_PAD_SRC)
+    gcv_lookahead_add_latency(GCV_FILTER(transform), query);
+  return TRUE;
+}
+
+/* A crop of another size is as new caps. */
+static void drain_before_new_size(GcvFilter *self, GstBuffer *buffer) {
+  const GcvRect crop = gcv_frame_crop(buffer, &self->caps_format);
+  if (crop.width != self->in.width || crop.height != self->in.height)
+    gcv_lookahead_drain(self);
 }
 
 static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean is_discont,
                                          GstBuffer *buffer) {
   GcvFilter *self = GCV_FILTER(transform);
+  if (self->waiting.length > 0)
+    drain_before_new_size(self, buffer);
   if (GST_OBJECT_CAST(self)->control_bindings && GST_BUFFER_PTS_IS_VALID(buffer)) {
     const GstClockTime time =
         gst_segment_to_stream_time(&transform->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));

@@ -5,6 +5,7 @@
 
 #include "common/runner.h"
 #include "gst/negotiation.h"
+#include "gst/outbox.h"
 
 #define GCV_TYPE_FILTER (gcv_filter_get_type())
 #define GCV_FILTER(object) ((GcvFilter *)(object))
@@ -16,12 +17,19 @@ typedef struct {
   GPtrArray *properties;
 } GcvFilterClass;
 
-/* What operand=previous keeps: private copies, so that no pool upstream runs dry. */
+/* Makes private copies of the frames that an element keeps, so that no pool upstream runs dry. */
 typedef struct {
   GcvRunner *runner;
   GstBufferPool *pool;
-  GstBuffer *previous;
+  GstBuffer *previous; /* for operand=previous, or the last mask that waits */
+  guint32 serial;      /* of that mask */
 } GcvHistory;
+
+typedef struct {
+  GstClockTime now;          /* a GcvView's time; 0 before the first frame */
+  GstClockTime step, period; /* since the frame before, and expected until the next */
+  GstClockTime timestamp, stream_time, running_time; /* of the last frame */
+} GcvTimeline;
 
 typedef struct {
   GstBaseTransform parent;
@@ -49,7 +57,12 @@ typedef struct {
   GstCaps *refused_caps; /* the last that got an error */
   GstBufferPool *pool;   /* changes under the object's lock, so that other threads can flush it */
   GcvOperation *operation;
-  GcvHistory history;
+  gpointer prepared; /* made with the operation */
+  GcvHistory history, mask_history;
+  GQueue waiting; /* GcvWaitingFrame, oldest first */
+  GcvTimeline timeline;
+  GcvOutbox outbox;
+  guint warnings; /* a bit for each GcvWarning that has been given */
   GstClockTime last_measured;
   gpointer memo;
 } GcvFilter;

@@ -1,25 +1,113 @@
 #include "gst/hooks.h"
 
+#include <string.h>
+
+#include "gst/lookahead.h"
 #include "gst/metas.h"
 
-GcvView gcv_hooks_view(const GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
+/* For frames with neither timestamps nor durations. */
+#define USUAL_PERIOD (GST_SECOND / 30)
+
+GstClockTime gcv_hooks_running_time(const GcvFilter *self, GstClockTime timestamp) {
   const GstSegment *segment = &self->parent.segment;
-  return (GcvView){
-      self->settings,
-      &self->in,
-      &self->out,
-      self->memo,
-      segment->format == GST_FORMAT_TIME
-          ? gst_segment_to_running_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer))
-          : GST_CLOCK_TIME_NONE,
-      findings};
+  return segment->format == GST_FORMAT_TIME
+             ? gst_segment_to_running_time(segment, GST_FORMAT_TIME, timestamp)
+             : GST_CLOCK_TIME_NONE;
 }
 
-GBytes *gcv_hooks_inspect(const GcvFilter *self, GstBuffer *input) {
-  if (!self->element->inspect)
+static GcvView view_at(const GcvFilter *self, GstClockTime running_time,
+                       const GcvFindings *findings) {
+  return (GcvView){.settings = self->settings,
+                   .in = &self->in,
+                   .out = &self->out,
+                   .memo = self->memo,
+                   .running_time = running_time,
+                   .findings = findings,
+                   .time = self->timeline.now,
+                   .prepared = self->prepared,
+                   .element = GST_ELEMENT_CAST(self)};
+}
+
+GcvView gcv_hooks_view(const GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
+  return view_at(self, gcv_hooks_running_time(self, GST_BUFFER_PTS(buffer)), findings);
+}
+
+gboolean gcv_view_should_warn(const GcvView *view, GcvWarning warning) {
+  GcvFilter *self = GCV_FILTER(view->element);
+  const guint before = self->warnings;
+  self->warnings |= 1U << warning;
+  return self->warnings != before;
+}
+
+void gcv_hooks_prepare(GcvFilter *self) {
+  const GcvView view = view_at(self, GST_CLOCK_TIME_NONE, NULL);
+  g_free(self->prepared);
+  self->prepared = self->element->prepare ? self->element->prepare(&view) : NULL;
+}
+
+/* Where timestamps are missing or stand still, each frame takes its duration. */
+static void advance_timeline(GcvFilter *self, GstBuffer *input) {
+  const GcvTimeline last = self->timeline;
+  const GstSegment *segment = &self->parent.segment;
+  const GstClockTime timestamp = GST_BUFFER_PTS(input), duration = GST_BUFFER_DURATION(input);
+  const GstClockTime time = gcv_hooks_running_time(self, timestamp);
+  GstClockTime step = last.now ? last.period : USUAL_PERIOD;
+  if (last.now && GST_CLOCK_TIME_IS_VALID(time) && GST_CLOCK_TIME_IS_VALID(last.running_time) &&
+      time != last.running_time)
+    step = MAX(time, last.running_time) - MIN(time, last.running_time);
+  /* One long step is a dropout, and two are a slow stream. */
+  GstClockTime period = last.now ? MIN(step, last.step) : step;
+  if (GST_CLOCK_TIME_IS_VALID(duration) && duration > 0)
+    period = (GstClockTime)ceil((double)duration / fabs(segment->rate));
+  self->timeline =
+      (GcvTimeline){last.now + step,
+                    step,
+                    period,
+                    timestamp,
+                    segment->format == GST_FORMAT_TIME
+                        ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, timestamp)
+                        : GST_CLOCK_TIME_NONE,
+                    time};
+}
+
+GBytes *gcv_hooks_inspect(GcvFilter *self, GstBuffer *input) {
+  const GcvElement *element = self->element;
+  if (element->inspect || element->report)
+    advance_timeline(self, input);
+  if (!element->inspect)
     return NULL;
-  const GcvView view = gcv_hooks_view(self, input, NULL);
-  return self->element->inspect(&view, input);
+  const GcvView view = view_at(self, self->timeline.running_time, NULL);
+  GBytes *data = element->inspect(&view, input);
+  for (GList *link = self->waiting.head; link; link = link->next)
+    element->revise(&view, &((GcvWaitingFrame *)link->data)->seen);
+  return data;
+}
+
+/* With the times of the last frame. */
+static GstStructure *new_result(const GcvFilter *self, GstClockTime duration) {
+  const GcvTimeline *last = &self->timeline;
+  return gst_structure_new(self->element->name, "timestamp", G_TYPE_UINT64, last->timestamp,
+                           "stream-time", G_TYPE_UINT64, last->stream_time, "running-time",
+                           G_TYPE_UINT64, last->running_time, "duration", G_TYPE_UINT64, duration,
+                           NULL);
+}
+
+static void conclude(GcvFilter *self) {
+  const GcvView view = view_at(self, self->timeline.running_time, NULL);
+  g_autoptr(GstStructure) result = new_result(self, 0);
+  if (self->element->conclude(&view, result) || self->outbox.skipped_event)
+    gcv_outbox_post_last(&self->outbox,
+                         gst_message_new_element(GST_OBJECT_CAST(self), g_steal_pointer(&result)));
+}
+
+void gcv_hooks_forget(GcvFilter *self) {
+  if (!self->memo)
+    return;
+  if (self->element->conclude && self->settings->post_messages)
+    conclude(self);
+  if (self->element->clear_memo)
+    self->element->clear_memo(self->memo);
+  memset(self->memo, 0, self->element->memo_size);
 }
 
 gboolean gcv_hooks_is_due(GcvFilter *self, GstClockTime time) {
@@ -38,14 +126,7 @@ gboolean gcv_hooks_is_due(GcvFilter *self, GstClockTime time) {
 
 GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
   const GcvView view = gcv_hooks_view(self, buffer, findings);
-  const GstSegment *segment = &self->parent.segment;
-  const GstClockTime time = GST_BUFFER_PTS(buffer);
-  const gboolean is_timed = segment->format == GST_FORMAT_TIME;
-  GstStructure *result = gst_structure_new(
-      self->element->name, "timestamp", G_TYPE_UINT64, time, "stream-time", G_TYPE_UINT64,
-      is_timed ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, time) : GST_CLOCK_TIME_NONE,
-      "running-time", G_TYPE_UINT64, view.running_time, "duration", G_TYPE_UINT64,
-      GST_BUFFER_DURATION(buffer), NULL);
+  GstStructure *result = new_result(self, GST_BUFFER_DURATION(buffer));
   self->element->report(&view, result);
 
   if (self->settings->attach_meta) {
@@ -53,8 +134,8 @@ GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvFinding
     gcv_metas_attach_result(buffer, result);
   }
   if (self->settings->post_messages)
-    gst_element_post_message(GST_ELEMENT_CAST(self),
-                             gst_message_new_element(GST_OBJECT_CAST(self), result));
+    gcv_outbox_post(&self->outbox, self->parent.sinkpad,
+                    gst_message_new_element(GST_OBJECT_CAST(self), result));
   else
     gst_structure_free(result);
   return buffer;

@@ -1,7 +1,5 @@
 #include "gst/process.h"
 
-#include <string.h>
-
 #include "common/deferred.h"
 #include "common/pool.h"
 #include "gst/hooks.h"
@@ -12,6 +10,7 @@
 /* One frame's passage. */
 typedef struct {
   GstBuffer *input;
+  GcvOperation *operation;
   GcvPlan *plan; /* inside the input if that is deferred, else own_plan */
   GcvPlan own_plan;
   GcvFrame sides[GCV_N_SIDES];
@@ -30,14 +29,12 @@ static void forget_history(GcvHistory *history) {
 
 void gcv_process_reset(GcvFilter *self, gboolean ends_stream) {
   forget_history(&self->history);
+  forget_history(&self->mask_history);
   self->last_measured = GST_CLOCK_TIME_NONE;
   if (self->runner)
     self->runner->age = 0;
-  if (!self->memo || (self->element->keeps_memo && !ends_stream))
-    return;
-  if (self->element->clear_memo)
-    self->element->clear_memo(self->memo);
-  memset(self->memo, 0, self->element->memo_size);
+  if (ends_stream || !self->element->keeps_memo)
+    gcv_hooks_forget(self);
 }
 
 static gboolean is_deferred(const Passage *passage) {
@@ -78,6 +75,18 @@ static gboolean read_frames(GcvFilter *self, Passage *passage) {
   return TRUE;
 }
 
+static GstBuffer *copy_privately(GcvFilter *self, GcvHistory *history, const GcvPlan *plan,
+                                 const GcvFormat *format, GError **error) {
+  const GcvBackend *backend = self->runner->backend;
+  if (history->runner && !gcv_pool_has_format(history->pool, format))
+    forget_history(history);
+  if (!history->runner) {
+    history->runner = backend->new_runner(self->runner->device, self->runner);
+    history->pool = backend->decide_pool(history->runner, format, TRUE, NULL, NULL);
+  }
+  return gcv_runner_run_into_pool(history->runner, plan, history->pool, NULL, error);
+}
+
 /* Runs the plan so far into a private frame, which is this frame's input and the next one's
  * operand. */
 static gboolean pair_with_previous(GcvFilter *self, Passage *passage) {
@@ -87,13 +96,8 @@ static gboolean pair_with_previous(GcvFilter *self, Passage *passage) {
                 "operand=previous leaves no use for the operand from cudapair.");
     return FALSE;
   }
-  const GcvBackend *backend = self->runner->backend;
-  if (!history->runner) {
-    history->runner = backend->new_runner(self->runner->device, self->runner);
-    history->pool = backend->decide_pool(history->runner, &self->in, TRUE, NULL, NULL);
-  }
-  g_autoptr(GstBuffer) current = gcv_runner_run_into_pool(history->runner, passage->plan,
-                                                          history->pool, NULL, &passage->error);
+  g_autoptr(GstBuffer) current =
+      copy_privately(self, history, passage->plan, &self->in, &passage->error);
   GcvFrame frame;
   if (!current || !gcv_frame_init(&frame, current, &self->in, &self->in, &passage->error))
     return FALSE;
@@ -137,6 +141,8 @@ static gboolean ensure_operation(GcvFilter *self, Passage *passage) {
   if (passage->has_side[GCV_SIDE_MASK])
     description.mask = passage->side_formats[GCV_SIDE_MASK];
   self->operation = gcv_operation_new(&description, &passage->error);
+  if (self->operation)
+    gcv_hooks_prepare(self);
   return self->operation != NULL;
 }
 
@@ -146,6 +152,7 @@ static gboolean extend_plan(GcvFilter *self, Passage *passage) {
     forget_history(&self->history);
   if ((uses_previous && !pair_with_previous(self, passage)) || !ensure_operation(self, passage))
     return FALSE;
+  passage->operation = self->operation;
   gcv_plan_append(passage->plan, self->operation, &passage->sides[GCV_SIDE_OPERAND],
                   &passage->sides[GCV_SIDE_MASK], gcv_hooks_inspect(self, passage->input));
   if (uses_previous)
@@ -178,14 +185,14 @@ static GstBuffer *defer(GcvFilter *self, Passage *passage) {
   return output;
 }
 
-static gboolean changes_nothing(const GcvFilter *self, const GcvPlan *plan) {
-  GBytes *data = plan->frame_data[plan->n_operations - 1];
-  return self->operation->is_neutral ||
+static gboolean changes_nothing(const GcvFilter *self, const Passage *passage) {
+  GBytes *data = passage->plan->frame_data[passage->plan->n_operations - 1];
+  return passage->operation->is_neutral ||
          (data && g_bytes_get_size(data) == 0 && self->in.type == self->out.type);
 }
 
 static gboolean can_forward(GcvFilter *self, const Passage *passage) {
-  if (!changes_nothing(self, passage->plan) || is_deferred(passage) ||
+  if (!changes_nothing(self, passage) || is_deferred(passage) ||
       self->in.is_matrix != self->out.is_matrix || gst_buffer_get_video_crop_meta(passage->input))
     return FALSE;
   GcvFrame frame;
@@ -225,12 +232,17 @@ static GstBuffer *compute(GcvFilter *self, Passage *passage) {
   return output;
 }
 
+static void move_metas(GcvFilter *self, GstBuffer *output, GcvRect crop) {
+  const GcvView view = gcv_hooks_view(self, output, NULL);
+  gcv_metas_move_boxes(output, &(GcvMove){crop, self->element->geometry, &view});
+}
+
 static GstBuffer *make_output(GcvFilter *self, Passage *passage) {
   const gboolean is_cropped = gst_buffer_get_video_crop_meta(passage->input) != NULL;
   const GcvRect crop = gcv_frame_crop(passage->input, &self->in);
 
   GstBuffer *output = NULL;
-  if (!passage->findings && !self->operation->has_state && self->settings->fuse &&
+  if (!passage->findings && !passage->operation->has_state && self->settings->fuse &&
       gcv_plan_has_room(passage->plan) && next_takes_plans(self))
     output = defer(self, passage);
   else if (can_forward(self, passage))
@@ -238,45 +250,131 @@ static GstBuffer *make_output(GcvFilter *self, Passage *passage) {
   else
     output = compute(self, passage);
 
-  if (output && (is_cropped || (self->element->geometry && !self->operation->is_neutral))) {
-    const GcvView view = gcv_hooks_view(self, output, NULL);
-    gcv_metas_move_boxes(output, &(GcvMove){crop, self->element->geometry, &view});
-  }
+  if (output && (is_cropped || (self->element->geometry && !passage->operation->is_neutral)))
+    move_metas(self, output, crop);
   return output;
+}
+
+/* Field by field, as most of it is large and stays unused. */
+static void begin_passage(Passage *passage, GstBuffer *input) {
+  passage->input = input;
+  passage->plan = &passage->own_plan;
+  passage->own_plan.n_frames = passage->own_plan.n_operations = 0;
+  passage->has_side[GCV_SIDE_OPERAND] = passage->has_side[GCV_SIDE_MASK] = FALSE;
+  passage->mask_threshold = 0;
+  passage->findings = NULL;
+  passage->error = NULL;
+}
+
+static GstFlowReturn end_passage(GcvFilter *self, Passage *passage, const GstBuffer *result) {
+  gcv_plan_clear(&passage->own_plan);
+  gst_clear_buffer(&passage->input);
+  if (!passage->error)
+    return result ? GST_FLOW_OK : GST_FLOW_FLUSHING;
+  gcv_filter_post(self, GST_MESSAGE_ERROR, passage->error);
+  return GST_FLOW_ERROR;
+}
+
+static GstFlowReturn drop_frame(GcvFilter *self, Passage *passage) {
+  g_autoptr(GError) error = g_steal_pointer(&passage->error);
+  end_passage(self, passage, NULL);
+  g_prefix_error(&error, "Dropping a frame. ");
+  gcv_outbox_post(&self->outbox, self->parent.sinkpad,
+                  gst_message_new_warning(GST_OBJECT_CAST(self), error, NULL));
+  return GST_BASE_TRANSFORM_FLOW_DROPPED;
+}
+
+/* Frames that wait */
+
+/* A still mask is copied once. */
+static GstBuffer *copy_mask(GcvFilter *self, Passage *passage) {
+  GcvHistory *history = &self->mask_history;
+  const GcvFrame *mask = &passage->sides[GCV_SIDE_MASK];
+  if (!history->previous || history->serial != mask->serial) {
+    GcvPlan plan;
+    gcv_plan_init(&plan, mask);
+    g_autoptr(GstBuffer) copy = copy_privately(self, history, &plan, mask->format, &passage->error);
+    gcv_plan_clear(&plan);
+    gst_buffer_replace(&history->previous, copy);
+    history->serial = mask->serial;
+  }
+  return history->previous ? gst_buffer_ref(history->previous) : NULL;
+}
+
+static GstFlowReturn make_wait(GcvFilter *self, Passage *passage) {
+  GcvWaitingFrame frame = {.seen.crop = gcv_frame_crop(passage->input, &self->in)};
+  if (ensure_operation(self, passage) && passage->has_side[GCV_SIDE_MASK])
+    frame.mask = copy_mask(self, passage);
+  if (!passage->error)
+    frame.copy = copy_privately(self, &self->history, passage->plan, &self->in, &passage->error);
+  if (!frame.copy) {
+    gst_clear_buffer(&frame.mask);
+    return end_passage(self, passage, NULL);
+  }
+  frame.seen.data = gcv_hooks_inspect(self, passage->input);
+  frame.seen.time = self->timeline.now;
+  frame.operation = gcv_operation_ref(self->operation);
+  gcv_metas_copy(frame.copy, passage->input);
+  if (gst_buffer_get_video_crop_meta(passage->input))
+    move_metas(self, frame.copy, frame.seen.crop);
+  end_passage(self, passage, frame.copy);
+  return gcv_lookahead_add(self, &frame);
+}
+
+/* Downstream may have chosen other caps meanwhile. */
+static gboolean follow_output(const GcvFilter *self, GcvWaitingFrame *frame, GError **error) {
+  if (gcv_format_equal(&frame->operation->out, &self->out))
+    return TRUE;
+  GcvOperation description = *frame->operation;
+  description.name = g_strdup(description.name);
+  description.settings = g_atomic_rc_box_acquire(description.settings);
+  description.out = self->out;
+  GcvOperation *operation = gcv_operation_new(&description, error);
+  if (operation) {
+    gcv_operation_unref(frame->operation);
+    frame->operation = operation;
+  }
+  return operation != NULL;
+}
+
+GstFlowReturn gcv_process_waiting(GcvFilter *self, GcvWaitingFrame *frame, GstBuffer **output) {
+  if (g_atomic_int_get(&self->has_failed))
+    return GST_FLOW_ERROR;
+  if (!self->pool)
+    return GST_FLOW_NOT_NEGOTIATED;
+  Passage passage;
+  begin_passage(&passage, g_steal_pointer(&frame->copy));
+  GcvFrame input, mask;
+  if (follow_output(self, frame, &passage.error) &&
+      gcv_frame_init(&input, passage.input, &self->in, &self->in, &passage.error) &&
+      (!frame->mask || gcv_frame_init(&mask, frame->mask, &frame->operation->mask,
+                                      &frame->operation->mask, &passage.error))) {
+    passage.operation = frame->operation;
+    gcv_plan_init(passage.plan, &input);
+    gcv_plan_append(passage.plan, frame->operation, NULL, &mask,
+                    g_steal_pointer(&frame->seen.data));
+    *output = make_output(self, &passage);
+  }
+  return end_passage(self, &passage, *output);
 }
 
 GstFlowReturn gcv_process(GcvFilter *self, GstBuffer *input, GstBuffer **output) {
   GcvFindings findings;
-  /* Field by field, as most of it is large and stays unused. */
   Passage passage;
-  passage.input = input;
-  passage.plan = &passage.own_plan;
-  passage.own_plan.n_frames = passage.own_plan.n_operations = 0;
-  passage.has_side[GCV_SIDE_OPERAND] = passage.has_side[GCV_SIDE_MASK] = FALSE;
-  passage.mask_threshold = 0;
-  passage.findings = NULL;
-  passage.error = NULL;
+  begin_passage(&passage, input);
+  if (!read_frames(self, &passage))
+    return drop_frame(self, &passage);
+  if (self->waiting.length > 0 || gcv_lookahead_of(self, self->settings) > 0)
+    return make_wait(self, &passage);
 
-  const gboolean is_whole = read_frames(self, &passage);
-  if (is_whole && extend_plan(self, &passage)) {
-    passage.findings = gcv_hooks_is_due(self, GST_BUFFER_PTS(input)) ? &findings : NULL;
+  if (extend_plan(self, &passage)) {
+    passage.findings = gcv_hooks_is_due(self, GST_BUFFER_PTS(passage.input)) ? &findings : NULL;
     *output = make_output(self, &passage);
   }
-  gcv_plan_clear(&passage.own_plan);
-  gst_clear_buffer(&passage.input);
-
-  if (!is_whole) {
-    g_prefix_error(&passage.error, "Dropping a frame. ");
-    gcv_filter_post(self, GST_MESSAGE_WARNING, passage.error);
-    return GST_BASE_TRANSFORM_FLOW_DROPPED;
-  }
-  if (passage.error) {
-    gcv_filter_post(self, GST_MESSAGE_ERROR, passage.error);
-    return GST_FLOW_ERROR;
-  }
+  const GstFlowReturn flow = end_passage(self, &passage, *output);
   if (*output && self->element->annotate)
     *output = gcv_hooks_annotate(self, *output, passage.findings);
   if (*output && passage.findings)
     *output = gcv_hooks_report(self, *output, &findings);
-  return *output ? GST_FLOW_OK : GST_FLOW_FLUSHING;
+  return flow;
 }

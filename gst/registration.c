@@ -39,7 +39,6 @@ static void init_element(GTypeInstance *instance, gpointer klass) {
   self->staged->backend = gcv_backend_default();
   self->published = gcv_settings_copy(self->staged);
   self->settings = g_atomic_rc_box_acquire(self->published);
-  gst_base_transform_set_qos_enabled(&self->parent, !self->element->report);
 }
 
 gboolean gcv_filter_register(GstPlugin *plugin, const GcvElement *element) {

@@ -21,6 +21,7 @@ typedef struct {
   GcvBlob *finalists; /* room for twice max_blobs */
   gcv_u32 n_finalists, n_found;
   gcv_u64 least_key;
+  GcvBlobBounds rest;
 } Labeller;
 
 static int most_stretches(int width) {
@@ -42,7 +43,8 @@ static int compare_blobs(const void *a, const void *b) {
 
 static void keep_largest(Labeller *self) {
   qsort(self->finalists, self->n_finalists, sizeof(GcvBlob), compare_blobs);
-  self->n_finalists = MIN(self->n_finalists, self->settings->max_blobs);
+  while (self->n_finalists > self->settings->max_blobs)
+    gcv_blob_bounds_add(&self->rest, self->finalists[--self->n_finalists]);
 }
 
 static void finish_blob(Labeller *self, const GcvBlob *blob) {
@@ -51,6 +53,8 @@ static void finish_blob(Labeller *self, const GcvBlob *blob) {
   self->n_found++;
   if (key_of(blob) > self->least_key)
     self->finalists[self->n_finalists++] = *blob;
+  else
+    gcv_blob_bounds_add(&self->rest, *blob);
   if (self->n_finalists == 2 * self->settings->max_blobs) {
     keep_largest(self);
     self->least_key = key_of(&self->finalists[self->n_finalists - 1]);
@@ -134,6 +138,6 @@ void gcv_blobs_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
 
   keep_largest(&self);
   GcvBlobCounts *counts = run->memory.result;
-  *counts = (GcvBlobCounts){self.n_found, self.n_finalists};
+  *counts = (GcvBlobCounts){self.n_found, self.n_finalists, self.rest};
   memcpy(counts + 1, self.finalists, self.n_finalists * sizeof(GcvBlob));
 }

@@ -45,7 +45,7 @@ const GcvRoutine *gcv_routine_blobs(const GcvNode *foreground, gboolean joins_di
                         .cpu_workspace_size =
                             gcv_blobs_cpu_workspace_size(foreground->width, max_blobs),
                         .result_size = sizeof(GcvBlobCounts) + max_blobs * sizeof(GcvBlob),
-                        .awaited_size = sizeof(GcvBlobCounts)};
+                        .awaited_size = offsetof(GcvBlobCounts, rest)};
 
   const int width = GCV_ROW_BITS, height = GCV_BLOBS_TILE_HEIGHT;
   const gsize most_in_tile = width * height / MAX(blobs.min_area, joins_diagonals ? 4U : 2U);

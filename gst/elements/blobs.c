@@ -1,5 +1,6 @@
 #include "common/detect/blobs.h"
 #include "common/color/levels.h"
+#include "gst/detections.h"
 #include "gst/element.h"
 
 typedef struct {
@@ -77,15 +78,25 @@ static void report(const GcvView *view, GstStructure *message) {
   gst_structure_take_value(message, "blobs", &array);
 }
 
+static void add_region(GstBuffer *output, GcvRect box, int id) {
+  gst_buffer_add_video_region_of_interest_meta_id(output, g_quark_from_static_string("blob"), box.x,
+                                                  box.y, box.width, box.height)
+      ->id = id;
+}
+
 static void annotate(const GcvView *view, GstBuffer *output) {
-  const GcvBlobCounts *counts = view->findings ? view->findings->results[0] : NULL;
-  const GQuark label = g_quark_from_static_string("blob");
-  for (guint i = 0; counts && i < counts->n_listed; i++) {
-    const GcvRect box = box_of(&gcv_listed_blobs(counts)[i]);
-    gst_buffer_add_video_region_of_interest_meta_id(output, label, box.x, box.y, box.width,
-                                                    box.height)
-        ->id = (int)i;
+  if (!view->findings)
+    return;
+  const GcvBlobCounts *counts = view->findings->results[0];
+  for (guint i = 0; i < counts->n_listed; i++)
+    add_region(output, box_of(&gcv_listed_blobs(counts)[i]), (int)i);
+  if (counts->n_found > counts->n_listed) {
+    const gcv_u32 *rest = counts->rest.reach;
+    const int left = (int)~rest[0], top = (int)~rest[1];
+    add_region(output, (GcvRect){left, top, (int)rest[2] + 1 - left, (int)rest[3] + 1 - top}, -1);
   }
+  if (counts->n_found == 0)
+    gcv_detections_add_empty(output);
 }
 
 const GcvElement gcv_blobs_element = {

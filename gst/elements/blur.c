@@ -40,8 +40,8 @@ static const GEnumValue regions[] = {
     {0}};
 
 static const GEnumValue missing[] = {
-    {GCV_MISSING_HOLD, "Blur the last boxes, for as long as hold says", "hold"},
-    {GCV_MISSING_PASS, "Blur only the zones", "pass"},
+    {GCV_MISSING_HOLD, "Blur only the zones, once the held boxes have run out", "hold"},
+    {GCV_MISSING_PASS, "Blur only the zones, and never hold a box", "pass"},
     {GCV_MISSING_BLUR_ALL, "Blur the whole frame", "blur-all"},
     {0}};
 
@@ -68,10 +68,13 @@ static const GcvProperty properties[] = {
      AT(where.labels)},
     {"margin", "Added on each side of a box: pixels or, below 1, a share of the box's size",
      GCV_PROPERTY_DOUBLE, AT(where.margin), 0, 0, GCV_MAX_SIDE},
-    {"on-missing", "What to do with a frame that has no boxes", GCV_PROPERTY_ENUM,
-     AT(where.on_missing), .type_name = "GcvBlurMissing", .choices = missing},
-    {"hold", "Nanoseconds for which on-missing=hold keeps the last boxes", GCV_PROPERTY_TIME,
+    {"on-missing", "What to do while the detector has given no result within hold",
+     GCV_PROPERTY_ENUM, AT(where.on_missing), GCV_MISSING_BLUR_ALL, .type_name = "GcvBlurMissing",
+     .choices = missing},
+    {"hold", "Nanoseconds for which each box and each result counts", GCV_PROPERTY_TIME,
      AT(where.hold), GCV_DEFAULT_HOLD},
+    {"lookahead", "Nanoseconds by which frames are delayed, to hide objects before their first box",
+     GCV_PROPERTY_TIME, AT(where.lookahead)},
     {"zones", "Fixed rectangles to blur: x,y,width,height for each, split by semicolons",
      GCV_PROPERTY_STRING, AT(where.zones)},
     {0}};
@@ -145,8 +148,25 @@ static gboolean build_blur(GcvBuild *build) {
          gcv_regions_check(build, &settings->where) && gcv_build_blur(build, &blur);
 }
 
+static const GcvRegionSettings *where(const GcvSettings *settings) {
+  return &((const Settings *)settings)->where;
+}
+
+static gpointer prepare(const GcvView *view) {
+  return gcv_regions_prepare(where(view->settings));
+}
+
 static GBytes *inspect(const GcvView *view, GstBuffer *input) {
-  return gcv_regions_find(&((const Settings *)view->settings)->where, view, input);
+  return gcv_regions_find(where(view->settings), view, input);
+}
+
+/* A latency query may come before the settings are checked. */
+static GstClockTime get_lookahead(const GcvSettings *settings) {
+  return MIN(where(settings)->lookahead, GCV_MAX_LOOKAHEAD);
+}
+
+static void revise(const GcvView *view, GcvEarlierFrame *earlier) {
+  gcv_regions_revise(where(view->settings), view, earlier);
 }
 
 const GcvElement gcv_blur_element = {
@@ -158,8 +178,11 @@ const GcvElement gcv_blur_element = {
     .groups = GCV_HAS_WINDOW,
     .properties = properties,
     .build = build_blur,
-    .memo_size = sizeof(GcvHeldBoxes),
-    .clear_memo = gcv_held_boxes_clear,
+    .memo_size = sizeof(GcvRegionMemo),
+    .clear_memo = gcv_region_memo_clear,
     .keeps_memo = TRUE,
+    .prepare = prepare,
     .inspect = inspect,
+    .get_lookahead = get_lookahead,
+    .revise = revise,
 };

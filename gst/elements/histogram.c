@@ -120,18 +120,23 @@ static void report_channel(const Settings *settings, GBytes *bins, GValue *histo
   gst_value_array_append_and_take_value(histograms, &histogram);
 }
 
+static gpointer prepare(const GcvView *view) {
+  const Settings *settings = (const Settings *)view->settings;
+  g_autofree GcvNumberList *list = gcv_number_list_parse(settings->range, NULL);
+  const GcvValues range = read_range(list, settings->bins, view->in->type->depth);
+  return g_memdup2(&range, sizeof range);
+}
+
 static void report(const GcvView *view, GstStructure *message) {
   const Settings *settings = (const Settings *)view->settings;
   const GcvType *type = view->in->type;
-  g_autofree GcvNumberList *list = gcv_number_list_parse(settings->range, NULL);
-  const GcvValues range = read_range(list, settings->bins, type->depth);
   GValue histograms = G_VALUE_INIT, totals = G_VALUE_INIT;
   gst_value_array_init(&histograms, type->channels);
   gst_value_array_init(&totals, type->channels);
   for (int position = 0; position < type->channels; position++) {
     if (type->listed[position] >= type->channels - type->has_padding)
       continue;
-    g_autoptr(GBytes) bins = read_bins(view, type->listed[position], &range);
+    g_autoptr(GBytes) bins = read_bins(view, type->listed[position], view->prepared);
     report_channel(settings, bins, &histograms, &totals);
   }
   gst_structure_take_value(message, "count", &totals);
@@ -148,5 +153,6 @@ const GcvElement gcv_histogram_element = {
     .properties = properties,
     .build = build_histogram,
     .keeps_mosaics = TRUE,
+    .prepare = prepare,
     .report = report,
 };

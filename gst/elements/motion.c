@@ -77,11 +77,8 @@ static gboolean build_motion(GcvBuild *build) {
   return TRUE;
 }
 
-/* Without timestamps nothing is held. */
 static gboolean is_held(const Alarm *alarm, GstClockTime now, guint64 hold) {
-  return alarm->is_moving && GST_CLOCK_TIME_IS_VALID(now) &&
-         GST_CLOCK_TIME_IS_VALID(alarm->last_moved) &&
-         (GstClockTime)ABS(GST_CLOCK_DIFF(alarm->last_moved, now)) + GST_USECOND < hold;
+  return alarm->is_moving && now - alarm->last_moved + GST_USECOND < hold;
 }
 
 static void report(const GcvView *view, GstStructure *message) {
@@ -90,12 +87,20 @@ static void report(const GcvView *view, GstStructure *message) {
   Alarm *alarm = view->memo;
   const double fraction = (double)counts->n_moved / (double)MAX(counts->n_watched, 1);
   const gboolean moves = fraction > 0 && fraction >= settings->min_fraction;
-  const gboolean is_moving = moves || is_held(alarm, view->running_time, settings->hold);
+  const gboolean is_moving = moves || is_held(alarm, view->time, settings->hold);
   gst_structure_set(message, "fraction", G_TYPE_DOUBLE, fraction, "moving", G_TYPE_BOOLEAN,
                     is_moving, NULL);
   if (is_moving != alarm->is_moving)
     gst_structure_set(message, "event", G_TYPE_STRING, is_moving ? "begin" : "end", NULL);
-  *alarm = (Alarm){is_moving, moves ? view->running_time : alarm->last_moved};
+  *alarm = (Alarm){is_moving, moves ? view->time : alarm->last_moved};
+}
+
+static gboolean conclude(const GcvView *view, GstStructure *message) {
+  const gboolean was_moving = ((const Alarm *)view->memo)->is_moving;
+  gst_structure_set(message, "fraction", G_TYPE_DOUBLE, 0., "moving", G_TYPE_BOOLEAN, FALSE, NULL);
+  if (was_moving)
+    gst_structure_set(message, "event", G_TYPE_STRING, "end", NULL);
+  return was_moving;
 }
 
 const GcvElement gcv_motion_element = {
@@ -110,4 +115,5 @@ const GcvElement gcv_motion_element = {
     .list_outputs = list_outputs,
     .memo_size = sizeof(Alarm),
     .report = report,
+    .conclude = conclude,
 };

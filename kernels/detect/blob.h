@@ -13,9 +13,15 @@ typedef struct {
   gcv_u64 sum_x, sum_y;
 } GcvBlob;
 
+/* The box around some blobs: the greatest ~left, ~top, right and bottom. So zeros are no box. */
+typedef struct {
+  gcv_u32 reach[4];
+} GcvBlobBounds;
+
 /* The routine's result. The largest blobs follow it, in order. */
 typedef struct {
   gcv_u32 n_found, n_listed;
+  GcvBlobBounds rest; /* of those found but not listed */
 } GcvBlobCounts;
 
 /* A GPU keeps a record, by label, of each piece that is open or among the largest of its tile. */
@@ -23,6 +29,7 @@ typedef struct {
   gcv_u32 n_records;
   gcv_u32 n_unrecorded; /* blobs that count, but that max_blobs others in their tile outdo */
   gcv_u32 n_finished;   /* blocks */
+  GcvBlobBounds rest;
 } GcvBlobTotals;
 
 typedef struct {
@@ -49,6 +56,13 @@ GCV_INLINE GcvBlob gcv_blob_of_stretch(gcv_u32 x, gcv_u32 y, gcv_u32 length) {
   const GcvBlob blob = {length, gcv_blob_position(x, y),  x,         right,
                         y,      (x + right) * length / 2, y * length};
   return blob;
+}
+
+GCV_INLINE void gcv_blob_bounds_add(GcvBlobBounds *bounds, GcvBlob blob) {
+  const gcv_u32 reach[4] = {~blob.left, ~(blob.first >> GCV_COORDINATE_BITS), blob.right,
+                            blob.bottom};
+  for (int side = 0; side < 4; side++)
+    bounds->reach[side] = GCV_MAX(bounds->reach[side], reach[side]);
 }
 
 /* Larger blobs have larger keys, and of equal ones the first does. No two are equal, and none is 0.

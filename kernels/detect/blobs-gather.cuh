@@ -35,10 +35,14 @@ GCV_INLINE gcv_u32 gcv_list_largest(const GcvArguments *a, gcv_u32 n_records, Gc
   const GcvCutoff cutoff =
       gcv_find_cutoff(a, n_records, max_blobs, max_blobs + GCV_SPARE_FINALISTS);
   GcvFinalist *finalists = GCV_WORKSPACE(GcvFinalist, finalists_at);
+  const GcvBlob *records = GCV_WORKSPACE(GcvBlob, records_at);
+  GcvBlobBounds rest = {{0, 0, 0, 0}};
   GCV_EACH_OF_BLOCK (i, n_records) {
     const GcvFinalist finalist = {gcv_key_at(a, i), 1 + i};
     if (finalist.key >= cutoff.least_key)
       finalists[atomicAdd(&n_finalists, 1)] = finalist;
+    else if (finalist.key)
+      gcv_blob_bounds_add(&rest, records[finalist.label]);
   }
   __syncthreads();
 
@@ -48,8 +52,12 @@ GCV_INLINE gcv_u32 gcv_list_largest(const GcvArguments *a, gcv_u32 n_records, Gc
     for (gcv_u32 other = 0; other < cutoff.n_kept; other++)
       rank += finalists[other].key > own.key;
     if (rank < max_blobs)
-      list[rank] = GCV_WORKSPACE(GcvBlob, records_at)[own.label];
+      list[rank] = records[own.label];
+    else
+      gcv_blob_bounds_add(&rest, records[own.label]);
   }
+  if (cutoff.n_keys > max_blobs)
+    gcv_add_to_rest(a, rest);
   return cutoff.n_keys;
 }
 
@@ -67,6 +75,9 @@ GCV_KERNEL {
   __syncthreads();
   if (GCV_THREAD == 0) {
     totals->n_records = totals->n_unrecorded = 0;
+    if (n_found > a->parameters.max_blobs)
+      GCV_EACH (side, 4)
+        counts->rest.reach[side] = atomicExch(&totals->rest.reach[side], 0);
     /* The counts go last and as one word, which tells the host that the list is complete. */
     __threadfence_system();
     *(volatile gcv_u64 *)counts = (gcv_u64)min(n_found, a->parameters.max_blobs) << 32 | n_found;

@@ -71,6 +71,17 @@ GCV_INLINE void gcv_start_record(const GcvArguments *a, gcv_u32 root, gcv_u64 le
   GCV_WORKSPACE(gcv_u32, labels.parents_at)[label] = label;
 }
 
+/* While the notes are still areas. */
+GCV_INLINE void gcv_bound_unrecorded(const GcvArguments *a, gcv_u32 n_nodes, gcv_u64 least_key) {
+  GcvBlobBounds rest = {{0, 0, 0, 0}};
+  GCV_EACH_OF_BLOCK (node, n_nodes) {
+    const gcv_u64 key = gcv_key_at(a, gcv_root_of(node));
+    if (key && key < least_key)
+      gcv_blob_bounds_add(&rest, gcv_blob_of_node(node));
+  }
+  gcv_add_to_rest(a, rest);
+}
+
 GCV_KERNEL {
   GCV_BEGIN(a);
   __shared__ gcv_u32 n_open;
@@ -87,6 +98,8 @@ GCV_KERNEL {
 
   const gcv_u32 max_blobs = a->parameters.max_blobs;
   const GcvCutoff cutoff = gcv_find_cutoff(a, n_nodes, max_blobs, max_blobs);
+  if (cutoff.n_keys > cutoff.n_kept)
+    gcv_bound_unrecorded(a, n_nodes, cutoff.least_key);
   if (GCV_THREAD == 0 && n_open + cutoff.n_kept > 0) {
     GcvBlobTotals *totals = GCV_WORKSPACE(GcvBlobTotals, totals_at);
     gcv_labels_before = atomicAdd(&totals->n_records, n_open + cutoff.n_kept);

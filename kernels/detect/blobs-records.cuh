@@ -34,3 +34,12 @@ GCV_INLINE void gcv_add_to_record(const GcvArguments *a, gcv_u32 label, GcvBlob 
   atomicAdd(&record->sum_x, part.sum_x);
   atomicAdd(&record->sum_y, part.sum_y);
 }
+
+/* By a whole warp: adds blobs that will not be listed to the box around all such. */
+GCV_INLINE void gcv_add_to_rest(const GcvArguments *a, GcvBlobBounds bounds) {
+  GCV_EACH (side, 4) {
+    const gcv_u32 reach = gcv_warp_max(bounds.reach[side]);
+    if (GCV_THREAD % 32 == 0 && reach)
+      atomicMax(&GCV_WORKSPACE(GcvBlobTotals, totals_at)->rest.reach[side], reach);
+  }
+}

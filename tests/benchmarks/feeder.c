@@ -359,6 +359,9 @@ static void push_frame(Feeder *feeder, GstPad *pad) {
     gst_buffer_add_video_region_of_interest_meta(buffer, "face", box.x, box.y, box.width,
                                                  box.height);
   }
+  /* A detector's empty result. */
+  if (feeder->row.boxes.side && !feeder->row.boxes.count)
+    gst_buffer_add_video_region_of_interest_meta(buffer, "face", 0, 0, 0, 0);
   if (feeder->pushed == 0)
     feeder->first_input = gst_buffer_peek_memory(buffer, 0);
   push_on(feeder, pad, buffer);

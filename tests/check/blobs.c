@@ -34,6 +34,20 @@ static void expect_blob(const GValue *listed, const GstVideoRegionOfInterestMeta
     test_abort("the region of blob %d is missing or wrong", rank);
 }
 
+static void expect_rest(const GstVideoRegionOfInterestMeta *region,
+                        const double (*rows)[N_BLOB_FIELDS], int count) {
+  double left = G_MAXINT, top = G_MAXINT, right = 0, bottom = 0;
+  for (int i = 0; i < count; i++) {
+    left = MIN(left, rows[i][BLOB_X]);
+    top = MIN(top, rows[i][BLOB_Y]);
+    right = MAX(right, rows[i][BLOB_X] + rows[i][BLOB_WIDTH]);
+    bottom = MAX(bottom, rows[i][BLOB_Y] + rows[i][BLOB_HEIGHT]);
+  }
+  if (!region || region->id != -1 || region->x != left || region->y != top ||
+      region->w != right - left || region->h != bottom - top)
+    test_abort("the region around the unlisted blobs is missing or wrong");
+}
+
 static GstVideoRegionOfInterestMeta *next_region(Rig *rig, gpointer *state) {
   return (GstVideoRegionOfInterestMeta *)gst_buffer_iterate_meta_filtered(
       rig->output, state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
@@ -58,7 +72,11 @@ static int expect_blobs(Rig *rig, Blobs blobs, const Mat *binary) {
   gpointer state = NULL;
   for (int i = 0; rows && i < n_listed; i++)
     expect_blob(gst_value_array_get_value(list, i), next_region(rig, &state), i, rows[i]);
-  test_expect(!next_region(rig, &state), "There are more regions than blobs");
+  if (rows && count > n_listed)
+    expect_rest(next_region(rig, &state), rows + n_listed, count - n_listed);
+  /* Without analytics metas, a region of no area is the empty result. */
+  const GstVideoRegionOfInterestMeta *extra = next_region(rig, &state);
+  test_expect(!extra || (count == 0 && extra->w == 0), "There are more regions than blobs");
   return count;
 }
 

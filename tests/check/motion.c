@@ -152,12 +152,39 @@ static void events(int variant) {
   expect_events("min-fraction=0.5 hold=0 roi=0,0,10,1", "0450", "..be");
 }
 
+static void every_alarm_ends(int variant) {
+  Rig *rig = rig_new("cudamotion", NULL);
+  watch(rig, flat(0));
+  test_expect(g_str_equal(watch(rig, flat(200)).event, "begin"), "No alarm began");
+  if (variant == 0)
+    gst_harness_push_event(rig->harness, gst_event_new_eos());
+  else if (variant == 1)
+    rig_process(rig, frame_new("GRAY8", 10, 20));
+  else
+    gst_element_set_state(rig->bin, GST_STATE_READY);
+  const Report last = pop_report(rig);
+  test_expect(g_str_equal(last.event, "end") && !last.is_moving, "The alarm did not end");
+  gst_element_set_state(rig->bin, GST_STATE_NULL);
+  for (const GstStructure *message; (message = rig_pop_element_message(rig));)
+    test_expect(!gst_structure_has_field(message, "event"), "There is another event");
+}
+
+static void holds_without_timestamps(int variant) {
+  Rig *rig = rig_new("cudamotion learning-rate=0 hold=90000000", NULL);
+  watch(rig, flat(0));
+  for (int i = 0; i < 4; i++) {
+    gst_harness_push(rig->harness, buffer_from_frame(flat(i ? 0 : 200), LAYOUT_DEFAULT));
+    test_expect(pop_report(rig).is_moving == (i < 3), "Frame %d is wrong", i);
+  }
+}
+
 static void starts_afresh(int is_mog2) {
   Rig *rig = rig_new(test_format("cudamotion name=it method=%d", is_mog2), NULL);
   watch(rig, flat(0));
   g_object_set(rig_element(rig, "it"), "threshold", 20., NULL);
   test_expect(watch(rig, flat(100)).fraction == 1, "A new threshold lost the background");
   rig_flush(rig);
+  test_expect(g_str_equal(pop_report(rig).event, "end"), "A flush left the alarm on");
   const Report flushed = watch(rig, flat(200));
   test_expect(flushed.fraction == 0 && !flushed.is_moving, "A flush kept the background");
   test_expect(watch(rig, frame_new("GRAY8", 10, 20)).fraction == 0, "New caps kept the background");
@@ -214,6 +241,8 @@ static const TestCase cases[] = {
     {"large_frame", large_frame, 2},
     {"slow_average_arrives", slow_average_arrives},
     {"events", events},
+    {"every_alarm_ends", every_alarm_ends, 3},
+    {"holds_without_timestamps", holds_without_timestamps},
     {"starts_afresh", starts_afresh, 2},
     {"masks_between_intervals", masks_between_intervals},
     {"mask_in_the_input_format", mask_in_the_input_format},

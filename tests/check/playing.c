@@ -72,6 +72,17 @@ static void short_buffer_is_dropped(int variant) {
   }
 }
 
+static void late_frames_are_measured(int variant) {
+  Rig *rig = rig_new("cudacvtcolor to=gray ! cudastats", NULL);
+  const Frame *frame = frame_random("RGB", 37, 19);
+  for (int i = 0; i < 3; i++) {
+    rig_push(rig, frame);
+    test_expect(rig_pop_element_message(rig), "frame %d was not measured", i);
+    gst_harness_push_upstream_event(rig->harness,
+                                    gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 1, 0, GST_SECOND));
+  }
+}
+
 static void caps_and_crop_change(int variant) {
   Rig *rig = rig_new("cudablur", &(Setup){variant ? LAYOUT_CODED : LAYOUT_DEFAULT});
   const Frame *frames[] = {frame_random("GRAY8", 37, 19), frame_random("GRAY8", 301, 75),
@@ -213,6 +224,7 @@ static void fallback_warns_once(int variant) {
 static const TestCase cases[] = {
     {"metadata_passes_through", metadata_passes_through},
     {"short_buffer_is_dropped", short_buffer_is_dropped, 2},
+    {"late_frames_are_measured", late_frames_are_measured},
     {"caps_and_crop_change", caps_and_crop_change, 2},
     {"properties_change_between_frames", properties_change_between_frames},
     {"numbers_are_controllable", numbers_are_controllable},

@@ -317,7 +317,7 @@ static void same_bytes_in_any_order_and_on_the_cpu(int variant) {
   FOR_EACH (type, types) {
     const Frame *frame = frame_random(*type, WIDTH, HEIGHT);
     const Frame *expected = run_boxes(test_format("%s backend=cpu", blur), frame, boxes);
-    Rig *rig = rig_new(blur, NULL);
+    Rig *rig = rig_new(test_format("%s hold=0", blur), NULL);
     expect_frame_equal(process(rig, frame, boxes), expected);
     process(rig, frame_random(*type, WIDTH, HEIGHT), awkward);
     expect_frame_equal(process(rig, frame, (Boxes){boxes.count, reversed}), expected);
@@ -425,11 +425,22 @@ static void zones(int variant) {
   const char *list = "zones=\"200,30,60,20; -5 60 30 30;\"";
   expect_hidden(run_boxes(test_format("cudablur type=pixelate ksize=8 %s", list), frame, one_face),
                 frame, BOXES(car, window));
-  Rig *rig = rig_new(test_format(PIXELATE " on-missing=pass %s", list), NULL);
+  Rig *rig = rig_new(test_format(PIXELATE " hold=0 on-missing=pass %s", list), NULL);
   expect_hidden(process(rig, frame, one_face), frame, BOXES(face, car, window));
   expect_hidden(process(rig, frame, none), frame, BOXES(car, window));
   set(rig, "on-missing", "blur-all");
   expect_hidden(process(rig, frame, none), frame, BOXES(whole));
+}
+
+static void zone_off_the_picture(int variant) {
+  const Frame *frame = frame_random("NV12", 320, 240);
+  expect_error_with("480,0,160,120, which covers nothing of the 320x240 frame",
+                    "cudablur zones=\"0,0,9,9;480,0,160,120\"", frame, NULL);
+  expect_error_with("covers nothing", "cudablur regions=meta zones=9,9,0,20", frame, NULL);
+  Rig *rig = rig_new("cudablur zones=300,0,160,120", NULL);
+  rig_process(rig, frame);
+  rig_push(rig, frame_random("NV12", 160, 120));
+  test_expect(!rig_try_pull(rig) && rig_pop_error(rig), "a smaller frame left without its zone");
 }
 
 static void boxes_follow_the_picture(int variant) {
@@ -461,61 +472,9 @@ static void nothing_to_hide_costs_no_copy(int variant) {
   }
 }
 
-static void holds_for_a_time(int variant) {
+static void the_whole_frame_is_one_box(int variant) {
   const Frame *frame = frame_random("NV12", WIDTH, HEIGHT);
-  Rig *rig =
-      rig_new(PIXELATE " hold=100000000 labels=face", &(Setup){variant ? LAYOUT_CROPPED : 0});
-  expect_hidden(process(rig, frame, none), frame, none);
-  process(rig, frame, BOXES(car));
-  expect_hidden(process(rig, frame, one_face), frame, one_face);
-  expect_hidden(process(rig, frame, none), frame, one_face);
-  expect_hidden(process(rig, frame, BOXES({9, 9, 0, 0})), frame, one_face);
-  rig_push_buffer(rig, frame,
-                  with_boxes(buffer_from_frame(frame, rig->setup.layout), "car", BOXES(car)));
-  expect_hidden(rig_pull(rig), frame, one_face);
-  expect_hidden(process(rig, frame, none), frame, none);
-}
-
-static void holds_through_changes(int variant) {
-  const Frame *frame = frame_random("NV12", WIDTH, HEIGHT);
-  Rig *rig = rig_new(PIXELATE, NULL);
-  process(rig, frame, one_face);
-  set(rig, "margin", "2");
-  const Boxes wider = BOXES({39, 11, 34, 41});
-  expect_hidden(process(rig, frame, none), frame, wider);
-  set(rig, "backend", "cpu");
-  expect_hidden(process(rig, frame, none), frame, wider);
-  frame = frame_random("RGB", WIDTH, HEIGHT);
-  expect_hidden(process(rig, frame, none), frame, wider);
-  frame = frame_random("RGB", WIDTH / 2, HEIGHT);
-  expect_hidden(process(rig, frame, none), frame, BOXES(whole));
-  expect_hidden(process(rig, frame, one_face), frame, wider);
-  rig_flush(rig);
-  expect_hidden(process(rig, frame, none), frame, none);
-}
-
-static void holds_without_timestamps(int variant) {
-  const Frame *frame = frame_random("GRAY8", WIDTH, HEIGHT);
-  Rig *rig = rig_new(PIXELATE " hold=1", NULL);
-  process(rig, frame, one_face);
-  gst_harness_push(rig->harness, detected(frame, LAYOUT_DEFAULT, none));
-  expect_hidden(rig_pull(rig), frame, one_face);
-}
-
-static void holds_the_boxes_of_a_late_frame(int variant) {
-  const Frame *frame = frame_random("GRAY8", WIDTH, HEIGHT);
-  Rig *rig = rig_new(PIXELATE, NULL);
-  process(rig, frame, BOXES(car));
-  gst_harness_push_upstream_event(rig->harness,
-                                  gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 1, 0, GST_SECOND / 20));
-  rig_push_buffer(rig, frame, detected(frame, LAYOUT_DEFAULT, one_face));
-  test_expect(gst_harness_buffers_in_queue(rig->harness) == 0, "the late frame was not dropped");
-  expect_hidden(process(rig, frame, none), frame, one_face);
-}
-
-static void blur_all_needs_no_first_detection(int variant) {
-  const Frame *frame = frame_random("NV12", WIDTH, HEIGHT);
-  Rig *rig = rig_new("cudablur regions=meta on-missing=blur-all", NULL);
+  Rig *rig = rig_new("cudablur regions=meta hold=0", NULL);
   const Boxes frames[] = {none, one_face, none};
   FOR_EACH (boxes, frames)
     expect_result(process(rig, frame, *boxes),
@@ -583,13 +542,10 @@ static const TestCase cases[] = {
     {"labels", labels},
     {"analytics", analytics},
     {"zones", zones},
+    {"zone_off_the_picture", zone_off_the_picture},
     {"boxes_follow_the_picture", boxes_follow_the_picture},
     {"nothing_to_hide_costs_no_copy", nothing_to_hide_costs_no_copy},
-    {"holds_for_a_time", holds_for_a_time, 2},
-    {"holds_through_changes", holds_through_changes},
-    {"holds_without_timestamps", holds_without_timestamps},
-    {"holds_the_boxes_of_a_late_frame", holds_the_boxes_of_a_late_frame},
-    {"blur_all_needs_no_first_detection", blur_all_needs_no_first_detection},
+    {"the_whole_frame_is_one_box", the_whole_frame_is_one_box},
     {"no_frame_leaves_after_an_error", no_frame_leaves_after_an_error, 2},
     {"shared_buffer", shared_buffer, 2},
 };

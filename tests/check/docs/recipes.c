@@ -85,6 +85,7 @@ static void privacy(int variant) {
   const Box face = {100, 120, 96, 128}, zone = {480, 0, 160, 120}, elsewhere = {0, 300, WIDTH, 100};
   Recipe *recipe = recipe_new("Privacy");
   const Frame *scene = grainy("NV12");
+  recipe_add_frame(recipe, scene); /* in which the detector has not found the face yet */
   gst_buffer_add_video_region_of_interest_meta(recipe_add_frame(recipe, scene), "face", face.x,
                                                face.y, face.width, face.height);
   recipe_add_frame(recipe, scene); /* in which the detector misses the face */
@@ -92,7 +93,7 @@ static void privacy(int variant) {
 
   const Mat *before = scene->channels[0];
   const double detail = measure(before, NULL, whole).stddev;
-  for (int i = 0; i < 2; i++) {
+  for (int i = 0; i < 3; i++) {
     const Mat *after = recipe_pop_displayed(recipe)->channels[0];
     test_expect(measure(after, NULL, face).stddev < detail / 8, "frame %d shows the face", i);
     test_expect(measure(after, NULL, zone).stddev < detail / 8, "frame %d shows the zone", i);
