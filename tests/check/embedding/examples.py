@@ -88,7 +88,9 @@ def camera_falls_back_to_a_test_picture():
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         lines = [process.stdout.readline() for _ in range(2)]
         process.send_signal(signal.SIGINT)
+        lines += process.stdout.readlines()
     assert "motion begins" in lines[1] and process.returncode == 0, lines
+    assert "motion ends" in lines[-1], lines
 
 
 @case
