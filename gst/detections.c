@@ -1,9 +1,5 @@
 #include "gst/detections.h"
 
-#ifdef GCV_HAVE_ANALYTICS
-#include <gst/analytics/analytics.h>
-#endif
-
 static void add_detection(GArray *detections, GcvDetection detection) {
   if (detection.box.width > 0 && detection.box.height > 0)
     g_array_append_val(detections, detection);
@@ -20,8 +16,7 @@ static GcvDetectorState read_region(const GstVideoRegionOfInterestMeta *region,
 
 #ifdef GCV_HAVE_ANALYTICS
 
-/* GStreamer 1.28.1 leaves a record of no type for each detection that it copies. */
-static gboolean has_blank_record(GstAnalyticsRelationMeta *meta) {
+gboolean gcv_detections_have_blank(GstAnalyticsRelationMeta *meta) {
   gpointer state = NULL;
   GstAnalyticsMtd record;
   while (gst_analytics_relation_meta_iterate(meta, &state, GST_ANALYTICS_MTD_TYPE_ANY, &record))
@@ -59,7 +54,7 @@ static GcvDetectorState read_analytics(GstAnalyticsRelationMeta *meta, GArray *d
     add_detection(detections, read_record(&record, has_tracks));
     state = GCV_DETECTOR_ANSWERED;
   }
-  return has_blank_record(meta) ? GCV_DETECTOR_GARBLED : state;
+  return gcv_detections_have_blank(meta) ? GCV_DETECTOR_GARBLED : state;
 }
 
 #endif

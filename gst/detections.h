@@ -1,6 +1,10 @@
 /* What a detector has said about a frame, in region-of-interest and analytics metas. */
 #pragma once
 
+#ifdef GCV_HAVE_ANALYTICS
+#include <gst/analytics/analytics.h>
+#endif
+
 #include "common/format.h"
 
 typedef struct {
@@ -21,3 +25,8 @@ typedef enum {
 GcvDetectorState gcv_detections_read(GstBuffer *buffer, GArray *detections);
 /* Says on a writable buffer that a detector has found nothing. */
 void gcv_detections_add_empty(GstBuffer *buffer);
+
+#ifdef GCV_HAVE_ANALYTICS
+/* GStreamer 1.28.1 leaves a record of no type for each detection that it copies. */
+gboolean gcv_detections_have_blank(GstAnalyticsRelationMeta *meta);
+#endif

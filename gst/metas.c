@@ -4,6 +4,7 @@
 #include <gst/analytics/analytics.h>
 #endif
 
+#include "gst/detections.h"
 #include "gst/pair-meta.h"
 
 void gcv_metas_register(void) {
@@ -19,15 +20,6 @@ gboolean gcv_meta_describes_memory(GType api) {
 }
 
 #ifdef GCV_HAVE_ANALYTICS
-static gboolean has_blank_record(GstAnalyticsRelationMeta *meta) {
-  gpointer state = NULL;
-  GstAnalyticsMtd record;
-  while (gst_analytics_relation_meta_iterate(meta, &state, GST_ANALYTICS_MTD_TYPE_ANY, &record))
-    if (!gst_analytics_mtd_get_mtd_type(&record))
-      return TRUE;
-  return FALSE;
-}
-
 static gboolean refuse_transform(GstBuffer *to, GstAnalyticsMtd *record, GstBuffer *from,
                                  GQuark type, gpointer data) {
   return FALSE;
@@ -58,7 +50,7 @@ static void copy_detections(GstBuffer *to, GstBuffer *from) {
   meta->info->transform_func(to, meta, from, gst_video_meta_transform_scale_get_quark(),
                              &(GstVideoMetaTransform){&info, &info});
   /* Any copy leaves out blank records, and lost detections would then read as an empty scene. */
-  if (has_blank_record((GstAnalyticsRelationMeta *)meta))
+  if (gcv_detections_have_blank((GstAnalyticsRelationMeta *)meta))
     add_blank_record(to);
 #endif
 }
