@@ -97,6 +97,8 @@ static void adopt_settings(GcvFilter *self) {
     gst_base_transform_reconfigure_src(&self->parent);
   if (gcv_lookahead_of(self, old) != gcv_lookahead_of(self, self->settings))
     gst_element_post_message(GST_ELEMENT(self), gst_message_new_latency(GST_OBJECT(self)));
+  if (gcv_element_turns(self->element))
+    gcv_filter_restate_orientation(self, old);
   if (old->backend != self->settings->backend || old->device_id != self->settings->device_id) {
     drop_runner(self);
     GST_OBJECT_LOCK(self);
@@ -195,6 +197,8 @@ static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
   case GST_EVENT_STREAM_START:
     if (self->element->keeps_memo)
       gcv_hooks_forget(self);
+    if (gcv_element_turns(self->element))
+      event = gcv_filter_follow_orientation(self, event);
     break;
   case GST_EVENT_SEGMENT:
     begin_segment(self, event);

@@ -89,5 +89,7 @@ void gcv_filter_class_init_pools(GstBaseTransformClass *transform);
 void gcv_filter_replace_pool(GcvFilter *self, GstBufferPool *pool);
 void gcv_filter_set_pool_flushing(GcvFilter *self, gboolean flushing);
 
-/* orientation.c: takes a tag event, and returns the one to pass on. */
+/* orientation.c: takes a tag or stream-start event, and returns the one to pass on. */
 GstEvent *gcv_filter_follow_orientation(GcvFilter *self, GstEvent *event);
+/* Sends the tags again if the element has begun or ceased to follow them. */
+void gcv_filter_restate_orientation(GcvFilter *self, const GcvSettings *old);

@@ -65,3 +65,15 @@ GstEvent *gcv_filter_follow_orientation(GcvFilter *self, GstEvent *event) {
   stage_direction(self, tagged);
   return restate(self, event);
 }
+
+void gcv_filter_restate_orientation(GcvFilter *self, const GcvSettings *old) {
+  const GcvGeometry *geometry = self->element->geometry;
+  if (geometry->follows_tag(old) == geometry->follows_tag(self->settings))
+    return;
+  GstEvent *event = NULL;
+  for (guint i = 0; (event = gst_pad_get_sticky_event(self->parent.sinkpad, GST_EVENT_TAG, i));
+       i++) {
+    g_autoptr(GstEvent) restated = restate(self, event);
+    gst_pad_store_sticky_event(self->parent.srcpad, restated);
+  }
+}

@@ -234,7 +234,8 @@ static GstBuffer *compute(GcvFilter *self, Passage *passage) {
 
 static void move_metas(GcvFilter *self, GstBuffer *output, GcvRect crop) {
   const GcvView view = gcv_hooks_view(self, output, NULL);
-  gcv_metas_move_boxes(output, &(GcvMove){crop, self->element->geometry, &view});
+  gcv_metas_move_boxes(output, &(GcvMove){crop, self->element->geometry, &view,
+                                          self->operation && self->operation->mask.type});
 }
 
 static GstBuffer *make_output(GcvFilter *self, Passage *passage) {

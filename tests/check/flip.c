@@ -127,6 +127,24 @@ static void a_manual_direction_leaves_the_tag(int variant) {
   push_tags(rig, GST_TAG_SCOPE_STREAM, &directions[4]);
   expect_frame_equal(rig_process(rig, frame), flipped(frame, &directions[2]));
   expect_tag_downstream(rig, GST_TAG_SCOPE_STREAM, "rotate-90");
+  for (int is_auto = 1; is_auto >= 0; is_auto--) {
+    gst_util_set_object_arg(G_OBJECT(rig_element(rig, "flip")), "video-direction",
+                            is_auto ? "auto" : "identity");
+    expect_frame_equal(rig_process(rig, frame), flipped(frame, &directions[is_auto ? 4 : 0]));
+    expect_tag_downstream(rig, GST_TAG_SCOPE_STREAM, is_auto ? "rotate-0" : "rotate-90");
+  }
+}
+
+static void a_new_stream_forgets_the_tag(int scope) {
+  const Frame *frame = frame_random("u8c1", 37, 19);
+  Rig *rig = rig_new("cudaflip video-direction=auto", NULL);
+  rig_process(rig, frame);
+  gst_harness_push_event(rig->harness, gst_event_new_stream_start("first"));
+  push_tags(rig, scope, &directions[4]);
+  gst_harness_push_event(rig->harness, gst_event_new_stream_start("first"));
+  expect_frame_equal(rig_process(rig, frame), flipped(frame, &directions[4]));
+  gst_harness_push_event(rig->harness, gst_event_new_stream_start("second"));
+  expect_frame_equal(rig_process(rig, frame), frame);
 }
 
 static void turns_while_playing(int variant) {
@@ -174,6 +192,7 @@ static const TestCase cases[] = {
     {"a_streams_tag_goes_before_a_global_one", a_streams_tag_goes_before_a_global_one},
     {"takes_a_tag_before_caps", takes_a_tag_before_caps},
     {"a_manual_direction_leaves_the_tag", a_manual_direction_leaves_the_tag},
+    {"a_new_stream_forgets_the_tag", a_new_stream_forgets_the_tag, 2},
     {"turns_while_playing", turns_while_playing},
     {"transposes_the_pixel_aspect_ratio", transposes_the_pixel_aspect_ratio},
     {"boxes_move_with_the_picture", boxes_move_with_the_picture},

@@ -158,6 +158,19 @@ static void boxes_outside_a_region_stay(int variant) {
               (Rect){20, 10, 56, 14});
 }
 
+static void boxes_under_a_mask_cover_both_places(int variant) {
+  const Frame *frame = frame_new("GRAY8", WIDTH, HEIGHT);
+  Rig *rig =
+      rig_new("cudaflip video-direction=horiz", &(Setup){.mask = random_mask(WIDTH, HEIGHT)});
+  GstBuffer *buffer = buffer_from_frame(frame, LAYOUT_DEFAULT);
+  gst_buffer_add_video_region_of_interest_meta(buffer, "face", 20, 10, 22, 14);
+  rig_push_buffer(rig, frame, buffer);
+  rig_pull(rig);
+  const GstVideoRegionOfInterestMeta *box =
+      gst_buffer_get_video_region_of_interest_meta(rig->output);
+  test_expect(box->x == 20 && box->w == 56, "it spans %u from %u", box->w, box->x);
+}
+
 static void boxes_follow_new_settings(int variant) {
   const Frame *frame = frame_new("GRAY8", WIDTH, HEIGHT);
   Rig *rig = rig_new("cudawarp name=it", NULL);
@@ -351,6 +364,7 @@ static void blank_records_stay_blank(int variant) {
 static const TestCase cases[] = {
     {"overlays_follow_the_picture", overlays_follow_the_picture},
     {"boxes_outside_a_region_stay", boxes_outside_a_region_stay},
+    {"boxes_under_a_mask_cover_both_places", boxes_under_a_mask_cover_both_places},
     {"boxes_follow_new_settings", boxes_follow_new_settings},
     {"other_metas_use_their_own_transform", other_metas_use_their_own_transform},
     {"the_last_result_comes_first", the_last_result_comes_first},
