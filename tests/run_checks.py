@@ -38,6 +38,9 @@ class Case:
     def __str__(self) -> str:
         return f"{self.program.name.removeprefix('test-')}/{self.name}"
 
+    def matches(self, patterns: list[str]) -> bool:
+        return any(fnmatch.fnmatch(str(self), pattern) for pattern in patterns)
+
 
 @dataclass(frozen=True)
 class Result:
@@ -139,6 +142,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "-k", "--match", action="append", help="run only cases like this, such as 'blur/box*'"
     )
+    parser.add_argument("--exclude", action="append", default=[], help="leave out cases like this")
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument(
         "--batch", type=int, default=6, help="cases to a process, which must start CUDA anew"
@@ -165,7 +169,7 @@ def main() -> int:
         listed, output = list_cases(program, arguments.timeout)
         if not listed:
             results.append(report(Result(Case(program, "--list-tests"), Verdict.FAILED, 0, output)))
-        cases += [case for case in listed if any(fnmatch.fnmatch(str(case), p) for p in patterns)]
+        cases += [c for c in listed if c.matches(patterns) and not c.matches(arguments.exclude)]
     if arguments.list:
         print(*cases, sep="\n")
         return 1 if results else 0

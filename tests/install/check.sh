@@ -26,7 +26,7 @@ check_archive() {
   meson dist -C checkout/build --no-tests
   tar -xf checkout/build/meson-dist/cudavision-*.tar.xz
   rm -rf checkout
-  install_from cudavision-* -Dtests=disabled
+  install_from cudavision-* -Dtests=disabled -Doptimization=0 -Ddebug=false
   use_prefix
 }
 
@@ -55,6 +55,10 @@ check_conda() {
   mv output/linux-*/cudavision-"$version"-*.conda .
   rm -rf checkout output
   rattler-build test --package-file cudavision-*.conda --channel conda-forge
+  # The same package brings an NVRTC that the oldest driver runs.
+  CONDA_OVERRIDE_CUDA=12.0 rattler-build test --package-file cudavision-*.conda \
+    --channel conda-forge 2>&1 | tee oldest.log
+  grep -E 'cuda-nvrtc[^[:alnum:]]+12\.' oldest.log
 }
 
 scratch=$(mktemp -d)
