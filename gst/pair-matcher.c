@@ -1,12 +1,12 @@
 #include "gst/pair-matcher.h"
 
+#include <string.h>
+
 #include "gst/metas.h"
 
 /* How many frames an input may queue if it must not be blocked: it is live, or its thread feeds
  * the input that it waits for. */
 #define DEEP_QUEUE 32
-/* Any other side runs this far ahead, and its thread sleeps until half has been used. */
-#define SIDE_QUEUE 4
 /* "One frame" for a stream with no frame rate. */
 #define FALLBACK_FRAME_DURATION (GST_SECOND / 30)
 #define LIMITED_RANGE_BLACK 16
@@ -36,16 +36,17 @@ struct GcvMatcher {
 
   GcvPairInput main;
   GcvSideStream sides[GCV_N_SIDES];
-  GArray *queue;             /* of Item */
-  GstClockTimeDiff position; /* no main frame will be earlier */
-  GstFlowReturn flow;        /* a failed push that upstream has not heard of */
-  int n_seeks;               /* flushing seeks that have not reached every input */
-  guint32 finished_segment;  /* the seqnum of the last segment-done event */
+  GArray *queue;            /* of Item */
+  GcvSpan position;         /* no main frame will be earlier */
+  GstFlowReturn flow;       /* a failed push that upstream has not heard of */
+  int n_seeks;              /* flushing seeks that have not reached every input */
+  guint32 finished_segment; /* the seqnum of the last segment-done event */
   gboolean is_running, is_playing, is_pushing, main_is_waiting;
-  gboolean is_eos, has_failed, has_warned;
+  gboolean is_eos, has_failed;
+  guint warned[GCV_N_SIDES]; /* a bit for each Outcome */
 
   gboolean knows_latency, is_live;
-  GstClockTime upstream_latency, frame_duration;
+  GstClockTime upstream_latency;
 };
 
 static Item *head(const GcvMatcher *self) {
@@ -56,7 +57,7 @@ static void clear_queue(GcvMatcher *self) {
   for (guint i = 0; i < self->queue->len; i++)
     gst_mini_object_unref(g_array_index(self->queue, Item, i).data);
   g_array_set_size(self->queue, 0);
-  self->position = GST_CLOCK_STIME_NONE;
+  self->position = GCV_NO_SPAN;
   self->flow = GST_FLOW_OK;
   self->finished_segment = GST_SEQNUM_INVALID;
   self->is_eos = self->has_failed = FALSE;
@@ -92,11 +93,12 @@ static gboolean accepts_data(const GcvMatcher *self, const GcvPairInput *input) 
 
 /* Deciding when a frame leaves */
 
-static void advance_sides(GcvMatcher *self, GstClockTimeDiff time) {
-  self->position = time;
+static void advance_sides(GcvMatcher *self, GcvSpan span) {
+  self->position = span;
   FOR_EACH_SIDE(side, self) {
-    if (gcv_side_stream_advance(side, time) &&
-        (side->input.is_live || side->upcoming->len <= SIDE_QUEUE / 2))
+    /* A side's thread sleeps until half of its queue has been used. */
+    if (gcv_side_stream_advance(side, span) &&
+        (side->input.is_live || side->upcoming->len <= GCV_SIDE_QUEUE / 2))
       wake_inputs(self);
   }
 }
@@ -105,9 +107,10 @@ static void advance_sides(GcvMatcher *self, GstClockTimeDiff time) {
 static gboolean awaits_side(const GcvMatcher *self, const GThread *thread) {
   for (int i = 0; i < GCV_N_SIDES; i++) {
     const GcvSideStream *side = &self->sides[i];
+    if (side->is_promised && !thread)
+      return TRUE;
     if (side->input.pad && (!thread || side->input.thread == thread) &&
-        !gcv_side_stream_is_settled(side, &self->main, head(self)->span) &&
-        gst_pad_is_linked(side->input.pad))
+        !gcv_side_stream_is_settled(side, head(self)->span) && gst_pad_is_linked(side->input.pad))
       return TRUE;
   }
   return FALSE;
@@ -133,13 +136,18 @@ static void start_timer(GcvMatcher *self) {
     g_cond_signal(&self->has_work);
 }
 
+/* Each frame that followed an error would only post it again. */
+static gboolean discards_frames(const GcvMatcher *self) {
+  return self->has_failed || self->flow == GST_FLOW_ERROR || self->flow == GST_FLOW_NOT_NEGOTIATED;
+}
+
 static gboolean head_is_ready(GcvMatcher *self) {
   if (!may_push(self))
     return FALSE;
   const Item *item = head(self);
-  if (!GST_IS_BUFFER(item->data) || self->has_failed)
+  if (!GST_IS_BUFFER(item->data) || discards_frames(self))
     return TRUE;
-  advance_sides(self, item->span.start);
+  advance_sides(self, item->span);
   return item->waits_no_more || !awaits_side(self, NULL) ||
          (has_deadline(self) && current_running_time(self) >= item->deadline);
 }
@@ -148,14 +156,20 @@ static gboolean head_is_ready(GcvMatcher *self) {
 
 typedef enum { PAIRED, SIDE_UNLINKED, SIDE_MISSING, SIDE_TOO_OLD } Outcome;
 
-static gboolean is_too_old(const GcvMatcher *self, const GcvSideStream *side, const Item *item) {
-  if (!self->is_live || gcv_side_stream_is_still(side) ||
-      !GST_CLOCK_STIME_IS_VALID(side->aged_from) || item->span.start <= side->aged_from)
+static gboolean is_too_old(const GcvMatcher *self, GcvSideStream *side, const Item *item) {
+  if (!self->is_live)
     return FALSE;
-  return (GstClockTime)(item->span.start - side->aged_from) > item->settings.max_age;
+  GcvSpan now = item->span;
+  if (!GST_CLOCK_STIME_IS_VALID(now.start))
+    now.start = now.end = current_running_time(self);
+  return gcv_side_stream_has_expired(side, now, item->settings.max_age);
 }
 
-static Outcome check_side(const GcvMatcher *self, const GcvSideStream *side, const Item *item) {
+static Outcome check_side(const GcvMatcher *self, GcvSideStream *side, const Item *item) {
+  if (side->is_promised)
+    return SIDE_MISSING;
+  if (!side->input.pad)
+    return PAIRED;
   if (side->current.frame.buffer)
     return is_too_old(self, side, item) ? SIDE_TOO_OLD : PAIRED;
   if (gst_pad_is_linked(side->input.pad))
@@ -211,15 +225,16 @@ static GstFlowReturn refuse_frame(GcvMatcher *self, GstBuffer *buffer, Outcome o
 static void push_frame(GcvMatcher *self, const Item *item) {
   GstBuffer *buffer = GST_BUFFER(item->data);
   Outcome outcome = PAIRED;
-  g_autofree char *pad_name = NULL;
-  FOR_EACH_SIDE(side, self) {
-    if (outcome == PAIRED && (outcome = check_side(self, side, item)) != PAIRED)
-      pad_name = gst_pad_get_name(side->input.pad);
+  const char *pad_name = NULL;
+  gboolean warns = FALSE;
+  for (int i = 0; i < GCV_N_SIDES && outcome == PAIRED; i++) {
+    outcome = check_side(self, &self->sides[i], item);
+    pad_name = gcv_side_names[i];
+    warns = !(self->warned[i] & 1U << outcome);
+    self->warned[i] |= 1U << outcome;
   }
   if (outcome == PAIRED)
     attach_sides(self, &buffer, item->settings.mask_threshold);
-  gboolean warns = !self->has_warned;
-  self->has_warned |= outcome != PAIRED;
   self->has_failed |= outcome == SIDE_UNLINKED;
 
   g_mutex_unlock(&self->lock);
@@ -236,9 +251,9 @@ static void push_event(GcvMatcher *self, const Item *item) {
   if (type == GST_EVENT_SEGMENT_DONE)
     self->finished_segment = gst_event_get_seqnum(event);
   else if (type == GST_EVENT_SEGMENT)
-    self->position = GST_CLOCK_STIME_NONE;
+    self->position = GCV_NO_SPAN;
   else if (GST_CLOCK_STIME_IS_VALID(item->span.start))
-    advance_sides(self, item->span.start);
+    advance_sides(self, item->span);
   self->is_eos = type == GST_EVENT_EOS;
   wake_inputs(self);
   GstFlowReturn unreported = self->is_eos ? self->flow : GST_FLOW_OK;
@@ -258,7 +273,7 @@ static void push_ready(GcvMatcher *self) {
     self->is_pushing = TRUE;
     if (!GST_IS_BUFFER(item.data))
       push_event(self, &item);
-    else if (self->has_failed)
+    else if (discards_frames(self))
       gst_mini_object_unref(item.data);
     else
       push_frame(self, &item);
@@ -299,14 +314,26 @@ void gcv_matcher_run(GcvMatcher *self) {
 
 /* Latency */
 
+static GstClockTime frame_duration(const GcvMatcher *self) {
+  return self->main.period ? self->main.period : FALLBACK_FRAME_DURATION;
+}
+
 static GstClockTime own_latency(const GcvMatcher *self, GstClockTime setting) {
-  return GST_CLOCK_TIME_IS_VALID(setting) ? MIN(setting, G_MAXINT64 / 2) : self->frame_duration;
+  return GST_CLOCK_TIME_IS_VALID(setting) ? MIN(setting, G_MAXINT64 / 2) : frame_duration(self);
+}
+
+guint gcv_matcher_count_held_frames(GcvMatcher *self, GstClockTime latency) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  guint64 n_parked =
+      gst_util_uint64_scale_ceil(own_latency(self, latency), 1, frame_duration(self));
+  return CLAMP(n_parked, 1, DEEP_QUEUE) + 1;
 }
 
 /* Asks every input, and drops the lock meanwhile. Fails if the main stream does not answer. */
 static gboolean learn_latency(GcvMatcher *self, GstClockTime *max_latency) {
-  GcvPairInput *inputs[] = {&self->main, &self->sides[GCV_SIDE_OPERAND].input,
-                            &self->sides[GCV_SIDE_MASK].input};
+  GcvPairInput *inputs[1 + GCV_N_SIDES] = {&self->main};
+  for (int i = 0; i < GCV_N_SIDES; i++)
+    inputs[1 + i] = &self->sides[i].input;
   gboolean main_answered = FALSE, any_is_live = FALSE;
   GstClockTime min_latency = 0;
   *max_latency = GST_CLOCK_TIME_NONE;
@@ -357,18 +384,6 @@ static GstClockTimeDiff deadline_of(const GcvMatcher *self, const Item *item) {
     due = MAX(due, now);
   }
   return due + (GstClockTimeDiff)own_latency(self, item->settings.latency);
-}
-
-/* Returns whether the duration of a frame has changed. */
-static gboolean note_frame_rate(GcvMatcher *self, GstEvent *caps_event) {
-  GstCaps *caps = NULL;
-  int frames = 0, seconds = 1;
-  gst_event_parse_caps(caps_event, &caps);
-  gst_structure_get_fraction(gst_caps_get_structure(caps, 0), "framerate", &frames, &seconds);
-  GstClockTime previous = self->frame_duration;
-  self->frame_duration =
-      frames > 0 ? gst_util_uint64_scale_int(GST_SECOND, seconds, frames) : FALLBACK_FRAME_DURATION;
-  return self->frame_duration != previous;
 }
 
 /* The main stream */
@@ -427,6 +442,7 @@ static gboolean flush_main(GcvMatcher *self, GstEvent *event) {
     while (self->is_pushing)
       wait_on_main_thread(self);
     clear_queue(self);
+    gcv_pair_input_note_event(&self->main, event);
   }
   self->main.is_flushing = starts;
   wake_inputs(self);
@@ -440,22 +456,22 @@ static gboolean flush_main(GcvMatcher *self, GstEvent *event) {
   return pushed;
 }
 
-gboolean gcv_matcher_main_event(GcvMatcher *self, GstEvent *event) {
+GstFlowReturn gcv_matcher_main_event(GcvMatcher *self, GstEvent *event) {
   GstEventType type = GST_EVENT_TYPE(event);
   if (type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP)
-    return flush_main(self, event);
+    return flush_main(self, event) ? GST_FLOW_OK : GST_FLOW_ERROR;
 
   g_mutex_lock(&self->lock);
-  gboolean changes_latency =
-      type == GST_EVENT_CAPS && note_frame_rate(self, event) && self->is_live;
+  GstClockTime old_duration = frame_duration(self);
   self->knows_latency &= type != GST_EVENT_STREAM_START;
   Item item = {GST_MINI_OBJECT(event), gcv_pair_input_note_event(&self->main, event),
                .deadline = GST_CLOCK_STIME_NONE};
+  gboolean changes_latency = self->is_live && frame_duration(self) != old_duration;
   gboolean queued = enqueue(self, &item, DEEP_QUEUE);
   g_mutex_unlock(&self->lock);
   if (changes_latency)
     gst_element_post_message(self->element, gst_message_new_latency(GST_OBJECT(self->element)));
-  return queued;
+  return queued ? GST_FLOW_OK : GST_FLOW_FLUSHING;
 }
 
 gboolean gcv_matcher_drain_main(GcvMatcher *self) {
@@ -474,13 +490,13 @@ static void side_changed(GcvMatcher *self) {
 
 static gboolean outlasts_main(const GcvMatcher *self, const GcvSideStream *side) {
   return self->is_eos || (self->finished_segment != GST_SEQNUM_INVALID &&
-                          self->finished_segment == side->input.segment_seqnum);
+                          self->finished_segment == side->input.lap.seqnum);
 }
 
 /* FALSE when flushing. */
 static gboolean wait_for_side_room(GcvMatcher *self, GcvSideStream *side) {
   gboolean feeds_main = self->main.thread == g_thread_self();
-  guint limit = feeds_main || side->input.is_live ? DEEP_QUEUE : SIDE_QUEUE;
+  guint limit = feeds_main || side->input.is_live ? DEEP_QUEUE : GCV_SIDE_QUEUE;
   while (accepts_data(self, &side->input)) {
     if (side->upcoming->len < limit)
       return TRUE;
@@ -494,7 +510,6 @@ static gboolean wait_for_side_room(GcvMatcher *self, GcvSideStream *side) {
 
 GstFlowReturn gcv_matcher_side_frame(GcvMatcher *self, GcvSide which, GstBuffer *buffer) {
   GcvSideStream *side = &self->sides[which];
-  buffer = gcv_side_buffer_make_keepable(buffer);
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   GcvSpan span = gcv_pair_input_note_frame(&side->input, buffer);
   if (!side->format.type || !wait_for_side_room(self, side)) {
@@ -503,62 +518,28 @@ GstFlowReturn gcv_matcher_side_frame(GcvMatcher *self, GcvSide which, GstBuffer 
   }
   gcv_side_stream_add(side, buffer, span);
   /* A side that has fallen behind catches up without waiting for main frames. */
-  if (GST_CLOCK_STIME_IS_VALID(self->position))
+  if (GST_CLOCK_STIME_IS_VALID(self->position.start))
     gcv_side_stream_advance(side, self->position);
   side_changed(self);
+  gcv_side_stream_return_loans(side, FALSE);
   return self->is_eos ? GST_FLOW_EOS : GST_FLOW_OK;
-}
-
-static gboolean apply_side_event(GcvMatcher *self, GcvSideStream *side, GstEvent *event,
-                                 GError **error) {
-  GcvSpan gap = gcv_pair_input_note_event(&side->input, event);
-  GstCaps *caps = NULL;
-  switch (GST_EVENT_TYPE(event)) {
-  case GST_EVENT_FLUSH_START:
-    side->input.is_flushing = TRUE;
-    wake_inputs(self);
-    break;
-  case GST_EVENT_FLUSH_STOP:
-    side->input.is_flushing = FALSE;
-    gcv_side_stream_flush(side);
-    break;
-  case GST_EVENT_STREAM_START:
-    self->knows_latency = FALSE;
-    G_GNUC_FALLTHROUGH;
-  case GST_EVENT_SEGMENT:
-    side->has_ended = FALSE;
-    break;
-  case GST_EVENT_CAPS:
-    gst_event_parse_caps(event, &caps);
-    return gcv_format_from_caps(&side->format, caps, error);
-  case GST_EVENT_GAP:
-    side->latest = gap;
-    break;
-  case GST_EVENT_EOS:
-  case GST_EVENT_SEGMENT_DONE:
-    side->has_ended = TRUE;
-    if (gcv_side_stream_has_frame(side))
-      break;
-    g_set_error_literal(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, "it ended with no frame");
-    return FALSE;
-  default:
-    break;
-  }
-  return TRUE;
 }
 
 gboolean gcv_matcher_side_event(GcvMatcher *self, GcvSide which, GstEvent *event) {
   GcvSideStream *side = &self->sides[which];
   g_autoptr(GError) error = NULL;
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  gboolean applied = apply_side_event(self, side, event, &error);
+  gboolean applied = gcv_side_stream_note_event(side, event, &error);
+  self->knows_latency &= GST_EVENT_TYPE(event) != GST_EVENT_STREAM_START;
+  if (side->input.is_flushing)
+    wake_inputs(self);
   gboolean is_serialized = GST_EVENT_IS_SERIALIZED(event);
   gst_event_unref(event);
   if (!applied) {
-    g_autofree char *pad_name = gst_pad_get_name(side->input.pad);
     g_mutex_unlock(&self->lock);
     GST_ELEMENT_ERROR(self->element, STREAM, FAILED,
-                      ("The %s stream cannot be used: %s.", pad_name, error->message), (NULL));
+                      ("The %s stream cannot be used: %s.", gcv_side_names[which], error->message),
+                      (NULL));
     g_mutex_lock(&self->lock);
     self->has_failed = TRUE;
   }
@@ -569,7 +550,7 @@ gboolean gcv_matcher_side_event(GcvMatcher *self, GcvSide which, GstEvent *event
 
 void gcv_matcher_drain_side(GcvMatcher *self, GcvSide which) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  gcv_side_stream_leave_pool(&self->sides[which]);
+  gcv_side_stream_return_loans(&self->sides[which], TRUE);
 }
 
 void gcv_matcher_stop_side(GcvMatcher *self, GcvSide which) {
@@ -583,9 +564,16 @@ void gcv_matcher_set_side(GcvMatcher *self, GcvSide which, GstPad *pad, gboolean
   GcvSideStream *side = &self->sides[which];
   gcv_side_stream_reset(side);
   side->input.pad = pad;
-  side->joined_late = joins_late;
+  side->joined_late = joins_late && !side->is_promised;
+  side->missed_start = side->joined_late && GST_CLOCK_STIME_IS_VALID(self->position.start);
+  side->is_promised &= joins_late;
   self->knows_latency = FALSE;
   hand_over(self);
+}
+
+void gcv_matcher_promise_side(GcvMatcher *self, GcvSide which) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  self->sides[which].is_promised = TRUE;
 }
 
 void gcv_matcher_side_unlinked(GcvMatcher *self) {
@@ -599,24 +587,34 @@ gboolean gcv_matcher_seek(GcvMatcher *self, GstEvent *seek) {
   GstSeekFlags flags = GST_SEEK_FLAG_NONE;
   gst_event_parse_seek(seek, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
   int flushes = (flags & GST_SEEK_FLAG_FLUSH) != 0;
-  g_autoptr(GPtrArray) followers = g_ptr_array_new_with_free_func(gst_object_unref);
+  GstPad *followers[GCV_N_SIDES] = {NULL};
+  guint32 earlier_seeks[GCV_N_SIDES] = {0};
 
   g_mutex_lock(&self->lock);
   /* Frames from the new position must not meet side frames from the old one. */
   self->n_seeks += flushes;
   FOR_EACH_SIDE(side, self) {
-    gboolean shares_source = side->input.origin && side->input.origin == self->main.origin;
-    if (!shares_source && !gcv_side_stream_is_still(side))
-      g_ptr_array_add(followers, gst_object_ref(side->input.pad));
+    if (gcv_side_stream_shares_source(side) || gcv_side_stream_is_still(side))
+      continue;
+    followers[side - self->sides] = gst_object_ref(side->input.pad);
+    earlier_seeks[side - self->sides] = side->followed_seek;
+    side->followed_seek = gst_event_get_seqnum(seek);
   }
   g_mutex_unlock(&self->lock);
 
   gboolean moved = gst_pad_push_event(self->main.pad, gst_event_ref(seek));
-  for (guint i = 0; moved && i < followers->len; i++)
-    gst_pad_push_event(followers->pdata[i], gst_event_ref(seek));
+  gboolean stayed[GCV_N_SIDES];
+  for (int i = 0; i < GCV_N_SIDES; i++) {
+    g_autoptr(GstPad) pad = followers[i];
+    stayed[i] = pad && !(moved && gst_pad_push_event(pad, gst_event_ref(seek)));
+  }
   gst_event_unref(seek);
 
   g_mutex_lock(&self->lock);
+  for (int i = 0; i < GCV_N_SIDES; i++) {
+    if (stayed[i])
+      self->sides[i].followed_seek = earlier_seeks[i];
+  }
   self->n_seeks -= flushes;
   hand_over(self);
   g_mutex_unlock(&self->lock);
@@ -648,8 +646,8 @@ void gcv_matcher_reset(GcvMatcher *self) {
   gcv_pair_input_reset(&self->main);
   for (int i = 0; i < GCV_N_SIDES; i++)
     gcv_side_stream_reset(&self->sides[i]);
-  self->has_warned = self->knows_latency = self->is_live = FALSE;
-  self->frame_duration = FALLBACK_FRAME_DURATION;
+  memset(self->warned, 0, sizeof self->warned);
+  self->knows_latency = self->is_live = FALSE;
 }
 
 GcvMatcher *gcv_matcher_new(GstElement *element, GstPad *sink, GstPad *src) {
@@ -662,7 +660,7 @@ GcvMatcher *gcv_matcher_new(GstElement *element, GstPad *sink, GstPad *src) {
   g_cond_init(&self->has_work);
   self->queue = g_array_new(FALSE, FALSE, sizeof(Item));
   for (int i = 0; i < GCV_N_SIDES; i++)
-    gcv_side_stream_init(&self->sides[i]);
+    gcv_side_stream_init(&self->sides[i], &self->main);
   gcv_matcher_reset(self);
   return self;
 }

@@ -12,8 +12,8 @@
 
 typedef struct {
   GstClockTime latency; /* GST_CLOCK_TIME_NONE: one frame */
-  GstClockTime max_age;
-  int mask_threshold; /* -1: black */
+  GstClockTime max_age; /* GST_CLOCK_TIME_NONE: by the side's period */
+  int mask_threshold;   /* -1: black */
 } GcvPairSettings;
 
 typedef struct GcvMatcher GcvMatcher;
@@ -32,14 +32,18 @@ void gcv_matcher_set_playing(GcvMatcher *self, gboolean is_playing);
 
 /* pad is NULL to remove the side. */
 void gcv_matcher_set_side(GcvMatcher *self, GcvSide which, GstPad *pad, gboolean joins_late);
+/* Makes main frames wait for a side that is yet to be linked. */
+void gcv_matcher_promise_side(GcvMatcher *self, GcvSide which);
 void gcv_matcher_side_unlinked(GcvMatcher *self);
 
 GstFlowReturn gcv_matcher_main_frame(GcvMatcher *self, GstBuffer *buffer,
                                      const GcvPairSettings *settings);
 /* Takes a serialised event or a flush. */
-gboolean gcv_matcher_main_event(GcvMatcher *self, GstEvent *event);
+GstFlowReturn gcv_matcher_main_event(GcvMatcher *self, GstEvent *event);
 /* Waits until all of the main stream has left. FALSE when flushing. */
 gboolean gcv_matcher_drain_main(GcvMatcher *self);
+/* How many main frames wait here while the sides keep up. */
+guint gcv_matcher_count_held_frames(GcvMatcher *self, GstClockTime latency);
 
 GstFlowReturn gcv_matcher_side_frame(GcvMatcher *self, GcvSide which, GstBuffer *buffer);
 gboolean gcv_matcher_side_event(GcvMatcher *self, GcvSide which, GstEvent *event);

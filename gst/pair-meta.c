@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+const char *const gcv_side_names[GCV_N_SIDES] = {"operand", "mask"};
+
 GType gcv_pair_meta_api_get_type(void) {
   static GType type;
   if (g_once_init_enter(&type)) {

@@ -5,6 +5,9 @@
 
 typedef enum { GCV_SIDE_OPERAND, GCV_SIDE_MASK, GCV_N_SIDES } GcvSide;
 
+/* Of their pads. */
+extern const char *const gcv_side_names[GCV_N_SIDES];
+
 typedef struct {
   GstBuffer *buffer; /* a reference, or NULL if the pad is absent */
   GcvFormat format;  /* from the pad's caps */

@@ -1,10 +1,10 @@
 /* cudapair's pads, properties and negotiation. GcvMatcher does the pairing. */
 #include "gst/pair.h"
 
-#include <gst/video/gstvideofilter.h>
-
 #include "gst/caps.h"
+#include "gst/pair-mask.h"
 #include "gst/pair-matcher.h"
+#include "gst/pair-neighbours.h"
 
 #define MAX_MASK_THRESHOLD 255
 
@@ -16,17 +16,29 @@ struct _GcvPair {
   GcvMatcher *matcher;
   GcvPairSettings settings;  /* under the object lock */
   gboolean has_checked_next; /* under the sink pad's stream lock */
+  GcvMaskReader mask_reader; /* under the mask pad's stream lock */
 };
 
 G_DEFINE_FINAL_TYPE(GcvPair, gcv_pair, GST_TYPE_ELEMENT)
 
 enum { PROP_LATENCY = 1, PROP_MAX_AGE, PROP_MASK_THRESHOLD };
 
-static const char *const side_names[GCV_N_SIDES] = {"operand", "mask"};
+/* A side's pad has been asked for its caps, and has been linked. */
+#define PAD_FLAG_QUERIED (GST_PAD_FLAG_LAST << 0)
+#define PAD_FLAG_WAS_LINKED (GST_PAD_FLAG_LAST << 1)
 
 static GcvSide side_of(GstPad *pad) {
   const char *name = GST_PAD_TEMPLATE_NAME_TEMPLATE(GST_PAD_PAD_TEMPLATE(pad));
-  return g_str_equal(name, side_names[GCV_SIDE_MASK]) ? GCV_SIDE_MASK : GCV_SIDE_OPERAND;
+  GcvSide side = 0;
+  while (side + 1 < GCV_N_SIDES && !g_str_equal(name, gcv_side_names[side]))
+    side++;
+  return side;
+}
+
+static void set_pad_flag(GstPad *pad, guint flag) {
+  GST_OBJECT_LOCK(pad);
+  GST_OBJECT_FLAG_SET(pad, flag);
+  GST_OBJECT_UNLOCK(pad);
 }
 
 static GcvPairSettings get_settings(GcvPair *self) {
@@ -38,28 +50,13 @@ static GcvPairSettings get_settings(GcvPair *self) {
 
 /* The main stream */
 
-static const char *plugin_of(GstElement *element) {
-  GstElementFactory *factory = gst_element_get_factory(element);
-  return factory ? gst_plugin_feature_get_plugin_name(GST_PLUGIN_FEATURE(factory)) : NULL;
-}
-
-/* Follows a source pad through bins, queues, tees and the like. TRUE if there is no telling. */
-static gboolean leads_to_our_element(GstPad *src, gpointer self) {
-  g_autoptr(GstPad) peer = gst_pad_get_peer(src);
-  g_autoptr(GstObject) owner = peer ? gst_pad_get_parent(peer) : NULL;
-  if (!owner ||
-      (GST_IS_ELEMENT(owner) && !g_strcmp0(plugin_of(GST_ELEMENT(owner)), plugin_of(self))))
-    return TRUE;
-  return !GST_IS_VIDEO_FILTER(owner) && gst_pad_forward(peer, leads_to_our_element, self);
-}
-
 static gboolean check_next_element(GcvPair *self) {
   if (self->has_checked_next)
     return TRUE;
   GST_OBJECT_LOCK(self);
   gboolean has_sides = GST_ELEMENT(self)->numsinkpads > 1;
   GST_OBJECT_UNLOCK(self);
-  if (!has_sides || (self->has_checked_next = leads_to_our_element(self->src, self)))
+  if (!has_sides || (self->has_checked_next = gcv_pad_leads_to_our_element(self->src)))
     return TRUE;
   GST_ELEMENT_ERROR(self, CORE, NEGOTIATION,
                     ("The next element cannot use paired frames. Put a cudavision element, such "
@@ -102,19 +99,46 @@ static GstFlowReturn main_chain(GstPad *pad, GstObject *parent, GstBuffer *buffe
   return GST_FLOW_ERROR;
 }
 
-static gboolean main_event(GstPad *pad, GstObject *parent, GstEvent *event) {
+/* A plain FALSE while stopping would reach upstream as a stream error. */
+static GstFlowReturn main_event(GstPad *pad, GstObject *parent, GstEvent *event) {
   GcvPair *self = GCV_PAIR(parent);
   if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START)
     self->has_checked_next = FALSE;
   if (GST_EVENT_IS_SERIALIZED(event) || GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_START)
     return gcv_matcher_main_event(self->matcher, event);
-  return gst_pad_push_event(self->src, event);
+  return gst_pad_push_event(self->src, event) ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+/* Adds to the number of buffers that an allocation query asks for. */
+static gboolean ask_for_buffers(GstQuery *query, guint count) {
+  GstCaps *caps = NULL;
+  GcvFormat format;
+  gst_query_parse_allocation(query, &caps, NULL);
+  if (!gst_query_get_n_allocation_pools(query)) {
+    if (!caps || !gcv_format_from_caps(&format, caps, NULL))
+      return FALSE;
+    gst_query_add_allocation_pool(query, NULL, format.layout.size, 0, 0);
+  }
+  for (guint i = 0; i < gst_query_get_n_allocation_pools(query); i++) {
+    GstBufferPool *pool = NULL;
+    guint size = 0, min = 0, max = 0;
+    gst_query_parse_nth_allocation_pool(query, i, &pool, &size, &min, &max);
+    gst_query_set_nth_allocation_pool(query, i, pool, size,
+                                      max ? MIN(min + count, max) : min + count, max);
+    gst_clear_object(&pool);
+  }
+  return TRUE;
 }
 
 static gboolean main_query(GstPad *pad, GstObject *parent, GstQuery *query) {
-  if (GST_QUERY_IS_SERIALIZED(query) && !gcv_matcher_drain_main(GCV_PAIR(parent)->matcher))
+  GcvPair *self = GCV_PAIR(parent);
+  if (GST_QUERY_IS_SERIALIZED(query) && !gcv_matcher_drain_main(self->matcher))
     return FALSE;
-  return gst_pad_query_default(pad, parent, query);
+  gboolean answered = gst_pad_query_default(pad, parent, query);
+  if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION)
+    answered |= ask_for_buffers(
+        query, gcv_matcher_count_held_frames(self->matcher, get_settings(self).latency));
+  return answered;
 }
 
 static gboolean push_to_side(GstElement *element, GstPad *pad, gpointer event) {
@@ -161,11 +185,26 @@ static gboolean src_activate(GstPad *pad, GstObject *parent, GstPadMode mode, gb
 /* The side streams */
 
 static GstFlowReturn side_chain(GstPad *pad, GstObject *parent, GstBuffer *buffer) {
-  return gcv_matcher_side_frame(GCV_PAIR(parent)->matcher, side_of(pad), buffer);
+  GcvPair *self = GCV_PAIR(parent);
+  GcvSide side = side_of(pad);
+  if (side == GCV_SIDE_MASK && !(buffer = gcv_mask_reader_frame(&self->mask_reader, buffer))) {
+    GST_ELEMENT_WARNING(self, STREAM, FORMAT,
+                        ("Dropping a mask whose buffer cannot be read as its caps say."), (NULL));
+    return GST_FLOW_OK;
+  }
+  return gcv_matcher_side_frame(self->matcher, side, buffer);
 }
 
 static gboolean side_event(GstPad *pad, GstObject *parent, GstEvent *event) {
-  return gcv_matcher_side_event(GCV_PAIR(parent)->matcher, side_of(pad), event);
+  GcvPair *self = GCV_PAIR(parent);
+  if (side_of(pad) == GCV_SIDE_MASK && GST_EVENT_TYPE(event) == GST_EVENT_CAPS)
+    event = gcv_mask_reader_caps(&self->mask_reader, pad, event);
+  return gcv_matcher_side_event(self->matcher, side_of(pad), event);
+}
+
+static GstPadLinkReturn side_link(GstPad *pad, GstObject *parent, GstPad *peer) {
+  set_pad_flag(pad, PAD_FLAG_WAS_LINKED);
+  return GST_PAD_LINK_OK;
 }
 
 static gboolean next_takes_cuda(GcvPair *self) {
@@ -187,20 +226,18 @@ static void answer_side_caps(GcvPair *self, GstPad *pad, GstQuery *query) {
   }
   GstCaps *filter = NULL;
   gst_query_parse_caps(query, &filter);
+  if (filter && side_of(pad) == GCV_SIDE_MASK)
+    gcv_mask_caps_prefer_direct(&caps, filter);
   if (filter)
     gst_caps_take(&caps, gst_caps_intersect_full(filter, caps, GST_CAPS_INTERSECT_FIRST));
   gst_query_set_caps_result(query, caps);
 }
 
-static gboolean answer_side_allocation(GstQuery *query) {
-  GstCaps *caps = NULL;
-  GcvFormat format;
-  gst_query_parse_allocation(query, &caps, NULL);
-  if (!caps || !gcv_format_from_caps(&format, caps, NULL))
-    return FALSE;
-  gst_query_add_allocation_pool(query, NULL, format.layout.size, GCV_SIDE_POOL_MIN, 0);
+static gboolean answer_side_allocation(GcvPair *self, GstPad *pad, GstQuery *query) {
+  ask_for_buffers(query, GCV_SIDE_POOL_MIN);
   gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
-  gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+  if (side_of(pad) != GCV_SIDE_MASK || !self->mask_reader.converter)
+    gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
   return TRUE;
 }
 
@@ -208,10 +245,11 @@ static gboolean side_query(GstPad *pad, GstObject *parent, GstQuery *query) {
   GcvPair *self = GCV_PAIR(parent);
   switch (GST_QUERY_TYPE(query)) {
   case GST_QUERY_CAPS:
+    set_pad_flag(pad, PAD_FLAG_QUERIED);
     answer_side_caps(self, pad, query);
     return TRUE;
   case GST_QUERY_ALLOCATION:
-    return answer_side_allocation(query);
+    return answer_side_allocation(self, pad, query);
   case GST_QUERY_DRAIN:
     gcv_matcher_drain_side(self->matcher, side_of(pad));
     return TRUE;
@@ -232,6 +270,7 @@ static GstPad *gcv_pair_request_new_pad(GstElement *element, GstPadTemplate *pad
   gst_pad_set_chain_function(pad, side_chain);
   gst_pad_set_event_function(pad, side_event);
   gst_pad_set_query_function(pad, side_query);
+  gst_pad_set_link_function(pad, side_link);
   g_signal_connect_swapped(pad, "unlinked", G_CALLBACK(gcv_matcher_side_unlinked), self->matcher);
   gcv_matcher_set_side(self->matcher, side_of(pad), pad, gst_pad_is_active(self->src));
   gst_element_add_pad(element, pad);
@@ -244,13 +283,27 @@ static void gcv_pair_release_pad(GstElement *element, GstPad *pad) {
   gst_pad_set_active(pad, FALSE);
   g_signal_handlers_disconnect_by_data(pad, matcher);
   gcv_matcher_set_side(matcher, side_of(pad), NULL, FALSE);
+  /* gst_parse_launch() tries a link from decodebin, gives the pad back, and links when the stream
+   * appears. Until then frames would leave without their side. */
+  if (GST_STATE(element) == GST_STATE_NULL && GST_OBJECT_FLAG_IS_SET(pad, PAD_FLAG_QUERIED) &&
+      !GST_OBJECT_FLAG_IS_SET(pad, PAD_FLAG_WAS_LINKED))
+    gcv_matcher_promise_side(matcher, side_of(pad));
   gst_element_remove_pad(element, pad);
 }
 
 /* The element */
 
+static gboolean await_late_link(GstElement *element, GstPad *pad, gpointer unused) {
+  GcvPair *self = GCV_PAIR(element);
+  if (pad != self->sink && !gst_pad_is_linked(pad) && gcv_pipeline_links_late(element))
+    gcv_matcher_promise_side(self->matcher, side_of(pad));
+  return TRUE;
+}
+
 static GstStateChangeReturn gcv_pair_change_state(GstElement *element, GstStateChange transition) {
   GcvMatcher *matcher = GCV_PAIR(element)->matcher;
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
+    gst_element_foreach_sink_pad(element, await_late_link, NULL);
   gcv_matcher_set_playing(matcher, GST_STATE_TRANSITION_NEXT(transition) == GST_STATE_PLAYING);
   GstStateChangeReturn result =
       GST_ELEMENT_CLASS(gcv_pair_parent_class)->change_state(element, transition);
@@ -284,6 +337,7 @@ static void gcv_pair_get_property(GObject *object, guint id, GValue *value, GPar
 
 static void gcv_pair_finalize(GObject *object) {
   gcv_matcher_free(GCV_PAIR(object)->matcher);
+  gcv_mask_reader_clear(&GCV_PAIR(object)->mask_reader);
   G_OBJECT_CLASS(gcv_pair_parent_class)->finalize(object);
 }
 
@@ -299,7 +353,7 @@ static void gcv_pair_init(GcvPair *self) {
   self->settings = (GcvPairSettings){GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE, -1};
   self->sink = add_main_pad(GST_ELEMENT(self), "sink");
   gst_pad_set_chain_function(self->sink, main_chain);
-  gst_pad_set_event_function(self->sink, main_event);
+  gst_pad_set_event_full_function(self->sink, main_event);
   gst_pad_set_query_function(self->sink, main_query);
   self->src = add_main_pad(GST_ELEMENT(self), "src");
   gst_pad_set_event_function(self->src, src_event);
@@ -311,14 +365,12 @@ static void gcv_pair_init(GcvPair *self) {
 
 static void add_pad_templates(GstElementClass *element_class) {
   g_autoptr(GstCaps) frames = gcv_caps_new_for_pad(NULL);
-  g_autoptr(GstCaps) grey = gst_caps_from_string(
-      "video/x-raw(ANY), format=GRAY8; " GCV_MATRIX_MEDIA_TYPE "(ANY), depth=u8, channels=1");
-  g_autoptr(GstCaps) masks = gst_caps_intersect_full(frames, grey, GST_CAPS_INTERSECT_FIRST);
+  g_autoptr(GstCaps) masks = gcv_mask_caps_new();
   GstPadTemplate *templates[] = {
       gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, frames),
       gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, frames),
-      gst_pad_template_new(side_names[GCV_SIDE_OPERAND], GST_PAD_SINK, GST_PAD_REQUEST, frames),
-      gst_pad_template_new(side_names[GCV_SIDE_MASK], GST_PAD_SINK, GST_PAD_REQUEST, masks),
+      gst_pad_template_new(gcv_side_names[GCV_SIDE_OPERAND], GST_PAD_SINK, GST_PAD_REQUEST, frames),
+      gst_pad_template_new(gcv_side_names[GCV_SIDE_MASK], GST_PAD_SINK, GST_PAD_REQUEST, masks),
   };
   for (gsize i = 0; i < G_N_ELEMENTS(templates); i++)
     gst_element_class_add_pad_template(element_class, templates[i]);
@@ -338,10 +390,11 @@ static void gcv_pair_class_init(GcvPairClass *pair_class) {
                           0, G_MAXUINT64, GST_CLOCK_TIME_NONE, flags));
   g_object_class_install_property(
       object_class, PROP_MAX_AGE,
-      g_param_spec_uint64("max-age", "Maximum age",
-                          "A live frame is dropped if a side frame is older than it by more than "
-                          "this, in ns (-1: no limit)",
-                          0, G_MAXUINT64, GST_CLOCK_TIME_NONE, flags | GST_PARAM_CONTROLLABLE));
+      g_param_spec_uint64(
+          "max-age", "Maximum age",
+          "A live frame is dropped if a side frame is older than it by more than "
+          "this, in ns (-1: 200 ms or two of the side's periods, whichever is longer)",
+          0, G_MAXUINT64, GST_CLOCK_TIME_NONE, flags | GST_PARAM_CONTROLLABLE));
   g_object_class_install_property(
       object_class, PROP_MASK_THRESHOLD,
       g_param_spec_int("mask-threshold", "Mask threshold",

@@ -2,8 +2,7 @@
 #include <gst/check/gsttestclock.h>
 #include <gst/controller/controller.h>
 
-#include "gst/pair-meta.h"
-#include "support/support.h"
+#include "pair-checks.h"
 
 #define SIZE 4
 #define NONE (-1)
@@ -112,12 +111,6 @@ static int number_of(GstBuffer *buffer) {
   return number;
 }
 
-/* The plugin exports no functions, so the meta is found by name. */
-static const GcvPairMeta *meta_of(GstBuffer *buffer) {
-  GType api = g_type_from_name("GcvPairMetaAPI");
-  return api ? (GcvPairMeta *)gst_buffer_get_meta(buffer, api) : NULL;
-}
-
 static GstBuffer *pull(GstHarness *harness) {
   GstBuffer *buffer = gst_harness_pull(harness);
   fail_unless(buffer != NULL);
@@ -163,11 +156,6 @@ static GstEvent *last_event(GstHarness *harness, GstEventType type) {
   return last;
 }
 
-static void expect_text(const GError *error, const char *text) {
-  fail_unless(error != NULL, "no message about \"%s\"", text);
-  test_expect(strstr(error->message, text), "\"%s\" lacks \"%s\"", error->message, text);
-}
-
 static const GError *pop_message(Bench *bench, GstMessageType type) {
   GstMessage *message = test_keep_as(gst_bus_pop_filtered(bench->bus, type), gst_message_unref);
   return message ? message_error(message) : NULL;
@@ -191,7 +179,7 @@ static void side_behind(int variant) {
   push_side(bench->operand, 1, 0, 50);
   push_side(bench->operand, 2, 50, 50);
   expect_no_frame(bench);
-  push_side(bench->operand, 3, 101, 50);
+  push_side(bench->operand, 3, 103, 50);
   expect_pair(bench, 100, 2);
 }
 
@@ -209,6 +197,28 @@ static void rounded_duration_does_not_settle(int variant) {
   push_expecting_wait(bench, FRAME_MS);
   push_side(bench->operand, 2, FRAME_MS, FRAME_MS);
   expect_pair(bench, FRAME_MS, 2);
+}
+
+static void rounded_timestamps_are_equal(int variant) {
+  Bench *bench = bench_new("", OPERAND);
+  push_side(bench->operand, 1, 0, 41);
+  push_expecting_wait(bench, 39);
+  push_side(bench->operand, 2, 41, FRAME_MS);
+  expect_pair(bench, 39, 2);
+  /* At 1000 frames a second, the next is no rounding of this one. */
+  for (int time = 100; time < 104; time++)
+    push_side(bench->operand, time, time, 1);
+  for (int time = 100; time < 103; time++)
+    push_expecting(bench, time, time);
+}
+
+/* What is left of the frame before, when a seek lands inside its rounding. */
+static void clipped_sliver_does_not_settle(int variant) {
+  Bench *bench = bench_new("", OPERAND);
+  push_side(bench->operand, 1, 0, 1);
+  push_expecting_wait(bench, 0);
+  push_side(bench->operand, 2, 0, FRAME_MS);
+  expect_pair(bench, 0, 2);
 }
 
 static void side_gap_settles(int variant) {
@@ -433,6 +443,44 @@ static void longer_side_finishes_its_segment(int variant) {
   fail_unless(last_event(bench->main, GST_EVENT_SEGMENT_DONE));
 }
 
+static void start_lap(GstHarness *harness, GstEvent *seek, int base) {
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  segment.base = ms(base);
+  GstEvent *event = gst_event_new_segment(&segment);
+  gst_event_set_seqnum(event, gst_event_get_seqnum(seek));
+  send(harness, event);
+}
+
+static void finish_lap(GstHarness *harness) {
+  g_autoptr(GstEvent) segment = gst_pad_get_sticky_event(harness->srcpad, GST_EVENT_SEGMENT, 0);
+  GstEvent *done = gst_event_new_segment_done(GST_FORMAT_TIME, 0);
+  gst_event_set_seqnum(done, gst_event_get_seqnum(segment));
+  send(harness, done);
+}
+
+static void loop_waits_for_the_sides_next_lap(int variant) {
+  static const int side_bases[] = {80, 40, 200};
+  Bench *bench = bench_new("", OPERAND);
+  push_side(bench->operand, 1, 0, FRAME_MS);
+  push_side(bench->operand, 2, 40, FRAME_MS);
+  push_expecting(bench, 0, 1);
+  push_expecting(bench, 40, 2);
+  finish_lap(bench->main);
+  finish_lap(bench->operand);
+  g_autoptr(GstEvent) seek = gst_event_new_seek(1, GST_FORMAT_TIME, GST_SEEK_FLAG_SEGMENT,
+                                                GST_SEEK_TYPE_SET, 0, GST_SEEK_TYPE_NONE, 0);
+  fail_unless(gst_harness_push_upstream_event(bench->main, gst_event_ref(seek)));
+  start_lap(bench->main, seek, 80);
+  push_expecting_wait(bench, 0);
+  start_lap(bench->operand, seek, side_bases[variant]);
+  expect_no_frame(bench);
+  push_side(bench->operand, 3, 0, FRAME_MS);
+  push_side(bench->operand, 4, 40, FRAME_MS);
+  expect_pair(bench, 0, 3);
+  push_expecting(bench, 40, 4);
+}
+
 static void side_flush_restarts_its_time(int variant) {
   Bench *bench = bench_new("", OPERAND);
   push_side(bench->operand, 1, 0, 1000);
@@ -492,7 +540,7 @@ static void caps_of_each_pad(int variant) {
   fail_if(accepts(bench->operand, CUDA_GREY));
   fail_if(accepts(bench->mask, CUDA_GREY));
   fail_if(accepts(bench->main, "video/x-raw,format=RGB," SIZED));
-  fail_if(accepts(bench->mask, "video/x-raw,format=RGB," SIZED));
+  fail_unless(accepts(bench->mask, "video/x-raw,format=RGB," SIZED));
   fail_unless(accepts(bench->operand, "video/x-raw,format=RGB," SIZED));
 }
 
@@ -500,6 +548,12 @@ static GstQuery *query_allocation(GstHarness *harness) {
   GstQuery *query = test_keep_as(gst_query_new_allocation(caps_of(GREY), TRUE), gst_query_unref);
   fail_unless(gst_pad_peer_query(harness->srcpad, query));
   return query;
+}
+
+static guint buffers_asked_of(GstHarness *harness) {
+  guint min_buffers = 0;
+  gst_query_parse_nth_allocation_pool(query_allocation(harness), 0, NULL, NULL, &min_buffers, NULL);
+  return min_buffers;
 }
 
 static void allocation_queries(int variant) {
@@ -512,9 +566,10 @@ static void allocation_queries(int variant) {
   fail_if(gst_query_find_allocation_meta(side, offered, NULL));
   fail_unless(gst_query_find_allocation_meta(side, GST_VIDEO_META_API_TYPE, NULL));
   fail_unless(gst_query_find_allocation_meta(side, GST_VIDEO_CROP_META_API_TYPE, NULL));
-  guint min_buffers = 0;
-  gst_query_parse_nth_allocation_pool(side, 0, NULL, NULL, &min_buffers, NULL);
-  fail_unless_equals_int(min_buffers, 2);
+  fail_unless_equals_int(buffers_asked_of(bench->operand), 6);
+  fail_unless_equals_int(buffers_asked_of(bench->main), 2);
+  g_object_set(bench->pair, "latency", ms(5 * FRAME_MS), NULL);
+  fail_unless_equals_int(buffers_asked_of(bench->main), 6);
 }
 
 static GstPadProbeReturn answer_context(GstPad *pad, GstPadProbeInfo *info, gpointer context) {
@@ -550,6 +605,15 @@ static void sides_come_and_go_while_playing(int variant) {
   push_expecting_wait(bench, 40);
   gst_element_release_request_pad(bench->pair, pad);
   fail_if(meta_of(pull(bench->main)));
+}
+
+/* The element stops from its source pad back, so upstream still runs. */
+static void events_while_stopping_are_no_error(int variant) {
+  Bench *bench = bench_new("", 0);
+  g_autoptr(GstPad) src = gst_element_get_static_pad(bench->pair, "src");
+  gst_pad_set_active(src, FALSE);
+  gst_harness_push_event(bench->main, gst_event_new_caps(caps_of(WIDE_GREY)));
+  fail_unless_equals_int(try_push_main(bench, 0), GST_FLOW_FLUSHING);
 }
 
 /* Live */
@@ -623,8 +687,46 @@ static void live_drops_beyond_max_age(int variant) {
   push_expecting(bench, 120, 2);
 }
 
+static void live_frames_expire_by_default(int variant) {
+  static const struct {
+    const char *rate;
+    int interval, duration, life;
+  } rows[] = {{"25/1", 40, 40, 200},
+              {"2/1", 500, NONE, 1000},
+              {"0/1", 300, 300, 600},
+              {"0/1", 400, NONE, 800}};
+  FOR_EACH (row, rows) {
+    Bench *bench = bench_new("latency=0", OPERAND | LIVE);
+    gst_harness_set_src_caps_str(
+        bench->operand,
+        test_format("video/x-raw,format=GRAY8,width=4,height=4,framerate=%s", row->rate));
+    gst_harness_set_time(bench->main, ms(10000));
+    for (int number = 0; number < 3; number++)
+      push_side(bench->operand, number, number * row->interval, row->duration);
+    if (variant)
+      send(bench->operand, gst_event_new_eos());
+    push_expecting(bench, 2 * row->interval + row->life, 2);
+    fail_if(pop_message(bench, GST_MESSAGE_WARNING));
+    push_main(bench, 2 * row->interval + row->life + 1);
+    expect_dropped(bench);
+    expect_text(pop_message(bench, GST_MESSAGE_WARNING), "max-age");
+  }
+}
+
+/* The stall gets its own warning, after the one for a slow start. */
+static void untimed_live_frames_expire(int variant) {
+  Bench *bench = bench_new("latency=0", OPERAND | LIVE);
+  push_main(bench, NONE);
+  expect_text(pop_message(bench, GST_MESSAGE_WARNING), "has sent no frame");
+  push_side(bench->operand, 1, NONE, NONE);
+  push_expecting(bench, NONE, 1);
+  gst_harness_set_time(bench->main, ms(201));
+  push_expecting_wait(bench, NONE);
+  expect_text(pop_message(bench, GST_MESSAGE_WARNING), "max-age");
+}
+
 static void live_still_does_not_age(int variant) {
-  Bench *bench = bench_new("max-age=0", OPERAND | LIVE);
+  Bench *bench = bench_new(variant ? "max-age=0" : "", OPERAND | LIVE);
   push_side(bench->operand, 1, 0, FRAME_MS);
   send(bench->operand, gst_event_new_eos());
   push_expecting(bench, 4000, 1);
@@ -656,7 +758,7 @@ static void count_freed(gpointer count, GstMiniObject *buffer) {
   ++*(int *)count;
 }
 
-/* Both branch orders, with pools of one and two. The timestamps jitter, as a camera's do. */
+/* Both branch orders, with pools of one to three. The timestamps jitter, as a camera's do. */
 static void tee_with_the_smallest_pool(int variant) {
   static int n_freed;
   GstBufferPool *pool = fixed_pool(1 + variant / 2);
@@ -677,12 +779,27 @@ static void tee_with_the_smallest_pool(int variant) {
     GstBuffer *output = pull(harness), *operand = meta_of(output)->sides[GCV_SIDE_OPERAND].buffer;
     fail_unless_equals_int(number_of(operand), number);
     fail_unless(gst_buffer_peek_memory(output, 0) == pixels);
-    fail_unless(variant < 2 || gst_buffer_peek_memory(operand, 0) == pixels);
+    fail_unless(variant < 4 || gst_buffer_peek_memory(operand, 0) == pixels);
   }
   /* GStreamer 1.22 discards a parent buffer on its return, and allocates another. */
   fail_unless(n_freed == 0 || !GST_CHECK_VERSION(1, 24, 0));
   send(harness, gst_event_new_eos());
   fail_unless(last_event(harness, GST_EVENT_EOS));
+}
+
+/* A live side may run far ahead, since it must not be blocked. */
+static void side_ahead_spares_a_fixed_pool(int variant) {
+  static const guint sizes[] = {1, 3, 6, 20};
+  GstBufferPool *pool = fixed_pool(sizes[variant]);
+  Bench *bench = bench_new("", OPERAND | LIVE);
+  gst_harness_query_latency(bench->main);
+  for (int number = 0; number < 30; number++)
+    gst_harness_push(bench->operand, stamp(acquire(pool), number, number * FRAME_MS, FRAME_MS));
+  /* A decoder keeps the rest as references. */
+  for (guint i = 5; i < sizes[variant]; i++)
+    test_keep_as(acquire(pool), gst_buffer_unref);
+  for (int number = 0; number < 30; number++)
+    push_expecting(bench, number * FRAME_MS, number);
 }
 
 static void drain_query_returns_side_buffers(int variant) {
@@ -698,187 +815,13 @@ static void drain_query_returns_side_buffers(int variant) {
   push_expecting(bench, 40, 2);
 }
 
-/* Whole pipelines, in which each source has a thread */
-
-#define VIDEO(settings, rate)                                                                      \
-  " videotestsrc " settings " ! video/x-raw,format=GRAY8,width=4,height=4,framerate=" rate "/1 "
-#define PAIR "cudapair name=p ! cudaarith op=add ! fakesink "
-
-typedef struct {
-  GstClockTime main, operand;
-} Times;
-
-typedef struct {
-  GstElement *pipeline;
-  GAsyncQueue *times; /* of the frames since the last flush */
-} Run;
-
-static GstPadProbeReturn note_times(GstPad *pad, GstPadProbeInfo *info, gpointer queue) {
-  if (GST_IS_BUFFER(info->data)) {
-    Times times = {GST_BUFFER_PTS(info->data),
-                   GST_BUFFER_PTS(meta_of(info->data)->sides[GCV_SIDE_OPERAND].buffer)};
-    g_async_queue_push(queue, g_memdup2(&times, sizeof times));
-  } else if (GST_EVENT_TYPE(info->data) == GST_EVENT_SEGMENT) {
-    while (g_async_queue_length(queue) > 0)
-      g_free(g_async_queue_pop(queue));
-  }
-  return GST_PAD_PROBE_OK;
-}
-
-static void run_free(Run *run) {
-  gst_element_set_state(run->pipeline, GST_STATE_NULL);
-  gst_object_unref(run->pipeline);
-  g_async_queue_unref(run->times);
-  g_free(run);
-}
-
-static GstElement *pair_of(const Run *run) {
-  return test_keep(gst_bin_get_by_name(GST_BIN(run->pipeline), "p"), gst_object_unref);
-}
-
-static Run *run_new(const char *description) {
-  test_describe("%s", description);
-  Run *run = test_keep_as(g_new0(Run, 1), run_free);
-  run->pipeline = gst_parse_launch(description, NULL);
-  run->times = g_async_queue_new_full(g_free);
-  g_autoptr(GstPad) src = gst_element_get_static_pad(pair_of(run), "src");
-  gst_pad_add_probe(src, GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM, note_times, run->times, NULL);
-  return run;
-}
-
-static void preroll(Run *run) {
-  gst_element_set_state(run->pipeline, GST_STATE_PAUSED);
-  fail_unless_equals_int(gst_element_get_state(run->pipeline, NULL, NULL, GST_CLOCK_TIME_NONE),
-                         GST_STATE_CHANGE_SUCCESS);
-}
-
-/* Returns the error, or NULL at the end of the stream. */
-static const GError *play(Run *run) {
-  gst_element_set_state(run->pipeline, GST_STATE_PLAYING);
-  GstMessage *end = gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(run->pipeline), GST_CLOCK_TIME_NONE,
-                                               GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
-  test_keep_as(end, gst_message_unref);
-  return GST_MESSAGE_TYPE(end) == GST_MESSAGE_ERROR ? message_error(end) : NULL;
-}
-
-/* Of a main stream at 30 frames a second. */
-static void expect_frames(Run *run, int begin, int end, int side_rate, int side_frames) {
-  fail_unless_equals_int(g_async_queue_length(run->times), end - begin);
-  for (int i = begin; i < end; i++) {
-    g_autofree Times *times = g_async_queue_pop(run->times);
-    fail_unless_equals_uint64(times->main, i * GST_SECOND / 30);
-    fail_unless_equals_uint64(times->operand,
-                              MIN(i * side_rate / 30, side_frames - 1) * GST_SECOND / side_rate);
-  }
-}
-
-static void unequal_rates(int variant) {
-  static const struct {
-    const char *operand;
-    int rate, n_frames;
-  } rows[] = {{VIDEO("num-buffers=20", "10"), 10, 20}, {VIDEO("", "90"), 90, G_MAXINT}};
-  Run *run = run_new(test_format(PAIR VIDEO("num-buffers=300", "30") "! p.sink %s ! p.operand",
-                                 rows[variant].operand));
-  for (int restart = 0; restart < 2; restart++) {
-    fail_if(play(run));
-    expect_frames(run, 0, 300, rows[variant].rate, rows[variant].n_frames);
-    gst_element_set_state(run->pipeline, GST_STATE_READY);
-  }
-}
-
-static void seeks_keep_the_streams_in_step(int variant) {
-  static const char *const inputs[] = {
-      "! p.sink" VIDEO("", "30") "! p.operand",
-      "! tee name=t ! p.sink t. ! p.operand",
-      "! tee name=t ! p.operand t. ! p.sink",
-      "! tee name=t ! queue ! p.sink t. ! p.operand",
-      "! tee name=t ! p.sink t. ! queue ! p.operand",
-      "! tee name=t ! p.sink t. ! videorate ! p.operand",
-  };
-  Run *run = run_new(test_format(PAIR VIDEO("", "30") "%s", inputs[variant]));
-  for (int second = 5; second >= 0; second--) {
-    preroll(run);
-    fail_unless(gst_element_seek(run->pipeline, 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
-                                 GST_SEEK_TYPE_SET, second * GST_SECOND, GST_SEEK_TYPE_SET,
-                                 (second + 1) * GST_SECOND - 1));
-    if (second % 2)
-      continue;
-    fail_if(play(run));
-    expect_frames(run, second * 30, second * 30 + 30, 30, G_MAXINT);
-  }
-}
-
-static void stops_with_a_blocked_sink(int variant) {
-  Run *run = run_new(PAIR VIDEO("", "30") "! p.sink" VIDEO("", "30") "! p.operand");
-  for (int i = 0; i < 20; i++) {
-    preroll(run);
-    fail_unless_equals_int(gst_element_set_state(run->pipeline, GST_STATE_NULL),
-                           GST_STATE_CHANGE_SUCCESS);
-  }
-}
-
-static GstPadProbeReturn note_arrival(GstPad *pad, GstPadProbeInfo *info, gpointer queue) {
-  g_async_queue_push(queue, pad);
-  return GST_PAD_PROBE_OK;
-}
-
-/* The input that has data fills its queue, and blocks. */
-static void stops_with_a_stalled_input(int variant) {
-  const char *fed = variant ? "operand" : "sink", *stalled = variant ? "sink" : "operand";
-  const int room = variant ? 4 : 1;
-  GAsyncQueue *arrivals = test_keep_as(g_async_queue_new(), g_async_queue_unref);
-  Run *run = run_new(test_format(PAIR VIDEO("", "30") "! p.%s appsrc ! p.%s", fed, stalled));
-  g_autoptr(GstPad) pad = gst_element_get_static_pad(pair_of(run), fed);
-  gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, note_arrival, arrivals, NULL);
-  gst_element_set_state(run->pipeline, GST_STATE_PLAYING);
-  for (int i = 0; i <= room; i++)
-    g_async_queue_pop(arrivals);
-  fail_unless_equals_int(gst_element_set_state(run->pipeline, GST_STATE_NULL),
-                         GST_STATE_CHANGE_SUCCESS);
-  fail_unless_equals_int(g_async_queue_length(run->times), 0);
-}
-
-static void reaches_our_element_through_plumbing(int variant) {
-  Run *run = run_new("cudapair name=p ! queue ! ( tee ! cudaarith op=add ) ! fakesink" VIDEO(
-      "num-buffers=3", "30") "! p.sink" VIDEO("", "30") "! p.operand");
-  fail_if(play(run));
-  expect_frames(run, 0, 3, 30, G_MAXINT);
-}
-
-static void errors_say_what_is_wrong(int variant) {
-  static const struct {
-    const char *pair, *side, *text;
-  } rows[] = {
-      {PAIR, VIDEO("num-buffers=0", "30") "! p.operand", "operand stream cannot be used: it ended"},
-      {"cudapair name=p ! fakesink", VIDEO("", "30") "! p.mask", "right after cudapair"},
-      {"cudapair name=p ! videoconvert ! cudaarith ! fakesink", VIDEO("", "30") "! p.mask",
-       "right after cudapair"},
-      {"cudapair name=p mask-threshold=256 ! cudaarith ! fakesink", VIDEO("", "30") "! p.mask",
-       "mask-threshold is 256, but must be from 0 to 255"},
-      {PAIR, "videotestsrc ! video/x-raw,format=GRAY8,width=8,height=4 ! p.operand", "8x4"},
-      {"cudapair name=p ! cudablur ! fakesink", VIDEO("", "30") "! p.operand", "operand"},
-  };
-  FOR_EACH (row, rows) {
-    const char *description =
-        test_format("%s" VIDEO("num-buffers=3", "30") "! p.sink %s", row->pair, row->side);
-    expect_text(run_pipeline(description), row->text);
-  }
-}
-
-static void unlinked_pad_is_an_error(int variant) {
-  Run *run = run_new(PAIR VIDEO("", "30") "! p.sink");
-  gst_object_unref(gst_element_request_pad_simple(pair_of(run), "mask"));
-  expect_text(play(run), "mask pad is not linked");
-}
-
-#define CASE(run, n_variants)                                                                      \
-  { #run, run, n_variants }
-
 static const TestCase cases[] = {
     CASE(newest_not_later, 0),
     CASE(side_behind, 0),
     CASE(covering_frame_settles, 0),
     CASE(rounded_duration_does_not_settle, 0),
+    CASE(rounded_timestamps_are_equal, 0),
+    CASE(clipped_sliver_does_not_settle, 0),
     CASE(side_gap_settles, 0),
     CASE(main_gap_lets_sides_go, 0),
     CASE(compares_running_times, 0),
@@ -895,6 +838,7 @@ static const TestCase cases[] = {
     CASE(events_are_the_main_streams, 0),
     CASE(main_eos_follows_its_frames_and_ends_the_sides, 0),
     CASE(longer_side_finishes_its_segment, 0),
+    CASE(loop_waits_for_the_sides_next_lap, 3),
     CASE(side_flush_restarts_its_time, 0),
     CASE(still_survives_seeks, 0),
     CASE(seek_past_a_sides_end_keeps_its_last_frame, 0),
@@ -902,20 +846,17 @@ static const TestCase cases[] = {
     CASE(allocation_queries, 0),
     CASE(every_input_gets_downstreams_context, 0),
     CASE(sides_come_and_go_while_playing, 0),
+    CASE(events_while_stopping_are_no_error, 0),
     CASE(live_waits_for_latency, 2),
     CASE(late_live_frame_still_waits, 0),
     CASE(live_drops_until_the_first_side_frame, 0),
     CASE(live_drops_beyond_max_age, 0),
-    CASE(live_still_does_not_age, 0),
-    CASE(tee_with_the_smallest_pool, 4),
+    CASE(live_frames_expire_by_default, 2),
+    CASE(untimed_live_frames_expire, 0),
+    CASE(live_still_does_not_age, 2),
+    CASE(tee_with_the_smallest_pool, 6),
+    CASE(side_ahead_spares_a_fixed_pool, 4),
     CASE(drain_query_returns_side_buffers, 0),
-    CASE(unequal_rates, 2),
-    CASE(seeks_keep_the_streams_in_step, 6),
-    CASE(stops_with_a_blocked_sink, 0),
-    CASE(stops_with_a_stalled_input, 2),
-    CASE(reaches_our_element_through_plumbing, 0),
-    CASE(errors_say_what_is_wrong, 0),
-    CASE(unlinked_pad_is_an_error, 0),
 };
 
 TEST_MAIN(cases)
