@@ -281,8 +281,10 @@ gboolean gcv_side_stream_is_settled(const GcvSideStream *side, GcvSpan main) {
     return latest.start >= main.start || latest.end > main.start + (main.end - main.start) / 2;
   if (latest.start == latest.end)
     return latest.start >= main.start;
-  /* Both the end of this frame and the start of the next may have been rounded. */
-  GstClockTime slack = MIN(side->current.period / 2, 2 * TIMESTAMP_ROUNDING);
+  /* Both the end of this frame and the start of the next may have been rounded. Where waiting costs
+   * nothing, a duration that is only the average of a varying rate must not decide either. */
+  GstClockTime slack = side->input.is_live ? 0 : (main.end - main.start) / 2;
+  slack = MIN(MAX(slack, 2 * TIMESTAMP_ROUNDING), side->current.period / 2);
   return latest.end > main.start + (GstClockTimeDiff)slack;
 }
 

@@ -193,7 +193,7 @@ static void covering_frame_settles(int variant) {
 
 static void rounded_duration_does_not_settle(int variant) {
   Bench *bench = bench_new("", OPERAND);
-  push_side(bench->operand, 1, 0, FRAME_MS + 1);
+  push_side(bench->operand, 1, 0, FRAME_MS + (variant ? 15 : 1));
   push_expecting_wait(bench, FRAME_MS);
   push_side(bench->operand, 2, FRAME_MS, FRAME_MS);
   expect_pair(bench, FRAME_MS, 2);
@@ -819,7 +819,7 @@ static const TestCase cases[] = {
     CASE(newest_not_later, 0),
     CASE(side_behind, 0),
     CASE(covering_frame_settles, 0),
-    CASE(rounded_duration_does_not_settle, 0),
+    CASE(rounded_duration_does_not_settle, 2),
     CASE(rounded_timestamps_are_equal, 0),
     CASE(clipped_sliver_does_not_settle, 0),
     CASE(side_gap_settles, 0),
