@@ -242,6 +242,16 @@ void gcv_side_stream_step(GcvSideStream *side, GcvSpan now) {
   side->is_used = side->is_stale = FALSE;
 }
 
+static gboolean is_same_moment(GstClockTimeDiff a, GstClockTimeDiff b) {
+  return GST_CLOCK_STIME_IS_VALID(a) && ABS(a - b) <= (GstClockTimeDiff)TIMESTAMP_ROUNDING;
+}
+
+/* What is left of the frame before, when a seek lands in its last moments. */
+static gboolean is_sliver(const GcvTimedFrame *timed) {
+  GstClockTime duration = timed->span.end - timed->span.start;
+  return duration && duration < timed->period / 2;
+}
+
 static gboolean next_is_due(const GcvSideStream *side, GcvSpan main) {
   if (!side->current.frame.buffer || side->is_stale)
     return TRUE;
@@ -251,6 +261,9 @@ static gboolean next_is_due(const GcvSideStream *side, GcvSpan main) {
     return next != FAR_AHEAD;
   /* Without timestamps, frames pair off in order. */
   if (!GST_CLOCK_STIME_IS_VALID(main.start) || !GST_CLOCK_STIME_IS_VALID(next))
+    return side->is_used;
+  /* So do frames that share one. */
+  if (next == current && is_same_moment(next, main.start) && !is_sliver(&side->current))
     return side->is_used;
   GstClockTimeDiff lead = next - main.start;
   return lead <= 0 || (lead <= (GstClockTimeDiff)TIMESTAMP_ROUNDING && current < main.start - lead);
@@ -274,6 +287,8 @@ gboolean gcv_side_stream_is_settled(const GcvSideStream *side, GcvSpan main) {
   GcvSpan latest = seen_from(side, side->latest, main);
   if (!GST_CLOCK_STIME_IS_VALID(main.start) || !GST_CLOCK_STIME_IS_VALID(latest.start))
     return latest.start != LONG_AGO && !side->is_used && !side->is_stale;
+  if (side->is_used && side->used_at == main.start && is_same_moment(latest.start, main.start))
+    return FALSE;
 
   /* Behind a tee the frame's twin is on its way, so even a camera's jitter must not count as cover.
    */
@@ -283,7 +298,8 @@ gboolean gcv_side_stream_is_settled(const GcvSideStream *side, GcvSpan main) {
     return latest.start >= main.start;
   /* Both the end of this frame and the start of the next may have been rounded. Where waiting costs
    * nothing, a duration that is only the average of a varying rate must not decide either. */
-  GstClockTime slack = side->input.is_live ? 0 : (main.end - main.start) / 2;
+  GstClockTime slack =
+      side->input.is_live ? 0 : MAX((GstClockTime)(main.end - main.start), side->main->period) / 2;
   slack = MIN(MAX(slack, 2 * TIMESTAMP_ROUNDING), side->current.period / 2);
   return latest.end > main.start + (GstClockTimeDiff)slack;
 }

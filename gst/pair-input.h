@@ -56,6 +56,7 @@ typedef struct {
   GcvSpan aged_from;         /* when the current frame was new */
   guint32 followed_seek;     /* the seqnum of the last seek that it was sent */
   gboolean is_used;          /* the current frame has served a main frame */
+  GstClockTimeDiff used_at;  /* that frame's time */
   gboolean is_stale;         /* the current frame is from before a flush */
   gboolean has_moved, has_ended, is_eos;
   gboolean joined_late;  /* requested while streaming, so the link may be yet to come */

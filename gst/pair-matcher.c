@@ -183,12 +183,14 @@ static GcvPairMeta *writable_meta(GstBuffer **buffer) {
   return meta ? meta : gcv_buffer_add_pair_meta(*buffer);
 }
 
-static void attach_sides(GcvMatcher *self, GstBuffer **buffer, int mask_threshold) {
+static void attach_sides(GcvMatcher *self, GstBuffer **buffer, const Item *item) {
+  int mask_threshold = item->settings.mask_threshold;
   for (int i = 0; i < GCV_N_SIDES; i++) {
     const GcvSideFrame *frame = &self->sides[i].current.frame;
     if (!frame->buffer)
       continue;
     self->sides[i].is_used = TRUE;
+    self->sides[i].used_at = item->span.start;
     GcvPairMeta *meta = writable_meta(buffer);
     gst_buffer_replace(&meta->sides[i].buffer, frame->buffer);
     meta->sides[i] = *frame;
@@ -234,7 +236,7 @@ static void push_frame(GcvMatcher *self, const Item *item) {
     self->warned[i] |= 1U << outcome;
   }
   if (outcome == PAIRED)
-    attach_sides(self, &buffer, item->settings.mask_threshold);
+    attach_sides(self, &buffer, item);
   self->has_failed |= outcome == SIDE_UNLINKED;
 
   g_mutex_unlock(&self->lock);

@@ -221,6 +221,17 @@ static void clipped_sliver_does_not_settle(int variant) {
   expect_pair(bench, 0, 2);
 }
 
+static void equal_timestamps_pair_in_order(int variant) {
+  Bench *bench = bench_new("", OPERAND);
+  for (int number = 1; number <= 2; number++)
+    push_side(bench->operand, number, 0, FRAME_MS);
+  for (int number = 1; number <= 2; number++)
+    push_expecting(bench, 0, number);
+  push_expecting_wait(bench, 0);
+  push_side(bench->operand, 3, 0, FRAME_MS);
+  expect_pair(bench, 0, 3);
+}
+
 static void side_gap_settles(int variant) {
   Bench *bench = bench_new("", OPERAND);
   push_side(bench->operand, 1, 0, FRAME_MS);
@@ -822,6 +833,7 @@ static const TestCase cases[] = {
     CASE(rounded_duration_does_not_settle, 2),
     CASE(rounded_timestamps_are_equal, 0),
     CASE(clipped_sliver_does_not_settle, 0),
+    CASE(equal_timestamps_pair_in_order, 0),
     CASE(side_gap_settles, 0),
     CASE(main_gap_lets_sides_go, 0),
     CASE(compares_running_times, 0),
