@@ -2,6 +2,8 @@
 
 /* Containers round timestamps, some to 1/600 s, so one moment may have two. */
 #define TIMESTAMP_ROUNDING (2 * GST_MSECOND)
+/* "One frame" for a stream with no frame rate. */
+#define FALLBACK_FRAME_DURATION (GST_SECOND / 30)
 /* By default a live frame lasts for the longer of these. */
 #define SHORTEST_LIFE (200 * GST_MSECOND)
 #define LIFE_IN_PERIODS 2
@@ -84,6 +86,10 @@ GcvSpan gcv_pair_input_note_event(GcvPairInput *input, GstEvent *event) {
     break;
   }
   return span_of(input, timestamp, duration);
+}
+
+GstClockTime gcv_pair_input_frame_duration(const GcvPairInput *input) {
+  return input->period ? input->period : FALLBACK_FRAME_DURATION;
 }
 
 GcvSpan gcv_pair_input_note_frame(GcvPairInput *input, GstBuffer *buffer) {
@@ -298,8 +304,10 @@ gboolean gcv_side_stream_is_settled(const GcvSideStream *side, GcvSpan main) {
     return latest.start >= main.start;
   /* Both the end of this frame and the start of the next may have been rounded. Where waiting costs
    * nothing, a duration that is only the average of a varying rate must not decide either. */
-  GstClockTime slack =
-      side->input.is_live ? 0 : MAX((GstClockTime)(main.end - main.start), side->main->period) / 2;
+  GstClockTime slack = side->input.is_live ? 0
+                                           : MAX((GstClockTime)(main.end - main.start),
+                                                 gcv_pair_input_frame_duration(side->main)) /
+                                                 2;
   slack = MIN(MAX(slack, 2 * TIMESTAMP_ROUNDING), side->current.period / 2);
   return latest.end > main.start + (GstClockTimeDiff)slack;
 }

@@ -67,6 +67,7 @@ typedef struct {
 void gcv_pair_input_reset(GcvPairInput *input);
 /* Notes a serialised event. Returns the span of a gap, and otherwise GCV_NO_SPAN. */
 GcvSpan gcv_pair_input_note_event(GcvPairInput *input, GstEvent *event);
+GstClockTime gcv_pair_input_frame_duration(const GcvPairInput *input);
 GcvSpan gcv_pair_input_note_frame(GcvPairInput *input, GstBuffer *buffer);
 
 void gcv_side_stream_init(GcvSideStream *side, const GcvPairInput *main);

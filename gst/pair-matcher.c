@@ -7,8 +7,6 @@
 /* How many frames an input may queue if it must not be blocked: it is live, or its thread feeds
  * the input that it waits for. */
 #define DEEP_QUEUE 32
-/* "One frame" for a stream with no frame rate. */
-#define FALLBACK_FRAME_DURATION (GST_SECOND / 30)
 #define LIMITED_RANGE_BLACK 16
 
 #define FOR_EACH_SIDE(side, self)                                                                  \
@@ -316,18 +314,15 @@ void gcv_matcher_run(GcvMatcher *self) {
 
 /* Latency */
 
-static GstClockTime frame_duration(const GcvMatcher *self) {
-  return self->main.period ? self->main.period : FALLBACK_FRAME_DURATION;
-}
-
 static GstClockTime own_latency(const GcvMatcher *self, GstClockTime setting) {
-  return GST_CLOCK_TIME_IS_VALID(setting) ? MIN(setting, G_MAXINT64 / 2) : frame_duration(self);
+  return GST_CLOCK_TIME_IS_VALID(setting) ? MIN(setting, G_MAXINT64 / 2)
+                                          : gcv_pair_input_frame_duration(&self->main);
 }
 
 guint gcv_matcher_count_held_frames(GcvMatcher *self, GstClockTime latency) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  guint64 n_parked =
-      gst_util_uint64_scale_ceil(own_latency(self, latency), 1, frame_duration(self));
+  guint64 n_parked = gst_util_uint64_scale_ceil(own_latency(self, latency), 1,
+                                                gcv_pair_input_frame_duration(&self->main));
   return CLAMP(n_parked, 1, DEEP_QUEUE) + 1;
 }
 
@@ -464,11 +459,12 @@ GstFlowReturn gcv_matcher_main_event(GcvMatcher *self, GstEvent *event) {
     return flush_main(self, event) ? GST_FLOW_OK : GST_FLOW_ERROR;
 
   g_mutex_lock(&self->lock);
-  GstClockTime old_duration = frame_duration(self);
+  GstClockTime old_duration = gcv_pair_input_frame_duration(&self->main);
   self->knows_latency &= type != GST_EVENT_STREAM_START;
   Item item = {GST_MINI_OBJECT(event), gcv_pair_input_note_event(&self->main, event),
                .deadline = GST_CLOCK_STIME_NONE};
-  gboolean changes_latency = self->is_live && frame_duration(self) != old_duration;
+  gboolean changes_latency =
+      self->is_live && gcv_pair_input_frame_duration(&self->main) != old_duration;
   gboolean queued = enqueue(self, &item, DEEP_QUEUE);
   g_mutex_unlock(&self->lock);
   if (changes_latency)

@@ -193,8 +193,12 @@ static void covering_frame_settles(int variant) {
 
 static void rounded_duration_does_not_settle(int variant) {
   Bench *bench = bench_new("", OPERAND);
+  if (variant == 2)
+    gst_harness_set_src_caps_str(bench->main,
+                                 "video/x-raw,format=GRAY8,width=4,height=4,framerate=0/1");
   push_side(bench->operand, 1, 0, FRAME_MS + (variant ? 15 : 1));
-  push_expecting_wait(bench, FRAME_MS);
+  gst_harness_push(bench->main, frame_at(0, FRAME_MS, variant == 2 ? NONE : FRAME_MS));
+  expect_no_frame(bench);
   push_side(bench->operand, 2, FRAME_MS, FRAME_MS);
   expect_pair(bench, FRAME_MS, 2);
 }
@@ -830,7 +834,7 @@ static const TestCase cases[] = {
     CASE(newest_not_later, 0),
     CASE(side_behind, 0),
     CASE(covering_frame_settles, 0),
-    CASE(rounded_duration_does_not_settle, 2),
+    CASE(rounded_duration_does_not_settle, 3),
     CASE(rounded_timestamps_are_equal, 0),
     CASE(clipped_sliver_does_not_settle, 0),
     CASE(equal_timestamps_pair_in_order, 0),
