@@ -1,5 +1,7 @@
 #include "common/build-window.h"
 
+#include "common/color/levels.h"
+
 int gcv_build_window_height(const GcvBuild *build, int width) {
   return build->settings->ksize_y ? build->settings->ksize_y : width;
 }
@@ -26,9 +28,13 @@ static gboolean find_border_value(GcvBuild *build, int channel, double *value) {
   if (!list)
     return FALSE;
   const int length = gcv_number_list_length(list);
-  /* One number is a grey, so it leaves chroma alone. */
-  if (length == 0 || (length == 1 && gcv_build_is_chroma(build, channel)))
+  if (length == 0)
     return TRUE;
+  /* One number is a grey. */
+  if (length == 1 && gcv_build_is_chroma(build, channel)) {
+    *value = gcv_neutral_chroma(build->in.format->type->depth);
+    return TRUE;
+  }
 
   const GcvType *type = build->in.format->type;
   int entries[GCV_MAX_CHANNELS] = {0};
@@ -47,12 +53,15 @@ static gboolean place_at_full_size(GcvBuild *build, int channel, int width, int 
   GcvExtent *extent = &window->shape.extent;
   *extent = (GcvExtent){.width = width, .height = height};
   extent->border = settings->border == GCV_BORDER_AUTO ? GCV_BORDER_REFLECT_101 : settings->border;
-  window->border_value = outside == 0 && gcv_build_is_chroma(build, channel)
-                             ? gcv_neutral_chroma(build->in.format->type->depth)
-                             : outside;
+  const GcvLevels levels = gcv_levels_of_tones(build->in.format, channel);
+  window->border_value = outside == 0 ? levels.zero : outside;
+  /* Converters copy padding into alpha. */
+  const gboolean is_padding = build->in.format->type->has_padding && channel == 3;
+  if (is_padding)
+    window->border_value = levels.span;
   return find_anchor(build, "anchor-x", settings->anchor_x, width, &extent->anchor_x) &&
          find_anchor(build, "anchor-y", settings->anchor_y, height, &extent->anchor_y) &&
-         find_border_value(build, channel, &window->border_value);
+         (is_padding || find_border_value(build, channel, &window->border_value));
 }
 
 /* An odd window stays odd, and a centred one centred. */

@@ -11,7 +11,8 @@ int gcv_build_window_height(const GcvBuild *build, int width);
 gboolean gcv_build_check_odd(GcvBuild *build, int width, int height);
 
 /* Sets the extent and border value of a window that covers width by height pixels, and so fewer
- * samples of subsampled chroma. `outside` is the border value unless the user gives one. */
+ * samples of subsampled chroma. `outside` is the border value unless the user gives one; 0 stands
+ * for black. */
 gboolean gcv_build_place_window(GcvBuild *build, int channel, int width, int height, double outside,
                                 GcvWindow *window);
 /* The same for a kernel of taps, which for subsampled chroma are gathered into fewer. */

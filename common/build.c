@@ -1,5 +1,7 @@
 #include "common/build.h"
 
+#include "common/color/levels.h"
+
 gboolean gcv_build_refuse(GcvBuild *build, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -23,8 +25,7 @@ static int count_changed(const GcvBuild *build, GcvScope scope) {
   const int channels = build->out.format->type->channels;
   if (in->is_yuv)
     return scope >= GCV_SCOPE_LUMA ? 1 : channels;
-  const gboolean keeps_alpha = scope != GCV_SCOPE_ALL && !build->settings->process_alpha;
-  return keeps_alpha && (in->has_alpha || in->has_padding) ? 3 : channels;
+  return scope == GCV_SCOPE_ALL ? channels : MIN(channels, gcv_count_telling_channels(build, in));
 }
 
 int gcv_build_scope(GcvBuild *build, GcvScope scope) {
@@ -32,9 +33,13 @@ int gcv_build_scope(GcvBuild *build, GcvScope scope) {
   const int changed = count_changed(build, scope);
   for (int c = changed; c < out->channels; c++) {
     const GcvNode *in = build->in.channels[c];
-    build->out.channels[c] = scope == GCV_SCOPE_MEASURE && gcv_build_is_chroma(build, c)
-                                 ? gcv_node_constant(in, in->depth, gcv_neutral_chroma(in->depth))
-                                 : gcv_node_cast(in, out->depth);
+    if (!gcv_build_is_chroma(build, c))
+      build->out.channels[c] =
+          gcv_rescale(in, gcv_levels_full(in->depth), gcv_levels_full(out->depth));
+    else if (scope == GCV_SCOPE_MEASURE)
+      build->out.channels[c] = gcv_node_constant(in, in->depth, gcv_neutral_chroma(in->depth));
+    else
+      build->out.channels[c] = in;
   }
   return changed;
 }
@@ -47,9 +52,10 @@ void gcv_scope_list_outputs(GcvScope scope, const GcvType *in, int depth, GcvTyp
     gcv_type_list_add(outputs, in);
 }
 
-const GcvNumberList *gcv_build_list(GcvBuild *build, const char *property, const char *text) {
+static const GcvNumberList *keep_list(GcvBuild *build, const char *property, const char *text,
+                                      GcvNumberList *(*parse)(const char *, GError **)) {
   g_autoptr(GError) error = NULL;
-  GcvNumberList *list = gcv_number_list_parse(text, &error);
+  GcvNumberList *list = parse(text, &error);
   if (list)
     g_ptr_array_add(build->graph->allocations, list);
   else
@@ -58,6 +64,14 @@ const GcvNumberList *gcv_build_list(GcvBuild *build, const char *property, const
                      "semicolons: %s.",
                      property, error->message);
   return list;
+}
+
+const GcvNumberList *gcv_build_list(GcvBuild *build, const char *property, const char *text) {
+  return keep_list(build, property, text, gcv_number_list_parse);
+}
+
+const GcvNumberList *gcv_build_rows(GcvBuild *build, const char *property, const char *text) {
+  return keep_list(build, property, text, gcv_number_list_parse_rows);
 }
 
 gboolean gcv_build_match_channels(GcvBuild *build, const char *property, int n_entries,

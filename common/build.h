@@ -49,7 +49,7 @@ typedef gboolean (*GcvBuildFunc)(GcvBuild *build);
 /* Sets a settings error and returns FALSE. Name the property and what it allows. */
 gboolean gcv_build_refuse(GcvBuild *build, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Which channels an operation changes. The others are copied. */
+/* Which channels an operation changes. The others are copied; opaque stays opaque at any depth. */
 typedef enum {
   GCV_SCOPE_ALL,     /* chroma and alpha too */
   GCV_SCOPE_COLOR,   /* chroma too; alpha with process-alpha */
@@ -72,6 +72,8 @@ double gcv_neutral_chroma(GcvDepth depth);
 
 /* Parses a list property, which lives as long as the graph. NULL after refusing. */
 const GcvNumberList *gcv_build_list(GcvBuild *build, const char *property, const char *text);
+/* The same for a list that may have a row on each line. */
+const GcvNumberList *gcv_build_rows(GcvBuild *build, const char *property, const char *text);
 /* Which of a list's entries belongs to each of the first n_channels channels. */
 gboolean gcv_build_match_channels(GcvBuild *build, const char *property, int n_entries,
                                   int n_channels, int entries[GCV_MAX_CHANNELS]);

@@ -118,6 +118,33 @@ static void read_pixel_aspect(GcvFormat *format, const GstStructure *structure) 
     format->pixel_aspect = (double)wide / tall;
 }
 
+/* Full range with no matrix is JPEG's, at any size. */
+static GstVideoColorMatrix guess_matrix(const GstVideoColorimetry *known,
+                                        GstVideoColorMatrix by_size) {
+  if (known->primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020)
+    return GST_VIDEO_COLOR_MATRIX_BT2020;
+  return known->range == GST_VIDEO_COLOR_RANGE_0_255 ? GST_VIDEO_COLOR_MATRIX_BT601 : by_size;
+}
+
+/* GstVideoInfo drops all of a YUV colorimetry that lacks a matrix, its range included. */
+static void read_colorimetry(GcvFormat *format, const GstStructure *structure) {
+  const GstVideoColorimetry usual = format->colorimetry;
+  const char *name = gst_structure_get_string(structure, "colorimetry");
+  GstVideoColorimetry given;
+  if (!name || !gst_video_colorimetry_from_string(&given, name))
+    return;
+  if (given.range == GST_VIDEO_COLOR_RANGE_UNKNOWN)
+    given.range = usual.range;
+  if (!format->type->is_yuv) {
+    given.matrix = usual.matrix;
+  } else if (given.matrix <= GST_VIDEO_COLOR_MATRIX_RGB) {
+    given.matrix = guess_matrix(&given, usual.matrix);
+    given.transfer = given.transfer ? given.transfer : usual.transfer;
+    given.primaries = given.primaries ? given.primaries : usual.primaries;
+  }
+  format->colorimetry = given;
+}
+
 gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **error) {
   const GstStructure *structure = gst_caps_get_structure(caps, 0);
   int width = 0, height = 0;
@@ -153,12 +180,7 @@ gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **e
 
   gcv_format_init(format, type, FALSE, width, height);
   read_pixel_aspect(format, structure);
-  if (info.colorimetry.range != GST_VIDEO_COLOR_RANGE_UNKNOWN)
-    format->colorimetry.range = info.colorimetry.range;
-  if (info.colorimetry.matrix != GST_VIDEO_COLOR_MATRIX_UNKNOWN)
-    format->colorimetry.matrix = info.colorimetry.matrix;
-  format->colorimetry.transfer = info.colorimetry.transfer;
-  format->colorimetry.primaries = info.colorimetry.primaries;
+  read_colorimetry(format, structure);
   /* GStreamer 1.24 drops the caps' site if they have no colorimetry. */
   const char *site = gst_structure_get_string(structure, "chroma-site");
   if (type->is_yuv && site && gst_video_chroma_site_from_string(site))

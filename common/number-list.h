@@ -10,6 +10,8 @@ typedef struct {
 
 /* Text that is NULL or holds no number gives a list of no rows. Free with g_free(). */
 GcvNumberList *gcv_number_list_parse(const char *text, GError **error);
+/* For a list whose shape matters: unless semicolons give it equal rows, each line is a row too. */
+GcvNumberList *gcv_number_list_parse_rows(const char *text, GError **error);
 
 static inline int gcv_number_list_length(const GcvNumberList *list) {
   return list->rows * list->columns;

@@ -32,6 +32,15 @@ GcvTypeSet gcv_types_of_pad(const GcvElement *element, GstPadDirection pad) {
   return set;
 }
 
+static void move_to_front(GcvTypeList *list, const GcvType *type) {
+  for (int i = list->length - 1; i > 0; i--) {
+    if (list->types[i] == type) {
+      list->types[i] = list->types[i - 1];
+      list->types[i - 1] = type;
+    }
+  }
+}
+
 void gcv_negotiation_list_outputs(const GcvNegotiation *self, const GcvType *in,
                                   GcvTypeList *outputs) {
   outputs->length = 0;
@@ -46,6 +55,9 @@ void gcv_negotiation_list_outputs(const GcvNegotiation *self, const GcvType *in,
   for (int i = 0; i < n_listed; i++)
     if (gives(self->element, outputs->types[i]))
       outputs->types[outputs->length++] = outputs->types[i];
+  /* Around a roi the picture stays, and only its own type keeps its colours. */
+  if (gcv_settings_have_roi(self->settings) && !(self->element->groups & GCV_HAS_REDUCTION))
+    move_to_front(outputs, in);
 }
 
 static void swap_axes(GstStructure *structure) {
@@ -177,6 +189,21 @@ static void set_colorimetry(GstStructure *structure, const GcvFormat *format) {
     gst_structure_set(structure, "colorimetry", G_TYPE_STRING, name, NULL);
 }
 
+/* Caps that say what was guessed, so that downstream does not guess otherwise. NULL if the
+ * structure leaves no range or matrix open. */
+static GstStructure *complete_colorimetry(const GstStructure *structure, const GcvFormat *format) {
+  const char *name = gst_structure_get_string(structure, "colorimetry");
+  GstVideoColorimetry given;
+  if (!format->type->is_yuv || !name ||
+      (gst_video_colorimetry_from_string(&given, name) &&
+       gst_video_colorimetry_is_equal(&given, &format->colorimetry)))
+    return NULL;
+  GstStructure *completed = gst_structure_copy(structure);
+  gst_structure_remove_field(completed, "colorimetry");
+  set_colorimetry(completed, format);
+  return completed;
+}
+
 static void set_chroma_site(GstStructure *structure, const GcvFormat *format) {
   g_autofree char *name = gst_video_chroma_site_to_string(format->chroma_site);
   if (format->type->is_yuv && name)
@@ -241,13 +268,14 @@ GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, 
   }
   if (transposes(self))
     swap_axes(inherited);
-  /* The default colorimetry and chroma site depend on the size. */
-  if (gcv_element_scales(self->element)) {
+  if (gcv_element_scales(self->element))
     gcv_sizing_open(self, inherited);
+  /* The default colorimetry and chroma site depend on the size. */
+  if (self->crop_width || gcv_element_scales(self->element))
     set_chroma_site(inherited, &format);
-  }
   if (transposes(self) || self->crop_width || gcv_element_scales(self->element))
     set_colorimetry(inherited, &format);
+  g_autoptr(GstStructure) completed = complete_colorimetry(inherited, &format);
   g_autoptr(GstStructure) fresh = gst_structure_copy(inherited);
   gst_structure_remove_fields(fresh, "format", "colorimetry", "chroma-site", NULL);
 
@@ -262,7 +290,9 @@ GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, 
                              outputs.types[0]->space == GCV_SPACE_GRAY &&
                              outputs.types[outputs.length - 1]->space == GCV_SPACE_GRAY;
     const gboolean inherits = have_same_colors(format.type, type) && !expands;
-    if (inherits)
+    if (inherits && completed)
+      caps = try_forms(self, &format, type, completed, prefers_cuda, allowed);
+    if (!caps && inherits)
       caps = try_forms(self, &format, type, inherited, prefers_cuda, allowed);
     if (!caps && (!inherits || self->element->converts_color))
       caps = try_forms(self, &format, type, fresh, prefers_cuda, allowed);

@@ -207,6 +207,10 @@ gboolean gcv_settings_check_ranges(const GcvSettings *settings, GError **error) 
   return TRUE;
 }
 
+gboolean gcv_settings_have_roi(const GcvSettings *settings) {
+  return settings->roi && strpbrk(settings->roi, "0123456789");
+}
+
 gboolean gcv_settings_differ_in_caps(const GcvSettings *a, const GcvSettings *b) {
   for (guint i = 0; i < a->properties->len; i++) {
     const GcvProperty *property = a->properties->pdata[i];
@@ -214,5 +218,6 @@ gboolean gcv_settings_differ_in_caps(const GcvSettings *a, const GcvSettings *b)
                                                 G_STRUCT_MEMBER_P(b, property->offset)))
       return TRUE;
   }
-  return a->tagged_direction != b->tagged_direction;
+  return a->tagged_direction != b->tagged_direction ||
+         gcv_settings_have_roi(a) != gcv_settings_have_roi(b);
 }

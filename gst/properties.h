@@ -17,3 +17,4 @@ gboolean gcv_settings_set(GcvSettings *settings, guint id, const GValue *value);
 void gcv_settings_get(const GcvSettings *settings, guint id, GValue *value);
 gboolean gcv_settings_check_ranges(const GcvSettings *settings, GError **error);
 gboolean gcv_settings_differ_in_caps(const GcvSettings *a, const GcvSettings *b);
+gboolean gcv_settings_have_roi(const GcvSettings *settings);

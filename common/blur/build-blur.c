@@ -4,6 +4,7 @@
 #include "common/blur/boxes.h"
 #include "common/blur/median.h"
 #include "common/build-window.h"
+#include "common/color/levels.h"
 #include "common/smoothing.h"
 
 /* The channel, where a format has it. */
@@ -42,8 +43,7 @@ static void add_bilateral(const GcvBlur *blur, const GcvRoutine *placed, const G
     sigmas[axis] =
         ldexp(blur->sigmas[axis] > 0 ? blur->sigmas[axis] : gcv_gaussian_sigma(blur->size[axis]),
               axis ? -layout->y_shift : -layout->x_shift);
-  const double usual = gcv_depths[placed->depth].full_scale / 10;
-  gcv_add_bilateral(placed, sigmas, blur->sigma_color > 0 ? blur->sigma_color : usual, outputs);
+  gcv_add_bilateral(placed, sigmas, blur->sigma_color, outputs);
 }
 
 /* These filter the whole frame, of which the boxes are then kept. */
@@ -80,12 +80,15 @@ gboolean gcv_build_blur(GcvBuild *build, const GcvBlur *blur) {
 
     for (int c = 0; c < count; c++)
       outputs[c] = placed.inputs[c];
+    GcvBlur settled = *blur;
+    if (settled.sigma_color == 0)
+      settled.sigma_color = gcv_levels_of_tones(in, first).span / 10;
     if (gcv_blur_has_cells(blur))
       add_cells(blur, &placed, &in->channels[first], outputs);
     else if (!gcv_blur_keeps_edges(blur))
       add_linear(blur, &placed, &in->channels[first], outputs);
     else if (placed.extent.width * placed.extent.height > 1 && first != PADDING)
-      add_keeping_edges(blur, &placed, &in->channels[first], outputs);
+      add_keeping_edges(&settled, &placed, &in->channels[first], outputs);
   }
   build->is_neutral = blur->size[0] == 1 && blur->size[1] == 1;
   return TRUE;

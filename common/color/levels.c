@@ -62,6 +62,14 @@ GcvLevels gcv_levels_of(const GcvFormat *format, int channel) {
   return gcv_levels_of_space(type->space, type->depth, channel);
 }
 
+GcvLevels gcv_levels_of_tones(const GcvFormat *format, int channel) {
+  return format->type->video ? video_levels(format, channel) : gcv_levels_full(format->type->depth);
+}
+
+double gcv_levels_convert(double value, GcvLevels from, GcvLevels to) {
+  return to.zero + (value - from.zero) * to.span / from.span;
+}
+
 const GcvNode *gcv_rescale(const GcvNode *node, GcvLevels from, GcvLevels to) {
   if (from.depth == to.depth && from.zero == to.zero && from.span == to.span)
     return node;
@@ -69,8 +77,10 @@ const GcvNode *gcv_rescale(const GcvNode *node, GcvLevels from, GcvLevels to) {
   /* Integers clip what lies beyond black and white by saturating. */
   if (from.is_limited && gcv_depth_is_real(to.depth))
     return gcv_mix_clamped((GcvColor){{node}}, (GcvMix){{scale}, {from.zero}}, 0, 1, to.depth);
-  return gcv_node_scale(node, gcv_depth_real_between(from.depth, to.depth), to.depth, scale,
-                        to.zero - from.zero * scale);
+  /* f32 cannot hold the white of s32. */
+  const GcvDepth work =
+      to.depth == GCV_S32 ? GCV_F64 : gcv_depth_real_between(from.depth, to.depth);
+  return gcv_node_scale(node, work, to.depth, scale, to.zero - from.zero * scale);
 }
 
 GcvColor gcv_color_rescale(GcvColor color, GcvLevels from, GcvLevels to) {

@@ -1,4 +1,5 @@
 #include "common/arithmetic.h"
+#include "common/color/units.h"
 #include "gst/element.h"
 
 #define DEFAULT_WEIGHT 0.5
@@ -99,6 +100,9 @@ static gboolean build_arith(GcvBuild *build) {
   const int channels = gcv_build_scope(build, scope_of(op));
   GcvOperand operands[GCV_MAX_CHANNELS] = {{0}};
   if (!gcv_op_is_unary(op) && !find_operands(build, scalars, channels, operands))
+    return FALSE;
+  if (gcv_op_compares(op) && operands[0].scalar &&
+      !gcv_build_check_level(build, "scalar", 0, *operands[0].scalar))
     return FALSE;
   for (int c = 0; c < channels; c++)
     build->out.channels[c] = gcv_node_arithmetic(arithmetic, build->in.channels[c], operands[c],

@@ -1,4 +1,5 @@
 #include "common/color/levels.h"
+#include "common/color/yuv-video.h"
 #include "gst/element.h"
 
 #define AUTOMATIC (-1)
@@ -55,6 +56,11 @@ static gboolean build_blend(GcvBuild *build) {
   const int n_channels = gcv_build_scope(build, GCV_SCOPE_COLOR);
   if (!gcv_build_take_operand(build, n_channels))
     return FALSE;
+  if (build->in.format->type->is_yuv) {
+    GcvImage alike = {build->in.format};
+    gcv_yuv_from_yuv(&build->operand, &alike, GCV_CHROMA_NEAREST);
+    build->operand = alike;
+  }
   if (build->mask)
     blend_by_mask(build, n_channels, weight);
   for (int c = 0; !build->mask && c < n_channels; c++)

@@ -1,7 +1,10 @@
 #include "common/detect/canny.h"
 #include "common/color/convert.h"
+#include "common/color/levels.h"
 #include "common/detect/mask-output.h"
 #include "gst/element.h"
+
+#define AUTOMATIC (-1)
 
 typedef struct {
   GcvSettings shared;
@@ -11,10 +14,12 @@ typedef struct {
 
 #define AT(field) G_STRUCT_OFFSET(Settings, field)
 static const GcvProperty properties[] = {
-    {"threshold1", "Gradients above the lower threshold continue an edge", GCV_PROPERTY_DOUBLE,
-     AT(threshold1), 50, 0, G_MAXINT},
-    {"threshold2", "Gradients above the higher threshold start an edge", GCV_PROPERTY_DOUBLE,
-     AT(threshold2), 150, 0, G_MAXINT},
+    {"threshold1",
+     "Gradients above the lower threshold continue an edge; -1 is 50, scaled to the range and "
+     "ksize",
+     GCV_PROPERTY_DOUBLE, AT(threshold1), AUTOMATIC, AUTOMATIC, G_MAXINT},
+    {"threshold2", "Gradients above the higher threshold start an edge; -1 is 150, scaled likewise",
+     GCV_PROPERTY_DOUBLE, AT(threshold2), AUTOMATIC, AUTOMATIC, G_MAXINT},
     {"ksize", "The width of Sobel's window, odd", GCV_PROPERTY_INT, AT(shared.ksize), 3, 3,
      GCV_MAX_CANNY_WINDOW},
     {"l2-gradient", "Measure a gradient by its length, in place of |dx| + |dy|",
@@ -37,14 +42,26 @@ static const GcvNode *confine_on_gray(GcvBuild *build, const GcvNode *edges) {
                        is_rgb ? gcv_color_to_gray(in) : in->channels[0], build->inside[0]);
 }
 
+/* `usual` suits full range and a window of 3. */
+static double choose_threshold(const GcvBuild *build, double given, double usual) {
+  /* How much more Sobel's larger windows make of the same step. */
+  static const double gains[] = {[3] = 1, [5] = 12, [7] = 160};
+  const double contrast = gcv_levels_of_tones(build->in.format, 0).span / G_MAXUINT8;
+  return given == AUTOMATIC ? usual * gains[build->settings->ksize] * contrast : given;
+}
+
 static gboolean build_canny(GcvBuild *build) {
   const Settings *settings = (const Settings *)build->settings;
   const GcvType *type = build->in.format->type;
   if (settings->shared.ksize % 2 == 0)
     return gcv_build_refuse(build, "ksize takes 3, 5 or 7.");
-  const GcvNode *edges = gcv_node_canny(build->in.channels, gcv_count_telling_channels(build, type),
-                                        settings->shared.ksize, settings->is_l2,
-                                        settings->threshold1, settings->threshold2);
+  const double threshold1 = choose_threshold(build, settings->threshold1, 50);
+  const double threshold2 = choose_threshold(build, settings->threshold2, 150);
+  if (MIN(threshold1, threshold2) < 0)
+    return gcv_build_refuse(build, "threshold1 and threshold2 take -1, or a number from 0 up.");
+  const GcvNode *edges =
+      gcv_node_canny(build->in.channels, gcv_count_telling_channels(build, type),
+                     settings->shared.ksize, settings->is_l2, threshold1, threshold2);
   gcv_build_output_mask(build, confine_on_gray(build, edges));
   return TRUE;
 }

@@ -45,6 +45,9 @@ static gboolean build_channels(GcvBuild *build) {
         is_own ? listed_channel(&build->in, (int)number)
                : listed_channel(&build->operand, (int)number - in->channels);
   }
+  /* Converters copy padding into alpha. */
+  if (out->has_padding && build->out.channels[3] != build->in.channels[3])
+    build->out.channels[3] = gcv_node_constant(build->in.channels[3], GCV_U8, G_MAXUINT8);
   return TRUE;
 }
 

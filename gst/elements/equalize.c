@@ -17,7 +17,7 @@ typedef struct {
 static const GEnumValue methods[] = {
     {HISTOGRAM, "Flattens the frame's histogram", "histogram"},
     {CLAHE, "Flattens each tile's histogram, with a limit on contrast", "clahe"},
-    {MIN_MAX, "Stretches the frame's range to the depth's full scale", "min-max"},
+    {MIN_MAX, "Stretches the frame's range from black to white", "min-max"},
     {0}};
 
 #define AT(field) G_STRUCT_OFFSET(Settings, field)
@@ -46,10 +46,12 @@ static const GcvRoutine *add_clahe(GcvBuild *build, GcvChannels channels,
   const int length = gcv_number_list_length(list);
   const double across = length ? list->numbers[0] : DEFAULT_TILES;
   const double down = length ? list->numbers[length - 1] : DEFAULT_TILES;
+  /* P010 fills only one bin in 64. */
+  const int sparseness = build->in.format->type->video == GST_VIDEO_FORMAT_P010_10LE ? 64 : 1;
   if (length <= 2 && MIN(across, down) >= 1 && MAX(across, down) <= most &&
       across == floor(across) && down == floor(down))
-    return gcv_add_clahe(channels, ((const Settings *)build->settings)->clip_limit, (int)across,
-                         (int)down);
+    return gcv_add_clahe(channels, ((const Settings *)build->settings)->clip_limit * sparseness,
+                         (int)across, (int)down);
   gcv_build_refuse(build, "tiles takes one or two whole numbers, on %s from 1 to %d.",
                    gcv_type_name(build->in.format->type), most);
   return NULL;
@@ -66,8 +68,15 @@ static gboolean build_equalize(GcvBuild *build) {
   const GcvDepth depth = build->out.format->type->depth;
   const int lightness = find_lightness(build->in.format->type->space), first = MAX(lightness, 0);
   const int in_scope = gcv_build_scope(build, GCV_SCOPE_LUMA);
-  const GcvChannels channels = {build->in.channels + first, lightness < 0 ? in_scope : 1,
-                                build->inside[0]};
+  /* What histograms leave alone must come back as it was, so they see full range. */
+  const GcvNode *tones[GCV_MAX_CHANNELS];
+  for (int c = 0; c < in_scope; c++) {
+    const GcvLevels levels = gcv_levels_of_tones(build->in.format, c);
+    tones[c] = settings->method == MIN_MAX
+                   ? build->in.channels[c]
+                   : gcv_rescale(build->in.channels[c], levels, gcv_levels_full(levels.depth));
+  }
+  const GcvChannels channels = {tones + first, lightness < 0 ? in_scope : 1, build->inside[0]};
   const GcvRoutine *routine = settings->method == MIN_MAX ? gcv_add_min_max(channels, depth)
                               : settings->method == CLAHE ? add_clahe(build, channels, tiles)
                                                           : gcv_add_equalize(channels);
@@ -78,7 +87,7 @@ static gboolean build_equalize(GcvBuild *build) {
         c < first || c >= first + channels.count
             ? build->in.channels[c]
             : gcv_rescale(routine->outputs[c - first], gcv_levels_full(routine->depth),
-                          gcv_levels_full(depth));
+                          gcv_levels_of_tones(build->out.format, c));
   return TRUE;
 }
 

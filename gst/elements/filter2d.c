@@ -13,8 +13,8 @@ typedef struct {
 
 #define AT(field) G_STRUCT_OFFSET(Settings, field)
 static const GcvProperty properties[] = {
-    {"kernel", "The weights, up to 63x63, with rows split by semicolons", GCV_PROPERTY_STRING,
-     AT(kernel)},
+    {"kernel", "The weights, up to 63x63, with rows split by semicolons or lines",
+     GCV_PROPERTY_STRING, AT(kernel)},
     {"normalize", "Divide the weights by their sum", GCV_PROPERTY_BOOLEAN, AT(normalize)},
     {"delta", "Is added to the result", GCV_PROPERTY_DOUBLE, AT(delta), 0, GCV_ANY_NUMBER},
     {"ksize", "The kernel's width, as a check; 0 takes any", GCV_PROPERTY_INT, AT(shared.ksize), 0,
@@ -25,7 +25,7 @@ static const GcvProperty properties[] = {
 
 static gboolean build_filter(GcvBuild *build) {
   const Settings *settings = (const Settings *)build->settings;
-  GcvNumberList *kernel = (GcvNumberList *)gcv_build_list(build, "kernel", settings->kernel);
+  GcvNumberList *kernel = (GcvNumberList *)gcv_build_rows(build, "kernel", settings->kernel);
   if (!kernel || !gcv_build_check_kernel(build, kernel, MAX_KERNEL, 0))
     return FALSE;
   if (kernel->rows == 0)

@@ -1,4 +1,5 @@
 #include "common/color/convert.h"
+#include "common/color/units.h"
 #include "gst/element.h"
 
 typedef struct {
@@ -50,7 +51,8 @@ static gboolean build_inrange(GcvBuild *build) {
       count_channels(build, MAX(gcv_number_list_length(lowers), gcv_number_list_length(uppers)));
   double lower[GCV_MAX_CHANNELS], upper[GCV_MAX_CHANNELS];
   if (!read_ends(build, "lower", lowers, -INFINITY, n_channels, lower) ||
-      !read_ends(build, "upper", uppers, INFINITY, n_channels, upper))
+      !read_ends(build, "upper", uppers, INFINITY, n_channels, upper) ||
+      !gcv_build_check_color_range(build, lower, upper, n_channels))
     return FALSE;
 
   const GcvSpace model = gcv_color_model(build->in.format->type);

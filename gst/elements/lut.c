@@ -1,5 +1,6 @@
 #include "common/color/colormap.h"
 #include "common/color/convert.h"
+#include "common/color/levels.h"
 #include "gst/element.h"
 
 #define ENTRIES 256
@@ -44,6 +45,39 @@ static void list_outputs(const GcvSettings *settings, const GcvType *in, GcvType
   }
 }
 
+/* Tables and colour maps run from black at 0 to white at 255, whatever the video's range. */
+static guint8 convert_byte(int value, GcvLevels from, GcvLevels to) {
+  return (guint8)lrint(CLAMP(gcv_levels_convert(value, from, to), 0, G_MAXUINT8));
+}
+
+/* The levels of what goes into a channel's table, and of what comes out. */
+typedef struct {
+  GcvLevels in, out;
+} Ends;
+
+static Ends find_ends(const GcvBuild *build, int channel) {
+  const GcvLevels full = gcv_levels_full(GCV_U8),
+                  own = gcv_levels_of_tones(build->in.format, channel);
+  if (((const Settings *)build->settings)->colormap == GCV_COLORMAP_NONE)
+    return (Ends){own, own};
+  const GcvType *type = build->in.format->type;
+  return (Ends){type->is_yuv || type->channels == 1 ? own : full, full};
+}
+
+static void fill_from_gamma(double gamma, Ends ends, guint8 *table) {
+  for (int i = 0; i < ENTRIES; i++) {
+    const double tone = (i - ends.in.zero) / ends.in.span;
+    const double curved = gamma == 1 ? tone : pow(CLAMP(tone, 0, 1), 1 / gamma);
+    table[i] = (guint8)lrint(CLAMP(ends.out.zero + ends.out.span * curved, 0, G_MAXUINT8));
+  }
+}
+
+static void fill_from_row(const double *row, Ends ends, guint8 *table) {
+  const GcvLevels full = gcv_levels_full(GCV_U8);
+  for (int i = 0; i < ENTRIES; i++)
+    table[i] = convert_byte((int)row[convert_byte(i, ends.in, full)], full, ends.out);
+}
+
 static gboolean fill_from_list(GcvBuild *build, const GcvNumberList *list, int n_channels,
                                guint8 (*tables)[ENTRIES]) {
   const int length = gcv_number_list_length(list);
@@ -57,14 +91,17 @@ static gboolean fill_from_list(GcvBuild *build, const GcvNumberList *list, int n
   if (!gcv_build_match_channels(build, "table", length / ENTRIES, n_channels, rows))
     return FALSE;
   for (int channel = 0; channel < n_channels; channel++)
-    for (int i = 0; i < ENTRIES; i++)
-      tables[channel][i] = (guint8)list->numbers[rows[channel] * ENTRIES + i];
+    fill_from_row(&list->numbers[(gsize)rows[channel] * ENTRIES], find_ends(build, channel),
+                  tables[channel]);
   return TRUE;
 }
 
 static gboolean fill_tables(GcvBuild *build, int n_channels, guint8 (*tables)[ENTRIES]) {
   const Settings *settings = (const Settings *)build->settings;
   const GcvNumberList *list = gcv_build_list(build, "table", settings->table);
+  /* One table may wrap over lines; of several, each has a line. */
+  if (list && gcv_number_list_length(list) > ENTRIES)
+    list = gcv_build_rows(build, "table", settings->table);
   if (!list)
     return FALSE;
   if (list->rows > 0 && settings->gamma != 1)
@@ -74,10 +111,8 @@ static gboolean fill_tables(GcvBuild *build, int n_channels, guint8 (*tables)[EN
   if (list->rows > 0)
     return fill_from_list(build, list, n_channels, tables);
 
-  for (int i = 0; i < ENTRIES; i++)
-    tables[0][i] = (guint8)lrint(255 * pow(i / 255., 1 / settings->gamma));
-  for (int channel = 1; channel < n_channels; channel++)
-    memcpy(tables[channel], tables[0], ENTRIES);
+  for (int channel = 0; channel < n_channels; channel++)
+    fill_from_gamma(settings->gamma, find_ends(build, channel), tables[channel]);
   build->is_neutral = settings->gamma == 1 && settings->colormap == GCV_COLORMAP_NONE;
   return TRUE;
 }
@@ -103,7 +138,8 @@ static gboolean build_lookup(GcvBuild *build) {
     const guint8 *colors = gcv_colormap_table(map, primary);
     guint8 *composed = gcv_graph_alloc(build->graph, ENTRIES);
     for (int i = 0; i < ENTRIES; i++)
-      composed[i] = colors[tables[0][i]];
+      composed[i] = convert_byte(colors[tables[0][i]], gcv_levels_full(GCV_U8),
+                                 gcv_levels_of_tones(build->out.format, primary));
     build->out.channels[primary] = look_up(gray, composed);
   }
   gcv_color_fill_alpha(&build->in, &build->out);

@@ -1,4 +1,5 @@
 #include "common/build-window.h"
+#include "common/color/ranked-chroma.h"
 #include "gst/element.h"
 #include "gst/shared-properties.h"
 
@@ -58,7 +59,7 @@ static gboolean place(GcvBuild *build, int channel, const GcvNumberList *kernel,
                       GcvWindow *window) {
   const Settings *settings = (const Settings *)build->settings;
   const GcvDepthInfo *depth = &gcv_depths[build->in.format->type->depth];
-  /* Never 0, which would stand for neutral chroma. */
+  /* Never 0, which would stand for black. */
   const double ignored = window->shape.fold == GCV_FOLD_MIN ? depth->max : depth->min - 1;
   const int width = settings->shared.ksize;
   if (kernel->rows
@@ -116,13 +117,38 @@ static const GcvNode *apply(const Settings *settings, const GcvNode *in, const G
   return op == TOPHAT ? minus(in, node) : op == BLACKHAT ? minus(node, in) : node;
 }
 
+/* The least U and V would be green, so each pixel takes the chroma of the one whose luma won. */
+static gboolean move_chroma(GcvBuild *build, const GcvNumberList *kernel) {
+  const Settings *settings = (const Settings *)build->settings;
+  /* Repeating a window that was halved would repeat its rounding too. */
+  const int grid = settings->iterations > 1 ? 0 : 1;
+  GcvWindow windows[2];
+  for (int i = 0; i < 2; i++) {
+    GcvWindow placed[3];
+    double border[3];
+    for (int c = 0; c < 3; c++) {
+      placed[c] = (GcvWindow){.shape.fold = i ? GCV_FOLD_MAX : GCV_FOLD_MIN};
+      if (!place(build, c, kernel, &placed[c]))
+        return FALSE;
+      border[c] = placed[c].border_value;
+    }
+    windows[i] = placed[grid];
+    windows[i].border_value = gcv_rank_of_color(border, build->in.format->type->depth);
+  }
+  if (windows[0].shape.extent.width * windows[0].shape.extent.height > 1)
+    gcv_chroma_from_ranks(
+        apply(settings, gcv_node_ranks(&build->in, grid), &windows[0], &windows[1]), grid,
+        &build->out);
+  return TRUE;
+}
+
 static GcvScope scope_of(const GcvSettings *settings) {
   return ((const Settings *)settings)->op >= GRADIENT ? GCV_SCOPE_MEASURE : GCV_SCOPE_ALL;
 }
 
 static gboolean build_morphology(GcvBuild *build) {
   const Settings *settings = (const Settings *)build->settings;
-  const GcvNumberList *kernel = gcv_build_list(build, "kernel", settings->kernel);
+  const GcvNumberList *kernel = gcv_build_rows(build, "kernel", settings->kernel);
   if (!kernel ||
       (kernel->rows && !gcv_build_check_kernel(build, kernel, GCV_MAX_WINDOW, DEFAULT_SIZE)))
     return FALSE;
@@ -134,14 +160,16 @@ static gboolean build_morphology(GcvBuild *build) {
   if (kernel->rows && settings->shape != RECT)
     return gcv_build_refuse(build, "Set either shape or kernel.");
 
-  const int channels = gcv_build_scope(build, scope_of(build->settings));
+  const GcvScope scope = scope_of(build->settings);
+  const gboolean moves_chroma = scope == GCV_SCOPE_ALL && build->in.format->type->is_yuv;
+  const int channels = gcv_build_scope(build, moves_chroma ? GCV_SCOPE_LUMA : scope);
   for (int c = 0; c < channels; c++) {
     GcvWindow erode = {.shape.fold = GCV_FOLD_MIN}, dilate = {.shape.fold = GCV_FOLD_MAX};
     if (!place(build, c, kernel, &erode) || !place(build, c, kernel, &dilate))
       return FALSE;
     build->out.channels[c] = apply(settings, build->in.channels[c], &erode, &dilate);
   }
-  return TRUE;
+  return !moves_chroma || move_chroma(build, kernel);
 }
 
 static void list_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs) {

@@ -1,4 +1,6 @@
 #include "common/build-window.h"
+#include "common/color/levels.h"
+#include "common/color/units.h"
 #include "common/smoothing.h"
 #include "common/tone/tone.h"
 #include "gst/element.h"
@@ -7,7 +9,7 @@ enum { FIXED, OTSU, ADAPTIVE_MEAN, ADAPTIVE_GAUSSIAN };
 enum { BINARY, BINARY_INV, TRUNC, TO_ZERO, TO_ZERO_INV };
 
 #define FULL_SCALE G_MAXFLOAT
-#define DEFAULT_THRESHOLD 127
+#define MID_GRAY G_MAXFLOAT
 #define DEFAULT_KSIZE 11
 /* Far enough to saturate any narrow type, and not so far as to wrap. */
 #define MAX_OFFSET 1e9
@@ -39,8 +41,8 @@ static const GcvProperty properties[] = {
      .type_name = "GcvThresholdMethod", .choices = methods, .changes_caps = TRUE},
     {"type", "What becomes of samples on either side", GCV_PROPERTY_ENUM, AT(type), BINARY,
      .type_name = "GcvThresholdType", .choices = types},
-    {"threshold", "For method=fixed, in stored units", GCV_PROPERTY_DOUBLE, AT(threshold),
-     DEFAULT_THRESHOLD, GCV_ANY_NUMBER},
+    {"threshold", "For method=fixed, in stored units; by default halfway from black to white",
+     GCV_PROPERTY_DOUBLE, AT(threshold), MID_GRAY, GCV_ANY_NUMBER},
     {"max-value", "For the binary types; by default the depth's full scale, which is 1 for reals",
      GCV_PROPERTY_DOUBLE, AT(max_value), FULL_SCALE, GCV_ANY_NUMBER},
     {"ksize", "For the adaptive methods: the window's side, which is odd", GCV_PROPERTY_INT,
@@ -56,18 +58,22 @@ static gboolean is_adaptive(const Settings *settings) {
 static gboolean check_settings(GcvBuild *build, const Settings *settings) {
   if (settings->type > BINARY_INV && settings->max_value != FULL_SCALE)
     return gcv_build_refuse(build, "max-value is only for type=binary and type=binary-inv.");
-  if (settings->method != FIXED && settings->threshold != DEFAULT_THRESHOLD)
+  if (settings->method != FIXED && settings->threshold != MID_GRAY)
     return gcv_build_refuse(build, "threshold is only for method=fixed.");
   if (!is_adaptive(settings) && (settings->ksize != DEFAULT_KSIZE || settings->offset != 0))
     return gcv_build_refuse(build, "ksize and offset are only for the adaptive methods.");
   if (is_adaptive(settings) && settings->type > BINARY_INV)
     return gcv_build_refuse(build, "type must be binary or binary-inv with an adaptive method.");
-  return gcv_build_check_odd(build, settings->ksize, settings->ksize);
+  return gcv_build_check_level(build, "threshold", 0, settings->threshold) &&
+         gcv_build_check_odd(build, settings->ksize, settings->ksize);
 }
 
-static const GcvNode *fixed_level(const Settings *settings, const GcvNode *in, GcvDepth work) {
-  return gcv_node_constant(
-      in, work, gcv_depth_is_real(in->depth) ? settings->threshold : floor(settings->threshold));
+static const GcvNode *fixed_level(const GcvBuild *build, int channel, GcvDepth work) {
+  const GcvLevels tones = gcv_levels_of_tones(build->in.format, channel);
+  const double given = ((const Settings *)build->settings)->threshold;
+  const double level = given == MID_GRAY ? tones.zero + tones.span / 2 : given;
+  return gcv_node_constant(build->in.channels[channel], work,
+                           gcv_depth_is_real(tones.depth) ? level : floor(level));
 }
 
 static const GcvNode *adaptive_level(const Settings *settings, const GcvNode *in, GcvDepth work) {
@@ -112,7 +118,7 @@ static gboolean build_threshold(GcvBuild *build) {
   for (int c = 0; c < channels; c++) {
     const GcvNode *level = otsu                    ? otsu->outputs[c]
                            : is_adaptive(settings) ? adaptive_level(settings, in[c], work)
-                                                   : fixed_level(settings, in[c], work);
+                                                   : fixed_level(build, c, work);
     build->out.channels[c] = apply(settings, in[c], level, work);
   }
   return TRUE;

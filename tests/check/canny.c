@@ -78,6 +78,21 @@ static void extreme_thresholds(int variant) {
   }
 }
 
+static void defaults_follow_range_and_window(int variant) {
+  const int ksize = 3 + 2 * variant;
+  const double gain = (double[]){1, 12, 160}[variant];
+  const char *const types[] = {"GRAY8", "NV12"};
+  FOR_EACH (type, types) {
+    Frame *frame = frame_new(*type, 131, 67);
+    frame_randomize(frame, 50, 100 + 40 * variant);
+    const double scale = frame_is_yuv(frame) ? gain * 219 / 255 : gain;
+    const Mat *edges =
+        opencv_canny(frame->channels[0], &(OpencvCanny){50 * scale, 150 * scale, ksize});
+    expect_frame_equal(run_frame(test_format("cudacanny ksize=%d", ksize), frame, NULL),
+                       mask_of(frame, edges));
+  }
+}
+
 static Mat *reference(const void *canny, const Channel *channel) {
   return opencv_canny(telling_channels(channel->frame), canny);
 }
@@ -93,7 +108,8 @@ static void input_format_and_regions(int variant) {
 
 static void colour_turns_grey_outside_the_region(int variant) {
   const Frame *frame = frame_random("RGB", 40, 30);
-  expect_frame_equal(run_frame("cudacanny roi=50,0,5,5", frame, NULL),
+  expect_frame_equal(run_frame("cudacanny roi=50,0,5,5", frame,
+                               &(Setup){.downstream = "video/x-raw,format=GRAY8"}),
                      run_frame("cudacvtcolor to=gray", frame, NULL));
 }
 
@@ -110,7 +126,7 @@ static void fused_equals_unfused(int variant) {
 static void bad_settings(int variant) {
   expect_refusal("cudacanny ksize=4", "GRAY8", "ksize takes 3, 5 or 7");
   expect_refusal("cudacanny ksize=9", "GRAY8", "ksize");
-  expect_refusal("cudacanny threshold1=-1", "GRAY8", "threshold1");
+  expect_refusal("cudacanny threshold1=-0.5", "GRAY8", "threshold1");
   expect_refusal("cudacanny", "GRAY16_LE", "depth=u8");
 }
 
@@ -119,6 +135,7 @@ static const TestCase cases[] = {
     {"sizes", sizes, 2},
     {"formats", formats, 8},
     {"spiral", spiral, 2},
+    {"defaults_follow_range_and_window", defaults_follow_range_and_window, 3},
     {"extreme_thresholds", extreme_thresholds},
     {"input_format_and_regions", input_format_and_regions, 3},
     {"colour_turns_grey_outside_the_region", colour_turns_grey_outside_the_region},

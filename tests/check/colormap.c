@@ -37,8 +37,9 @@ static void color_goes_to_gray_first(int variant) {
 
 static void yuv_gives_its_luma(int variant) {
   const Frame *yuv = frame_random("YUY2", 67, 31);
-  expect_frame_equal(run_frame(description(0, ""), yuv, NULL),
-                     opencv_painted(frame_from_mat("GRAY8", yuv->channels[0]), 0));
+  expect_frame_equal(
+      run_frame(description(0, ""), yuv, NULL),
+      opencv_painted(frame_from_mat("GRAY8", luma_expanded(yuv, yuv->channels[0])), 0));
 }
 
 static void alpha_is_kept(int variant) {

@@ -29,15 +29,24 @@ static Mat *normalized(const Equalize *equalize, const Channel *channel) {
   return result;
 }
 
-static Mat *reference(const void *parameters, const Channel *channel) {
-  const Equalize *equalize = parameters;
+static Mat *in_full_range(const Equalize *equalize, const Channel *channel) {
   if (g_str_equal(equalize->method, "min-max"))
     return normalized(equalize, channel);
-  const Mat *result = equalize->tiles_x ? opencv_clahe(channel->samples, equalize->clip_limit,
-                                                       equalize->tiles_x, equalize->tiles_y)
-                                        : opencv_equalize(channel->samples, equalize->inside);
+  const Frame *frame = channel->frame;
+  const Mat *samples = luma_expanded(frame, channel->samples);
+  /* P010 has a 64th of the bins that OpenCV counts. */
+  const double clip_limit =
+      equalize->clip_limit * (frame_is_yuv(frame) && frame->depth == U16 ? 64 : 1);
+  const Mat *result = equalize->tiles_x
+                          ? opencv_clahe(samples, clip_limit, equalize->tiles_x, equalize->tiles_y)
+                          : opencv_equalize(samples, equalize->inside);
   const double scale = depths[channel->depth].full_scale / depths[result->depth].full_scale;
   return opencv_arithmetic(result, &(OpencvArithmetic){"convert", .scale = scale}, channel->depth);
+}
+
+static Mat *reference(const void *parameters, const Channel *channel) {
+  Mat *result = in_full_range(parameters, channel);
+  return channel->depth == channel->frame->depth ? luma_limited(channel->frame, result) : result;
 }
 
 static Operation operation_of(const Equalize *equalize, const char *depth) {
@@ -75,6 +84,16 @@ static void every_format(int variant) {
     check(&methods[i % G_N_ELEMENTS(methods)], NULL,
           dull_frame(video_formats[i], shape.width, MIN(shape.height, 50)), shape.layout);
   }
+}
+
+static void keeps_the_declared_range(int variant) {
+  const char *const types[] = {"NV12", "P010_10LE"};
+  FOR_EACH (type, types)
+    check(&methods[variant], NULL, dull_frame(*type, 64, 48), LAYOUT_DEFAULT);
+  const Frame *black = frame_solid("NV12", 64, 48, (double[]){16, 128, 128});
+  if (!methods[variant].tiles_x)
+    expect_frame_equal(run_frame(operation_of(&methods[variant], NULL).description, black, NULL),
+                       black);
 }
 
 static void frames_start_afresh(int variant) {
@@ -194,6 +213,7 @@ static void refusals(int variant) {
 #define N_METHODS G_N_ELEMENTS(methods)
 static const TestCase cases[] = {
     {"every_format", every_format, N_RULE_VARIANTS},
+    {"keeps_the_declared_range", keeps_the_declared_range, N_METHODS},
     {"frames_start_afresh", frames_start_afresh, 2 * N_METHODS},
     {"clahe_settings", clahe_settings, 2},
     {"clahe_large_tiles", clahe_large_tiles, 2},

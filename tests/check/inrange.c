@@ -21,10 +21,15 @@ static Frame *expected_mask(const Frame *frame, int first, int end, const double
 
 static void check(const char *type, int first, int count, const char *settings) {
   TEST_SCOPE;
-  const double lower[] = {10.4, -5, 12.5, 11}, upper[] = {17.6, 16, 70000, 18};
+  double lower[] = {10.4, -5, 12.5, 11}, upper[] = {17.6, 16, 70000, 18};
   const Shape shape = random_shape(g_rand_boolean(test_random()));
   Frame *frame = frame_new(type, shape.width, shape.height);
-  frame_randomize(frame, 8, 20);
+  const double unit = frame_is_yuv(frame) && frame->depth == U16 ? 256 : 1;
+  frame_randomize(frame, 8 * unit, 20 * unit);
+  for (int c = 0; c < count; c++) {
+    lower[c] *= unit;
+    upper[c] *= unit;
+  }
   expect_frame_equal(
       run_frame(test_format("cudainrange lower=%s upper=%s %s", list_text(lower, count),
                             list_text(upper, count), settings),
@@ -83,11 +88,31 @@ static void red_from_a_webcam(int variant) {
                        red);
 }
 
+/* The error's two remedies both find the green. */
+static void deep_video_names_its_units(int variant) {
+  const Frame *green = frame_solid("P010_10LE", 4, 2, (double[]){145 << 8, 54 << 8, 34 << 8});
+  const char *in_bytes = "cudainrange lower=35,80,80 upper=85,255,255";
+  expect_error_with("saturation and value are 0 to 1",
+                    test_format("cudacvtcolor to=hsv ! %s", in_bytes), green, NULL);
+  const char *const remedies[] = {test_format("video/x-matrix,depth=u8 ! %s", in_bytes),
+                                  "cudainrange lower=70,0.3,0.3 upper=170,1,1"};
+  FOR_EACH (remedy, remedies)
+    expect_frame_equal(run_frame(test_format("cudacvtcolor to=hsv ! %s", *remedy), green,
+                                 &(Setup){.downstream = GRAY8}),
+                       frame_solid("GRAY8", 4, 2, (double[]){255}));
+}
+
 static void refusals(int variant) {
-  const char *const cases[][3] = {{"lower=9,0,0 upper=8,9,9", "RGB", "only a hue"},
-                                  {"lower=0,9,0 upper=9,8,9", "u8c3,space=hsv", "only a hue"},
-                                  {"lower=1,2", "RGB", "lower has 2"},
-                                  {"upper=red", "RGB", "upper takes numbers"}};
+  const char *const cases[][3] = {
+      {"lower=9,0,0 upper=8,9,9", "RGB", "only a hue"},
+      {"lower=0,9,0 upper=9,8,9", "u8c3,space=hsv", "only a hue"},
+      {"lower=35,0,0 upper=85,255,255", "f32c3,space=hls", "are 0 to 1"},
+      {"lower=20,150,150", "f32c3,space=lab", "-128 to 128"},
+      {"lower=200,0,0 upper=260,255,255", "u8c3,space=hsv", "0 to 180"},
+      {"upper=50,50,255", "RGBA64_LE", "16-bit units"},
+      {"lower=100", "P010_10LE", "16-bit units"},
+      {"lower=1,2", "RGB", "lower has 2"},
+      {"upper=red", "RGB", "upper takes numbers"}};
   FOR_EACH (bad, cases)
     expect_error_with((*bad)[2], test_format("cudainrange %s", (*bad)[0]),
                       frame_new((*bad)[1], 4, 4), NULL);
@@ -100,6 +125,7 @@ static const TestCase cases[] = {
     {"one_number_is_luma", one_number_is_luma},
     {"nan_is_out_of_range", nan_is_out_of_range},
     {"red_from_a_webcam", red_from_a_webcam},
+    {"deep_video_names_its_units", deep_video_names_its_units},
     {"refusals", refusals},
 };
 TEST_MAIN(cases)

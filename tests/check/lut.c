@@ -7,7 +7,8 @@ static Mat *reference(const void *parameters, const Channel *channel) {
   Mat row = *(const Mat *)parameters;
   row.data = mat_samples(&row, 0, 0, row.height > 1 ? channel->index : 0).first;
   row.height = 1;
-  return opencv_lut(channel->samples, &row);
+  return luma_limited(channel->frame,
+                      opencv_lut(luma_expanded(channel->frame, channel->samples), &row));
 }
 
 static Operation random_table(int rows) {
@@ -51,8 +52,30 @@ static void gamma_curve(int variant) {
     const Operation operation = {test_format("cudalut gamma=%g", *gamma), SCOPE_LUMA, reference,
                                  table};
     expect_on_type(&operation, "RGBA");
-    expect_on_type(&operation, "I420");
   }
+}
+
+static void gamma_keeps_black_and_white(int variant) {
+  const char *const types[] = {"NV12", "GRAY8,colorimetry=2:0:0:0"};
+  const double levels[][2] = {{0, 16}, {16, 16}, {71, 133}, {235, 235}, {255, 235}};
+  FOR_EACH (type, types)
+    FOR_EACH (level, levels)
+      expect_frame_equal(run_frame("cudalut gamma=2.2",
+                                   frame_solid(*type, 4, 2, (double[]){(*level)[0], 90, 200}),
+                                   NULL),
+                         frame_solid(*type, 4, 2, (double[]){(*level)[1], 90, 200}));
+}
+
+static void tables_on_lines(int variant) {
+  const int rows = variant ? 3 : 1;
+  Operation operation = random_table(rows);
+  char *text = (char *)operation.description;
+  g_strdelimit(text, ";", '\n');
+  /* A single table wraps wherever its author's lines end. */
+  for (gsize i = 0; rows == 1 && text[i]; i++)
+    if (text[i] == ',' && i % 7 == 0)
+      text[i] = '\n';
+  expect_on_type(&operation, "RGB");
 }
 
 static const TestCase cases[] = {
@@ -60,5 +83,7 @@ static const TestCase cases[] = {
     {"one_row_a_channel", one_row_a_channel},
     {"regions", regions},
     {"gamma_curve", gamma_curve},
+    {"gamma_keeps_black_and_white", gamma_keeps_black_and_white},
+    {"tables_on_lines", tables_on_lines, 2},
 };
 TEST_MAIN(cases)

@@ -17,8 +17,8 @@ static Mat *reference(const void *parameters, const Channel *channel) {
   const Mat *kernel = morphology->kernel;
   if (!kernel)
     kernel = opencv_structuring_element(morphology->shape, window.width, window.height);
-  return opencv_morphology(channel->samples, &window, morphology->op, kernel,
-                           morphology->iterations);
+  return morphology_of_channel(channel->frame, channel->index, &window, morphology->op, kernel,
+                               morphology->iterations);
 }
 
 static Operation operation_of(const Morphology *morphology, int n_channels) {
@@ -127,9 +127,34 @@ static void rules(int variant) {
 }
 
 static void video(int variant) {
-  const char *const formats[] = {"ARGB", "NV12", "YUY2"};
+  const char *const formats[] = {"ARGB", "NV12", "YUY2", "P010_10LE"};
   FOR_EACH (op, ops)
     check((Morphology){*op, "ellipse", {7, 7, NULL, CONSTANT}, 1}, formats[variant]);
+}
+
+static Frame *red_square(const char *type, int margin) {
+  const double black[] = {16, 128, 128}, red[] = {81, 90, 240};
+  Frame *frame = frame_new(type, 32, 32);
+  for (int c = 0; c < 3; c++) {
+    Mat *plane = frame->channels[c];
+    for (int i = 0; i < plane->width * plane->height; i++) {
+      const int x = i % plane->width << frame_x_shift(frame, c),
+                y = i / plane->width << frame_y_shift(frame, c);
+      const gboolean is_red = MIN(x, y) >= margin && MAX(x, y) < 32 - margin;
+      mat_set(plane, i, (is_red ? red : black)[c] * (frame->depth == U8 ? 1 : 256));
+    }
+  }
+  return frame;
+}
+
+static void yuv_gets_no_fringe(int dilates) {
+  const char *const types[] = {"NV12", "YUY2", "Y444", "P010_10LE"};
+  const char *const reaches_of_two[] = {"ksize=5", "iterations=2"};
+  FOR_EACH (type, types)
+    FOR_EACH (reach, reaches_of_two)
+      expect_frame_equal(run_frame(test_format("cudamorphology op=%s %s", ops[dilates], *reach),
+                                   red_square(*type, 8), NULL),
+                         red_square(*type, dilates ? 6 : 10));
 }
 
 static const TestCase cases[] = {
@@ -141,6 +166,7 @@ static const TestCase cases[] = {
     {"every_depth", every_depth, N_DEPTHS},
     {"iterations_grow_a_diamond", iterations_grow_a_diamond},
     {"rules", rules, N_RULE_VARIANTS},
-    {"video", video, 3},
+    {"video", video, 4},
+    {"yuv_gets_no_fringe", yuv_gets_no_fringe, 2},
 };
 TEST_MAIN(cases)

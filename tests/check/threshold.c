@@ -40,10 +40,25 @@ static void every_depth(int depth) {
   }
 }
 
+static Mat *default_reference(const void *parameters, const Channel *channel) {
+  const double limited_middle = channel->depth == U8 ? 125.5 : 125.5 * 256;
+  return reference(&(Threshold){"binary", frame_is_yuv(channel->frame)
+                                              ? limited_middle
+                                              : depths[channel->depth].full_scale / 2},
+                   channel);
+}
+
+static const Operation by_default = {"cudathreshold", SCOPE_MEASURE, default_reference, NULL,
+                                     BIT_EXACT};
+
 static void rules(int variant) {
-  const Threshold binary = {"binary", 127};
-  expect_rules(&(Operation){"cudathreshold", SCOPE_MEASURE, reference, &binary, BIT_EXACT},
-               variant);
+  expect_rules(&by_default, variant);
+}
+
+static void default_is_mid_gray(int depth) {
+  Frame *frame = frame_new(matrix_type(depth, 1), 33, 9);
+  frame_randomize(frame, 0, depths[depth].full_scale);
+  expect_operation(&by_default, frame, NULL);
 }
 
 typedef struct {
@@ -198,6 +213,7 @@ static void fused_equals_unfused(int variant) {
 
 static void refusals(int variant) {
   const char *const cases[][3] = {{"method=otsu threshold=9", "GRAY8", "method=fixed"},
+                                  {"threshold=100", "P010_10LE", "16-bit units"},
                                   {"method=otsu", "f32c1", "cannot take"},
                                   {"ksize=5", "GRAY8", "adaptive"},
                                   {"method=otsu offset=2", "GRAY8", "adaptive"},
@@ -212,6 +228,7 @@ static void refusals(int variant) {
 static const TestCase cases[] = {
     {"every_depth", every_depth, N_DEPTHS},
     {"rules", rules, N_RULE_VARIANTS},
+    {"default_is_mid_gray", default_is_mid_gray, N_DEPTHS},
     {"otsu_formats", otsu_formats, G_N_ELEMENTS(unlike_types)},
     {"otsu_frames_start_afresh", otsu_frames_start_afresh, 2},
     {"otsu_regions", otsu_regions, 2},

@@ -15,20 +15,25 @@ static char *print_list(const GcvNumberList *list) {
   return g_string_free(text, FALSE);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  g_autofree char *text = g_strndup((const char *)data, size);
+static void check(const char *text, GcvNumberList *(*parse)(const char *, GError **)) {
   g_autoptr(GError) error = NULL;
-  g_autofree GcvNumberList *list = gcv_number_list_parse(text, &error);
+  g_autofree GcvNumberList *list = parse(text, &error);
   if (!list) {
     g_assert_true(error && g_utf8_validate(error->message, -1, NULL));
-    return 0;
+    return;
   }
   g_assert_true(!error && (list->rows == 0) == (list->columns == 0));
 
   g_autofree char *printed = print_list(list);
-  g_autofree GcvNumberList *again = gcv_number_list_parse(printed, NULL);
+  g_autofree GcvNumberList *again = parse(printed, NULL);
   g_assert_true(again && again->rows == list->rows);
   g_assert_cmpmem(again->numbers, gcv_number_list_length(again) * sizeof(double), list->numbers,
                   gcv_number_list_length(list) * sizeof(double));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  g_autofree char *text = g_strndup((const char *)data, size);
+  check(text, gcv_number_list_parse);
+  check(text, gcv_number_list_parse_rows);
   return 0;
 }

@@ -1,5 +1,7 @@
 #include "frame.h"
 
+#include <math.h>
+
 #include "case.h"
 
 #define P010_STEP 64
@@ -149,6 +151,31 @@ int frame_alpha_channel(const Frame *frame) {
   if (!frame->video)
     return matrix_space(frame) ? 3 : -1;
   return MIN(frame->video->poffset[0], frame->video->poffset[2]) == 0 ? 3 : 0;
+}
+
+gboolean frame_has_padding(const Frame *frame) {
+  return frame->video && frame->n_channels == 4 && !GST_VIDEO_FORMAT_INFO_HAS_ALPHA(frame->video);
+}
+
+static Mat *change_range(const Frame *frame, const Mat *samples, gboolean expands) {
+  const double step = samples->depth == U8 ? 1 : 256, black = 16 * step;
+  const double gain =
+      expands ? depths[samples->depth].max / (219 * step) : 219 * step / depths[samples->depth].max;
+  Mat *result = mat_copy(samples);
+  /* In single precision, so that the same halves round the same way. */
+  for (gsize i = 0; frame_is_yuv(frame) && i < mat_length(result); i++)
+    mat_set(
+        result, i,
+        fmaf((float)mat_get(samples, i), (float)gain, (float)(expands ? -black * gain : black)));
+  return result;
+}
+
+Mat *luma_expanded(const Frame *frame, const Mat *samples) {
+  return change_range(frame, samples, TRUE);
+}
+
+Mat *luma_limited(const Frame *frame, const Mat *samples) {
+  return change_range(frame, samples, FALSE);
 }
 
 int frame_x_shift(const Frame *frame, int channel) {

@@ -50,6 +50,10 @@ Frame *frame_from_mat(const char *type, const Mat *mat);
 gboolean frame_is_yuv(const Frame *frame);
 /* The channel that is alpha or padding, or -1. */
 int frame_alpha_channel(const Frame *frame);
+gboolean frame_has_padding(const Frame *frame);
+/* Luma from limited to full range, and back. Other frames' samples are returned as they are. */
+Mat *luma_expanded(const Frame *frame, const Mat *samples);
+Mat *luma_limited(const Frame *frame, const Mat *samples);
 /* The subsampling of a channel, as powers of two. */
 int frame_x_shift(const Frame *frame, int channel);
 int frame_y_shift(const Frame *frame, int channel);

@@ -81,8 +81,8 @@ static const char *rgb_type(const Frame *frame, Depth depth) {
 
 static const char *output_type(const Operation *operation, const Frame *frame, const Setup *setup) {
   const Depth depth = operation->depth ? depth_from_name(operation->depth) : frame->depth;
-  const gboolean measures_luma =
-      frame_is_yuv(frame) && operation->scope == SCOPE_MEASURE && !setup->downstream;
+  const gboolean measures_luma = frame_is_yuv(frame) && operation->scope == SCOPE_MEASURE &&
+                                 !setup->downstream && !operation->roi;
   if (depth == frame->depth && !measures_luma)
     return frame_type(frame);
   if (frame_is_yuv(frame) || frame->n_channels == 1)
@@ -95,10 +95,15 @@ static const char *output_type(const Operation *operation, const Frame *frame, c
 static Mat *expected_channel(const Operation *operation, const Channel *channel) {
   const gboolean is_chroma = frame_is_yuv(channel->frame) && channel->index > 0;
   const gboolean copies_alpha = channel->index == frame_alpha_channel(channel->frame) &&
-                                operation->scope != SCOPE_ALL && !operation->process_alpha;
+                                operation->scope != SCOPE_ALL &&
+                                (!operation->process_alpha || frame_has_padding(channel->frame));
   if (!copies_alpha && (!is_chroma || operation->scope <= SCOPE_COLOR))
     return operation->reference(operation->parameters, channel);
   Mat *copy = mat_convert(channel->samples, channel->depth);
+  const double gain =
+      depths[channel->depth].full_scale / depths[channel->samples->depth].full_scale;
+  for (gsize i = 0; gain != 1 && i < mat_length(copy); i++)
+    mat_set(copy, i, mat_get(channel->samples, i) * gain);
   if (is_chroma && operation->scope == SCOPE_MEASURE)
     mat_fill(copy, neutral_chroma(channel->depth));
   return copy;

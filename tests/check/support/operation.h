@@ -38,7 +38,7 @@ typedef struct {
   const Rect *roi;
 } Operation;
 
-/* With setup->downstream, a YUV measurement is expected in the input's format. */
+/* With setup->downstream or a roi, a YUV measurement is expected in the input's format. */
 Frame *operation_expected(const Operation *operation, const Frame *frame, const Setup *setup);
 void expect_operation(const Operation *operation, const Frame *frame, const Setup *setup);
 

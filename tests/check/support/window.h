@@ -29,3 +29,6 @@ const char *window_edge_settings(const Window *window, int n_channels);
 Window window_of_channel(Window window, const Frame *frame, int channel);
 
 G_END_DECLS
+/* OpenCV's, but chroma is that of the darkest or brightest pixel. The window is the channel's. */
+Mat *morphology_of_channel(const Frame *frame, int channel, const Window *window, const char *op,
+                           const Mat *kernel, int iterations);
