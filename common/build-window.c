@@ -1,6 +1,7 @@
 #include "common/build-window.h"
 
 #include "common/color/levels.h"
+#include "common/geometry/surround.h"
 
 int gcv_build_window_height(const GcvBuild *build, int width) {
   return build->settings->ksize_y ? build->settings->ksize_y : width;
@@ -30,16 +31,17 @@ static gboolean find_border_value(GcvBuild *build, int channel, double *value) {
   const int length = gcv_number_list_length(list);
   if (length == 0)
     return TRUE;
-  /* One number is a grey. */
-  if (length == 1 && gcv_build_is_chroma(build, channel)) {
-    *value = gcv_neutral_chroma(build->in.format->type->depth);
+  if (build->in.format->type->is_yuv) {
+    const gboolean is_constant = build->settings->border == GCV_BORDER_CONSTANT;
+    double color[GCV_MAX_CHANNELS] = {0};
+    if (!gcv_build_surround(build, 0, is_constant ? NULL : "border=constant", color))
+      return FALSE;
+    *value = color[channel];
     return TRUE;
   }
 
-  const GcvType *type = build->in.format->type;
   int entries[GCV_MAX_CHANNELS] = {0};
-  if (!gcv_build_match_channels(build, "border-value", length, type->is_yuv ? 3 : channel + 1,
-                                entries))
+  if (!gcv_build_match_channels(build, "border-value", length, channel + 1, entries))
     return FALSE;
   *value = list->numbers[entries[channel]];
   if (*value != 0 && build->settings->border != GCV_BORDER_CONSTANT)

@@ -12,7 +12,12 @@ static void range_without_a_matrix(int variant) {
   const Frame *jpeg =
       frame_solid("NV12,colorimetry=1:0:0:0", 16, variant ? 720 : 16, (double[]){111, 88, 191});
   expect_orange("cudacvtcolor", jpeg);
-  expect_orange("cudablur ! videoconvert", jpeg);
+  /* As stock elements read the caps. */
+  GstVideoInfo info;
+  gst_video_info_from_caps(&info, run_frame("cudablur", jpeg, NULL)->caps);
+  test_expect(info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255 &&
+                  info.colorimetry.matrix == GST_VIDEO_COLOR_MATRIX_BT601,
+              "the guess is not in the caps");
 }
 
 static void guessed_matrix_stays(int variant) {
@@ -78,8 +83,11 @@ static void constant_border_is_black(int variant) {
   const double step = variant ? 256 : 1;
   const Frame *black = frame_solid(variant ? "P010_10LE" : "NV12", 16, 16,
                                    (double[]){16 * step, 128 * step, 128 * step});
-  FOR_EACH (description, with_constant_borders)
+  FOR_EACH (description, with_constant_borders) {
     expect_frame_equal(run_frame(*description, black, NULL), black);
+    expect_frame_equal(run_frame(test_format("%s border-value=0,0,0", *description), black, NULL),
+                       black);
+  }
 }
 
 static void bilateral_follows_the_range(int variant) {

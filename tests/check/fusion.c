@@ -73,8 +73,9 @@ static Mat *blur(const void *data, const Channel *channel) {
 
 static Mat *morphology(const void *data, const Channel *channel) {
   const Window window = window_for(data, channel);
-  return opencv_morphology(channel->samples, &window, ((const Choice *)data)->name,
-                           opencv_structuring_element("rect", window.width, window.height), 1);
+  return morphology_of_channel(channel->frame, channel->index, &window,
+                               ((const Choice *)data)->name,
+                               opencv_structuring_element("rect", window.width, window.height), 1);
 }
 
 static Mat *sobel(const void *data, const Channel *channel) {
