@@ -42,7 +42,7 @@ static int find_lightness(GcvSpace space) {
 static const GcvRoutine *add_clahe(GcvBuild *build, GcvChannels channels,
                                    const GcvNumberList *list) {
   /* With 16 bits, a tile takes 384 KiB a channel. */
-  const int most = channels.nodes[0]->depth == GCV_U8 ? 128 : 32;
+  const int most = build->in.format->type->depth == GCV_U8 ? 128 : 32;
   const int length = gcv_number_list_length(list);
   const double across = length ? list->numbers[0] : DEFAULT_TILES;
   const double down = length ? list->numbers[length - 1] : DEFAULT_TILES;
