@@ -64,8 +64,10 @@ subdir('geometry')
 subdir('tone')
 
 # Neither errno nor the floating-point flags are read, and keeping them stops vectorisation.
+# A build that is not for speed takes -O1, which compiles in a quarter of the time.
+cpu_optimization = get_option('optimization') in ['0', 'g', '1'] ? '-O1' : '-O3'
 cpu_lib = static_library('gcvcpu', cpu_sources,
-  c_args: ['-O3', '-fno-math-errno', '-fno-trapping-math'],
+  c_args: [cpu_optimization, '-fno-math-errno', '-fno-trapping-math'],
   include_directories: project_root,
   dependencies: gst_deps,
   gnu_symbol_visibility: 'hidden')

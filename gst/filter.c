@@ -138,6 +138,8 @@ static gboolean start(GstBaseTransform *transform) {
 
 static gboolean stop(GstBaseTransform *transform) {
   GcvFilter *self = GCV_FILTER(transform);
+  /* An allocation query can still arrive, and uses the runner. */
+  GST_PAD_STREAM_LOCK(transform->sinkpad);
   gcv_lookahead_discard(self);
   gcv_process_reset(self, TRUE);
   drop_runner(self);
@@ -149,6 +151,7 @@ static gboolean stop(GstBaseTransform *transform) {
   self->caps_format.type = NULL;
   gst_clear_caps(&self->refused_caps);
   gcv_filter_set_crop_size(self, 0, 0);
+  GST_PAD_STREAM_UNLOCK(transform->sinkpad);
   return TRUE;
 }
 
@@ -223,7 +226,10 @@ static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
   default:
     break;
   }
-  return PARENT_CLASS->sink_event(transform, event);
+  /* While stopping, the source pad closes first, and FALSE would reach upstream as an error. */
+  const gboolean is_sticky = GST_EVENT_IS_STICKY(event) != 0;
+  return PARENT_CLASS->sink_event(transform, event) ||
+         (is_sticky && GST_PAD_IS_FLUSHING(transform->srcpad));
 }
 
 static gboolean query(GstBaseTransform *transform, GstPadDirection direction, GstQuery *query) {

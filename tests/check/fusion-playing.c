@@ -110,8 +110,7 @@ static void disturbances_change_nothing(int variant) {
   const char *description = scripts[variant].description;
   Player fused = {rig_new(description, NULL)};
   Player unfused = {rig_new(with_settings(description, "fuse=false"), NULL)};
-  /* Each new way to split the chain is new kernels for a GPU. */
-  for (int n = test_has_gpu() ? 16 : 400; n > 0; n--) {
+  for (int n = test_count_trials(400, 16); n > 0; n--) {
     TEST_SCOPE;
     const Frame *frame = frame_random(scripts[variant].type, 67, 21);
     const Frame *expected = rig_process(unfused.rig, frame);

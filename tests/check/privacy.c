@@ -235,8 +235,8 @@ static void check_growing(const Frame *frame, Layout layout, Boxes boxes, gboole
   const char *description =
       test_format("cudablur regions=meta %s", is_smooth ? "" : "type=pixelate");
   const Frame *got = process(rig_new(description, &(Setup){layout}), frame, boxes);
-  const gboolean is_p010 = frame->video && frame->video->format == GST_VIDEO_FORMAT_P010_10LE;
-  expect_result(got, grown(frame, boxes, is_smooth), is_p010 ? 64 : 1, frame_largest(frame));
+  expect_result(got, grown(frame, boxes, is_smooth), is_smooth || frame->depth != U8,
+                frame_largest(frame));
   expect_frame_equal(got, pasted(frame, got, boxes));
 }
 
@@ -244,7 +244,7 @@ static void check_growing(const Frame *frame, Layout layout, Boxes boxes, gboole
 static void every_format(int way) {
   for (int i = 0; i < N_VIDEO_FORMATS; i++) {
     TEST_SCOPE;
-    if (test_has_gpu() && i % 3 != way)
+    if (test_count_trials(3, 1) == 1 && i % 3 != way)
       continue;
     if (way == 2) {
       check_filter((Filter){"gaussian", {9, 9}}, video_formats[i], 0);

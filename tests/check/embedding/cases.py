@@ -28,8 +28,9 @@ def skip(reason):
 
 def has_gpu():
     element = Gst.ElementFactory.make("cudablur")
-    if os.environ.get("GST_CUDAVISION_BACKEND") == "cpu":
-        return False
+    # A run that asks for the GPU must fail without one, not skip.
+    if (backend := os.environ.get("GST_CUDAVISION_BACKEND")) in ("cpu", "cuda"):
+        return backend == "cuda"
     Gst.util_set_object_arg(element, "backend", "cuda")
     starts = element.set_state(Gst.State.READY) != Gst.StateChangeReturn.FAILURE
     element.set_state(Gst.State.NULL)
