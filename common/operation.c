@@ -29,6 +29,9 @@ static gboolean read_roi(GcvBuild *build) {
 
   build->roi = gcv_format_clip(build->in.format, n);
   build->has_roi = TRUE;
+  if (n[2] * n[3] > 0 && (build->roi.width == 0 || build->roi.height == 0))
+    return gcv_build_refuse(build, "roi must hold at least one pixel of the %dx%d frame.",
+                            build->in.format->width, build->in.format->height);
   return TRUE;
 }
 

@@ -105,8 +105,9 @@ const GcvNode *gcv_node_window(const GcvNode *node, const GcvWindow *window) {
 }
 
 const GcvNode *gcv_node_transpose(const GcvNode *node) {
-  const GcvWindow window = {
-      .shape = {.form = GCV_WINDOW_TRANSPOSE, .extent = {1, 1}, .is_flat = TRUE}};
+  const GcvWindow window = {.shape = {.form = GCV_WINDOW_TRANSPOSE,
+                                      .extent = {1, 1, .border = GCV_BORDER_REFLECT_101},
+                                      .is_flat = TRUE}};
   GcvNode *transposed = add_window(node, &window);
   transposed->depth = node->depth;
   transposed->width = node->height;

@@ -57,7 +57,7 @@ static const GcvProperty window[] = {
      GCV_PROPERTY_INT, AT(anchor_x), -1, -1, GCV_MAX_WINDOW - 1},
     {"anchor-y", "The window's row that lies on the output pixel; -1 is the centre",
      GCV_PROPERTY_INT, AT(anchor_y), -1, -1, GCV_MAX_WINDOW - 1},
-    {"border", "What lies outside the frame", GCV_PROPERTY_ENUM, AT(border),
+    {"border", "What lies outside the frame", GCV_PROPERTY_ENUM, AT(border), GCV_BORDER_REFLECT_101,
      .type_name = "GcvBorder", .choices = gcv_border_choices},
     {"border-value", "The constant border: one number, or one a channel", GCV_PROPERTY_STRING,
      AT(border_value)},

@@ -3,11 +3,12 @@
 
 #include "portable.h"
 
+/* Numbered as cv::BorderTypes. */
 typedef enum {
-  GCV_BORDER_REFLECT_101,
-  GCV_BORDER_REPLICATE,
-  GCV_BORDER_REFLECT,
-  GCV_BORDER_CONSTANT,
+  GCV_BORDER_CONSTANT = 0,
+  GCV_BORDER_REPLICATE = 1,
+  GCV_BORDER_REFLECT = 2,
+  GCV_BORDER_REFLECT_101 = 4,
 } GcvBorder;
 
 /* The index whose sample stands at index, or -1 where the border's constant does. */

@@ -21,7 +21,7 @@ typedef struct {
 /* clang-format off */
 #define LINE(from, to) {{0, from}, {1, to}}
 
-static const Definition definitions[GCV_N_COLORMAPS] = {
+static const Definition definitions[] = {
     [GCV_COLORMAP_AUTUMN] = {NULL, 64, {LINE(1, 1), LINE(0, 1), LINE(0, 0)}},
     [GCV_COLORMAP_BONE] = {NULL, 64, {{{0, 0}, {0.75, 21. / 32}, {1, 1}},
                                       {{0, 0}, {0.375, 21. / 64}, {0.75, 25. / 32}, {1, 1}},
@@ -77,12 +77,12 @@ static guint8 entry(const Definition *definition, int primary, int index) {
   return 16 * g_ascii_xdigit_value(digits[0]) + g_ascii_xdigit_value(digits[1]);
 }
 
-static guint8 tables[GCV_N_COLORMAPS][3][256];
+static guint8 tables[G_N_ELEMENTS(definitions)][3][256];
 
 static gpointer fill_tables(gpointer unused) {
-  for (int map = GCV_COLORMAP_NONE + 1; map < GCV_N_COLORMAPS; map++)
+  for (gsize map = 0; map < G_N_ELEMENTS(definitions); map++)
     for (int primary = 0; primary < 3; primary++)
-      for (int i = 0; i < 256; i++)
+      for (int i = 0; i < 256 && (definitions[map].colors || definitions[map].knots); i++)
         tables[map][primary][i] = entry(&definitions[map], primary, i);
   return NULL;
 }

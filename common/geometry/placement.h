@@ -3,7 +3,8 @@
 
 #include "common/geometry/movement.h"
 
-typedef enum { GCV_FIT_STRETCH, GCV_FIT_LETTERBOX, GCV_FIT_CROP } GcvFit;
+/* Numbered as cv::dnn::ImagePaddingMode. */
+typedef enum { GCV_FIT_STRETCH = 0, GCV_FIT_CROP = 1, GCV_FIT_LETTERBOX = 2 } GcvFit;
 
 /* For a property of the type "GcvFit". */
 extern const GEnumValue gcv_fit_choices[];

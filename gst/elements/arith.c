@@ -6,17 +6,25 @@
 
 typedef struct {
   GcvSettings shared;
+  int op;
   GcvArithmetic arithmetic;
   char *scalar;
 } Settings;
 
-#define OP_CHOICE(ID, name, step, description) {GCV_OP_##ID, description, name},
-static const GEnumValue ops[] = {GCV_OPS(OP_CHOICE){0}};
+static GType op_get_type(void) {
+  GArray *choices = g_array_new(TRUE, TRUE, sizeof(GEnumValue));
+  for (const GcvOp *op = gcv_ops; op->choice.value_nick; op++)
+    g_array_append_val(choices, op->choice);
+  const GType type =
+      g_enum_register_static("GcvArithOp", (GEnumValue *)g_array_free(choices, FALSE));
+  gst_type_mark_as_plugin_api(type, 0);
+  return type;
+}
 
 #define AT(field) G_STRUCT_OFFSET(Settings, field)
 static const GcvProperty properties[] = {
-    {"op", "What to make of the frame a and the operand b", GCV_PROPERTY_ENUM, AT(arithmetic.op),
-     GCV_OP_CONVERT, .type_name = "GcvArithOp", .choices = ops, .changes_caps = TRUE},
+    {"op", "What to make of the frame a and the operand b", GCV_PROPERTY_ENUM, AT(op),
+     GCV_DEFAULT_OP, .get_type = op_get_type, .changes_caps = TRUE},
     {"scalar", "A constant operand: one number, or one a channel", GCV_PROPERTY_STRING, AT(scalar)},
     {"scale", "For convert, multiply and divide", GCV_PROPERTY_DOUBLE, AT(arithmetic.scale), 1,
      GCV_ANY_NUMBER},
@@ -27,35 +35,35 @@ static const GcvProperty properties[] = {
     {"degrees", "Angles are in degrees, not radians", GCV_PROPERTY_BOOLEAN, AT(arithmetic.degrees)},
     {0}};
 
-static GcvScope scope_of(GcvOp op) {
-  return op == GCV_OP_ABSDIFF || op >= GCV_OP_EQ ? GCV_SCOPE_MEASURE : GCV_SCOPE_LUMA;
+static GcvScope scope_of(const GcvOp *op) {
+  return op->gives_gray ? GCV_SCOPE_MEASURE : GCV_SCOPE_LUMA;
 }
 
-static gboolean check_settings(GcvBuild *build, const GcvArithmetic *settings, int n_scalars) {
-  const GcvOp op = settings->op;
-  const char *name = ops[op].value_nick;
+static gboolean check_settings(GcvBuild *build, const GcvOp *op, const GcvArithmetic *settings,
+                               int n_scalars) {
+  const char *name = op->choice.value_nick;
   const char *unused = NULL;
-  if (settings->scale != 1 && op != GCV_OP_CONVERT && op != GCV_OP_MULTIPLY && op != GCV_OP_DIVIDE)
+  if (settings->scale != 1 && !(op->reads & GCV_READS_SCALE))
     unused = "scale, which is for convert, multiply and divide";
-  else if (settings->delta != 0 && op != GCV_OP_CONVERT && op != GCV_OP_ADD_WEIGHTED)
+  else if (settings->delta != 0 && !(op->reads & GCV_READS_DELTA))
     unused = "delta, which is for convert and add-weighted";
-  else if (settings->weight != DEFAULT_WEIGHT && op != GCV_OP_ADD_WEIGHTED)
+  else if (settings->weight != DEFAULT_WEIGHT && !(op->reads & GCV_READS_WEIGHT))
     unused = "weight, which is for add-weighted";
-  else if (settings->degrees && op < GCV_OP_PHASE)
+  else if (settings->degrees && !(op->reads & GCV_READS_DEGREES))
     unused = "degrees, which is for phase, to-polar and to-cartesian";
-  else if (n_scalars && gcv_op_is_unary(op))
+  else if (n_scalars && !(op->reads & GCV_READS_OPERAND))
     unused = "scalar: it takes no operand";
   else if (n_scalars && build->operand.format)
     unused = "both scalar and an operand frame";
-  else if (gcv_op_compares(op) && build->settings->depth > GCV_U8)
+  else if (op->work == GCV_WORK_COMPARISON && build->settings->depth > GCV_U8)
     unused = "depth: comparisons give u8";
   if (unused)
     return gcv_build_refuse(build, "op=%s has no use for %s.", name, unused);
 
-  const gboolean has_pairs = op >= GCV_OP_TO_POLAR && build->in.format->type->channels == 2;
+  const gboolean has_pairs = op->gives_pair && build->in.format->type->channels == 2;
   if (has_pairs && n_scalars)
     return gcv_build_refuse(build, "op=%s on two channels has no use for scalar.", name);
-  if (!gcv_op_is_unary(op) && !has_pairs && !n_scalars && !build->operand.format)
+  if ((op->reads & GCV_READS_OPERAND) && !has_pairs && !n_scalars && !build->operand.format)
     return gcv_build_refuse(build,
                             "op=%s needs a second input. Set scalar or operand=previous, or "
                             "put cudapair with an operand right before this element.",
@@ -76,45 +84,46 @@ static gboolean find_operands(GcvBuild *build, const GcvNumberList *scalars, int
   return TRUE;
 }
 
-static gboolean build_coordinates(GcvBuild *build, const GcvArithmetic *arithmetic,
+static gboolean build_coordinates(GcvBuild *build, const GcvOp *op, const GcvArithmetic *arithmetic,
                                   const GcvNumberList *scalars) {
   GcvOperand operand = {build->in.channels[1]};
   if (build->in.format->type->channels != 2 && !find_operands(build, scalars, 1, &operand))
     return FALSE;
   for (int c = 0; c < 2; c++)
-    build->out.channels[c] = gcv_node_arithmetic(arithmetic, build->in.channels[0], operand,
+    build->out.channels[c] = gcv_node_arithmetic(op, arithmetic, build->in.channels[0], operand,
                                                  build->out.format->type->depth, c);
   return TRUE;
 }
 
 static gboolean build_arith(GcvBuild *build) {
   const Settings *settings = (const Settings *)build->settings;
+  const GcvOp *op = gcv_op_of(settings->op);
   const GcvArithmetic *arithmetic = &settings->arithmetic;
   const GcvNumberList *scalars = gcv_build_list(build, "scalar", settings->scalar);
-  if (!scalars || !check_settings(build, arithmetic, gcv_number_list_length(scalars)))
+  if (!scalars || !check_settings(build, op, arithmetic, gcv_number_list_length(scalars)))
     return FALSE;
-  const GcvOp op = arithmetic->op;
-  if (op >= GCV_OP_TO_POLAR)
-    return build_coordinates(build, arithmetic, scalars);
+  if (op->gives_pair)
+    return build_coordinates(build, op, arithmetic, scalars);
 
   const int channels = gcv_build_scope(build, scope_of(op));
   GcvOperand operands[GCV_MAX_CHANNELS] = {{0}};
-  if (!gcv_op_is_unary(op) && !find_operands(build, scalars, channels, operands))
+  if ((op->reads & GCV_READS_OPERAND) && !find_operands(build, scalars, channels, operands))
     return FALSE;
-  if (gcv_op_compares(op) && operands[0].scalar &&
+  if (op->work == GCV_WORK_COMPARISON && operands[0].scalar &&
       !gcv_build_check_level(build, "scalar", 0, *operands[0].scalar))
     return FALSE;
   for (int c = 0; c < channels; c++)
-    build->out.channels[c] = gcv_node_arithmetic(arithmetic, build->in.channels[c], operands[c],
+    build->out.channels[c] = gcv_node_arithmetic(op, arithmetic, build->in.channels[c], operands[c],
                                                  build->out.format->type->depth, FALSE);
-  build->is_neutral = op == GCV_OP_CONVERT && arithmetic->scale == 1 && arithmetic->delta == 0;
+  build->is_neutral =
+      op->step == GCV_STEP_SCALE && arithmetic->scale == 1 && arithmetic->delta == 0;
   return TRUE;
 }
 
 static void list_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs) {
-  const GcvOp op = ((const Settings *)settings)->arithmetic.op;
-  const int depth = gcv_op_compares(op) ? GCV_U8 : settings->depth;
-  if (op < GCV_OP_TO_POLAR)
+  const GcvOp *op = gcv_op_of(((const Settings *)settings)->op);
+  const int depth = op->work == GCV_WORK_COMPARISON ? GCV_U8 : settings->depth;
+  if (!op->gives_pair)
     gcv_scope_list_outputs(scope_of(op), in, depth, outputs);
   else if (in->is_yuv || in->channels <= 2)
     gcv_type_list_add(outputs,

@@ -2,7 +2,7 @@
 #include "common/tone/tone.h"
 #include "gst/element.h"
 
-enum { HISTOGRAM, CLAHE, MIN_MAX };
+enum { HISTOGRAM, CLAHE, MIN_MAX = 32 /* cv::NORM_MINMAX */ };
 
 #define DEFAULT_CLIP_LIMIT 40
 #define DEFAULT_TILES 8

@@ -12,7 +12,7 @@ typedef struct {
   int colormap; /* GcvColormap */
 } Settings;
 
-#define COLORMAP_CHOICE(ID, name, description) {GCV_COLORMAP_##ID, description, name},
+#define COLORMAP_CHOICE(ID, number, name, description) {GCV_COLORMAP_##ID, description, name},
 static const GEnumValue colormaps[] = {{GCV_COLORMAP_NONE, "No colour map", "none"},
                                        GCV_COLORMAPS(COLORMAP_CHOICE){0}};
 

@@ -11,7 +11,8 @@ typedef struct {
 static const GcvProperty properties[] = {
     GCV_FITTING_PROPERTIES,
     {"interpolation", "How pixels are made", GCV_PROPERTY_ENUM, AT(interpolation),
-     .type_name = "GcvResizeInterpolation", .choices = gcv_resize_interpolations},
+     GCV_INTERPOLATION_LINEAR, .type_name = "GcvResizeInterpolation",
+     .choices = gcv_resize_interpolations},
     {"border-value", "A letterbox's colour: one grey, or one number a channel; R,G,B on YUV",
      GCV_PROPERTY_STRING, AT(size.shared.border_value)},
     {0}};

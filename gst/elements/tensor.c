@@ -15,17 +15,21 @@ typedef struct {
   int order; /* GcvSpace */
   double scale;
   char *mean, *std;
-  int is_half, is_planar;
+  int depth, layout;
 } Settings;
+
+/* Numbered as CV_32F, CV_16F and cv::dnn::DataLayout. */
+enum { SINGLE = 5, HALF = 7 };
+enum { PLANAR = 2, INTERLEAVED = 4 };
 
 static const GEnumValue orders[] = {{GCV_SPACE_RGB, "Red, green, blue", "rgb"},
                                     {GCV_SPACE_BGR, "Blue, green, red", "bgr"},
                                     {GCV_SPACE_GRAY, "One channel of grey", "gray"},
                                     {0}};
 static const GEnumValue depths[] = {
-    {FALSE, "Single precision", "f32"}, {TRUE, "Half precision", "f16"}, {0}};
-static const GEnumValue layouts[] = {{TRUE, "Channels, rows, columns (CHW)", "planar"},
-                                     {FALSE, "Rows, columns, channels (HWC)", "interleaved"},
+    {SINGLE, "Single precision", "f32"}, {HALF, "Half precision", "f16"}, {0}};
+static const GEnumValue layouts[] = {{PLANAR, "Channels, rows, columns (CHW)", "planar"},
+                                     {INTERLEAVED, "Rows, columns, channels (HWC)", "interleaved"},
                                      {0}};
 
 #define AT(field) G_STRUCT_OFFSET(Settings, field)
@@ -42,17 +46,17 @@ static const GcvProperty properties[] = {
      GCV_PROPERTY_DOUBLE, AT(scale), 1 / WHITE, GCV_ANY_NUMBER},
     {"mean", "Subtracted after scale: one number, or one a channel", GCV_PROPERTY_STRING, AT(mean)},
     {"std", "Divides after mean: one number, or one a channel", GCV_PROPERTY_STRING, AT(std)},
-    {"depth", "The type of the tensor's samples", GCV_PROPERTY_ENUM, AT(is_half), FALSE,
+    {"depth", "The type of the tensor's samples", GCV_PROPERTY_ENUM, AT(depth), SINGLE,
      .type_name = "GcvTensorDepth", .choices = depths, .changes_caps = TRUE},
-    {"layout", "The order of the tensor's axes", GCV_PROPERTY_ENUM, AT(is_planar), TRUE,
+    {"layout", "The order of the tensor's axes", GCV_PROPERTY_ENUM, AT(layout), PLANAR,
      .type_name = "GcvTensorLayout", .choices = layouts, .changes_caps = TRUE},
     {0}};
 
 static void list_outputs(const GcvSettings *shared, const GcvType *in, GcvTypeList *outputs) {
   const Settings *settings = (const Settings *)shared;
   if (gcv_color_is_convertible(in))
-    gcv_type_list_add(outputs,
-                      gcv_type_of_tensor(settings->order, settings->is_half, settings->is_planar));
+    gcv_type_list_add(outputs, gcv_type_of_tensor(settings->order, settings->depth == HALF,
+                                                  settings->layout == PLANAR));
 }
 
 static void annotate(const GcvView *view, GstBuffer *output) {

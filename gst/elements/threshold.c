@@ -5,7 +5,8 @@
 #include "common/tone/tone.h"
 #include "gst/element.h"
 
-enum { FIXED, OTSU, ADAPTIVE_MEAN, ADAPTIVE_GAUSSIAN };
+/* Numbered as cv::AdaptiveThresholdTypes and cv::ThresholdTypes. */
+enum { FIXED = -1, ADAPTIVE_MEAN = 0, ADAPTIVE_GAUSSIAN = 1, OTSU = 8 };
 enum { BINARY, BINARY_INV, TRUNC, TO_ZERO, TO_ZERO_INV };
 
 #define FULL_SCALE G_MAXFLOAT
@@ -52,7 +53,7 @@ static const GcvProperty properties[] = {
     {0}};
 
 static gboolean is_adaptive(const Settings *settings) {
-  return settings->method >= ADAPTIVE_MEAN;
+  return settings->method == ADAPTIVE_MEAN || settings->method == ADAPTIVE_GAUSSIAN;
 }
 
 static gboolean check_settings(GcvBuild *build, const Settings *settings) {

@@ -34,7 +34,7 @@ static const GcvProperty properties[] = {
     {"new-camera-matrix", "The camera that the output seems taken with; unset is camera-matrix",
      GCV_PROPERTY_STRING, AT(map.new_camera_matrix)},
     {"interpolation", "How pixels are made", GCV_PROPERTY_ENUM, AT(interpolation),
-     .type_name = "GcvWarpInterpolation", .choices = interpolations},
+     GCV_INTERPOLATION_LINEAR, .type_name = "GcvWarpInterpolation", .choices = interpolations},
     {"border", "What lies outside the input", GCV_PROPERTY_ENUM, AT(size.shared.border),
      GCV_BORDER_CONSTANT, .type_name = "GcvBorder", .choices = gcv_border_choices},
     {"border-value", "The constant border: one grey, or one number a channel; R,G,B on YUV",

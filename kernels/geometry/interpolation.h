@@ -3,11 +3,12 @@
 
 #include "saturate.h"
 
+/* Numbered as cv::InterpolationFlags. */
 typedef enum {
-  GCV_INTERPOLATION_LINEAR,
-  GCV_INTERPOLATION_NEAREST,
-  GCV_INTERPOLATION_CUBIC,
-  GCV_INTERPOLATION_AREA,
+  GCV_INTERPOLATION_NEAREST = 0,
+  GCV_INTERPOLATION_LINEAR = 1,
+  GCV_INTERPOLATION_CUBIC = 2,
+  GCV_INTERPOLATION_AREA = 3,
 } GcvInterpolation;
 
 /* gcv_weights_TYPE(): those of 2 or 4 taps, for a position that far past the middle of them. Four

@@ -197,7 +197,7 @@ static void formats(int variant) {
 }
 
 static void regions(int variant) {
-  const Rect rois[] = {{30, 9, 200, 500}, {400, 0, 10, 10}};
+  const Rect rois[] = {{30, 9, 200, 500}, {4, 0, 0, 10}};
   const Blobs blobs = {8, 1, 500};
   FOR_EACH (roi, rois) {
     const Frame *frame = speckled(301, 75, 0.7);

@@ -108,9 +108,9 @@ static void input_format_and_regions(int variant) {
 
 static void colour_turns_grey_outside_the_region(int variant) {
   const Frame *frame = frame_random("RGB", 40, 30);
-  expect_frame_equal(run_frame("cudacanny roi=50,0,5,5", frame,
-                               &(Setup){.downstream = "video/x-raw,format=GRAY8"}),
-                     run_frame("cudacvtcolor to=gray", frame, NULL));
+  expect_frame_equal(
+      run_frame("cudacanny roi=5,0,0,0", frame, &(Setup){.downstream = "video/x-raw,format=GRAY8"}),
+      run_frame("cudacvtcolor to=gray", frame, NULL));
 }
 
 static void fused_equals_unfused(int variant) {

@@ -159,7 +159,7 @@ static void min_max_skips_nan(int variant) {
 
 static void regions(int variant) {
   const char *const types[] = {"NV12", "BGRA", "GRAY16_LE"};
-  const Rect rects[] = {{6, 4, 70, 20}, {400, 0, 10, 10}};
+  const Rect rects[] = {{6, 4, 70, 20}, {4, 0, 0, 10}};
   Equalize equalize = methods[variant];
   Operation operation = operation_of(&equalize, NULL);
   const Frame *frame = dull_frame(types[variant], 101, 35);

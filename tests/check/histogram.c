@@ -100,7 +100,7 @@ static void regions(int variant) {
   const char *const types[] = {"GRAY8", "BGRA", "NV12", "GRAY16_LE"};
   const Frame *frame = frame_random(types[variant], 301, 75);
   const Bins bins = default_bins(frame->depth);
-  const Rect rects[] = {{6, 4, 270, 50}, {18, 2, 4, 2}, {200, 40, 500, 500}, {400, 0, 10, 10}};
+  const Rect rects[] = {{6, 4, 270, 50}, {18, 2, 4, 2}, {200, 40, 500, 500}, {4, 0, 0, 10}};
   FOR_EACH (roi, rects)
     check(frame, bins, (Setup){0}, roi);
   check(frame, bins, (Setup){.mask = random_mask(301, 75)}, NULL);

@@ -171,7 +171,7 @@ static void previous_frame(int variant) {
 static void nothing_to_count(int variant) {
   const Frame *frame = frame_random("GRAY8", 9, 5);
   const GstStructure *messages[] = {
-      measure(ALL_STATS " roi=20,20,5,5", frame),
+      measure(ALL_STATS " roi=2,2,0,0", frame),
       measure_with(rig_new(ALL_STATS, &(Setup){.mask = frame_new("GRAY8", 9, 5)}), frame),
       measure(ALL_STATS, frame_solid("f32c1", 9, 5, (double[]){NAN}))};
   FOR_EACH (message, messages)

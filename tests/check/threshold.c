@@ -110,7 +110,7 @@ static void otsu_regions(int variant) {
   Frame *frame = frame_random(variant ? "u16c2" : "NV12", 101, 35);
   Otsu otsu = {"trunc"};
   Operation operation = otsu_operation(&otsu);
-  const Rect rects[] = {{6, 4, 20, 10}, {400, 0, 10, 10}};
+  const Rect rects[] = {{6, 4, 20, 10}, {4, 0, 0, 10}};
   for (int i = 0; i < 3; i++) {
     const Setup setup = {.mask = i == 2 ? random_mask(101, 35) : NULL};
     operation.roi = &rects[i % 2];

@@ -60,7 +60,7 @@ static const Link links[] = {
     {LINKS_SPATIAL, "cudablur type=median ksize={3|5|9} [B] [R]"},
     {LINKS_SPATIAL, "cudablur type=bilateral ksize={3|5|11} sigma-color=<9:90> [B] [R]"},
     {LINKS_SPATIAL, "cudablur {type=pixelate ksize=<2:20>|{|type=pixelate|sigma=<1:3>} "
-                    "zones=<0:9>,<0:9>,<1:60>,<1:30>} [R]"},
+                    "zones=<-9:0>,<-9:0>,<10:60>,<10:30>} [R]"},
     {LINKS_SPATIAL, "cudaflip video-direction={horiz|vert|180} [R]"},
     {LINKS_SPATIAL, "cudaflip video-direction={90r|90l|ul-lr|ur-ll}"},
     {LINKS_SPATIAL, "cudatensor layout=interleaved width=<1:70> height=<1:70> order={rgb|bgr|gray} "

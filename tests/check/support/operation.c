@@ -171,7 +171,7 @@ void expect_regions(const Operation *operation, const char *type) {
   TEST_SCOPE;
   const Frame *frame = frame_random(type, 301, 75);
   const Rect inside = {6, 4, 270, 50}, over_the_edge = {200, 40, 500, 500};
-  const Rect outside = {400, 0, 10, 10};
+  const Rect outside = {4, 0, 0, 10};
   const Rect *const regions[] = {&inside, &over_the_edge, &outside};
   Operation limited = *operation;
   Setup setup = {.downstream = caps_text(frame)};
