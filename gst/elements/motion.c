@@ -1,5 +1,4 @@
 #include "common/detect/motion.h"
-#include "common/color/levels.h"
 #include "common/detect/mask-output.h"
 #include "gst/element.h"
 
@@ -62,7 +61,7 @@ static gboolean build_motion(GcvBuild *build) {
   if (rate == 1 && !is_average)
     return gcv_build_refuse(build, "method=mog2 takes a learning-rate below 1.");
   if (threshold < 0)
-    threshold = is_average ? 25 * gcv_levels_of_tones(build->in.format, 0).span / 255 : 16;
+    threshold = is_average ? 25 * gcv_depths[type->depth].full_scale / 255 : 16;
   if (rate < 0 && is_average)
     rate = 0.05;
 

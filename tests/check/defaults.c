@@ -108,7 +108,7 @@ static void colours_stay_around_a_roi(int variant) {
   FOR_EACH (element, elements) {
     Rig *rig = rig_new(test_format("%s name=it", *element), NULL);
     test_expect(rig_process(rig, frame)->n_channels == 1, "not grey without a roi");
-    g_object_set(rig_element(rig, "it"), "roi", "16,0,4,4", NULL);
+    g_object_set(rig_element(rig, "it"), "roi", "4,0,0,4", NULL);
     expect_frame_equal(rig_process(rig, frame), frame);
   }
 }

@@ -132,7 +132,7 @@ static const char *step_with_opencv(const Frame **frame) {
   const Border border = random_between(REFLECT_101, REFLECT);
   const Choice choice = {
       random_choice(kind->names), {size, size, NULL, border}, random_between(1, 99)};
-  const Rect roi = {2, 1, 40, 30};
+  const Rect roi = {MIN(2, (*frame)->width - 1), MIN(1, (*frame)->height - 1), 40, 30};
   const Operation operation = {.scope = kind->scope,
                                .reference = kind->reference,
                                .parameters = &choice,

@@ -96,7 +96,7 @@ static void zones(int is_mog2) {
   check("", defaults(is_mog2), "NV12", (Setup){0}, &(Rect){21, 3, 100, 9});
   check("", defaults(is_mog2), "GRAY8", (Setup){.mask = random_mask(70, 22)},
         &(Rect){5, 0, 60, 20});
-  check("", defaults(is_mog2), "GRAY8", (Setup){0}, &(Rect){500, 0, 9, 9});
+  check("", defaults(is_mog2), "GRAY8", (Setup){0}, &(Rect){5, 0, 0, 9});
 }
 
 static Frame *flat(double level) {
