@@ -19,7 +19,8 @@ gst_deps = [
   dependency('gstreamer-video-1.0'),
   cc.find_library('m'),
 ]
-project_root = include_directories('.', 'kernels')
+# NVRTC knows each file of kernels/ by its name alone.
+project_root = include_directories('.', 'kernels/shared')
 
 subdir('kernels')
 subdir('common')

@@ -1,4 +1,8 @@
-plugin_sources = files(run_command('sh', '-c', 'ls *.c elements/*.c', check: true).stdout().split())
+plugin_sources = files('plugin.c')
+subdir('base')
+subdir('elements')
+subdir('pair')
+subdir('privacy')
 
 # New in GStreamer 1.24.
 analytics_dep = dependency('gstreamer-analytics-1.0', required: false)

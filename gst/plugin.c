@@ -1,8 +1,8 @@
-#include "common/debug.h"
-#include "gst/metas.h"
-#include "gst/pair.h"
-#include "gst/registration.h"
-#include "gst/status.h"
+#include "common/log/debug.h"
+#include "gst/base/metas.h"
+#include "gst/base/registration.h"
+#include "gst/base/status.h"
+#include "gst/pair/pair.h"
 
 /* Each is gst/elements/NAME.c. */
 #define ELEMENTS(X)                                                                                \

@@ -1,8 +1,8 @@
 /* Orders the streams of a pipeline and of an application, and holds memory while either reads. */
 #include <gmodule.h>
 
-#include "common/cuda/device-pool.h"
-#include "common/cuda/device.h"
+#include "common/cuda/device/device-pool.h"
+#include "common/cuda/device/device.h"
 #include "interop/gpu.h"
 #include "interop/tensor.h"
 

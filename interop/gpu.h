@@ -1,7 +1,7 @@
 /* What export and import need of the GPU. cuda.c has it, and no-cuda.c does without. */
 #pragma once
 
-#include "common/frame.h"
+#include "common/image/frame.h"
 #include "interop/cudavision-dlpack.h"
 
 /* Finds the planes of a frame in CUDA memory, for work that is queued on the stream from now on. */

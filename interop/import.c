@@ -1,5 +1,5 @@
 /* From a tensor to a sample. */
-#include "common/pool.h"
+#include "common/memory/pool.h"
 #include "interop/gpu.h"
 #include "interop/tensor.h"
 

@@ -1,7 +1,7 @@
 /* How frames and tensors correspond. */
 #pragma once
 
-#include "common/format.h"
+#include "common/image/format.h"
 #include "interop/cudavision-dlpack.h"
 
 /* Sets an error and gives FALSE. */

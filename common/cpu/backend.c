@@ -1,7 +1,7 @@
-#include "common/cpu/backend.h"
+#include "common/plan/runner.h"
 
 #include "common/cpu/stage.h"
-#include "common/pool.h"
+#include "common/memory/pool.h"
 
 /* Only grows. */
 typedef struct {

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "common/cpu/pixels.h"
-#include "common/window.h"
+#include "common/graph/window.h"
+#include "common/rows/pixels.h"
 
 const GcvNode *gcv_bundle_lead(const GcvBundle *bundle) {
   int lane = 0;

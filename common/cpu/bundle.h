@@ -2,7 +2,7 @@
  * treatment, its rows are then worked on as they lie in memory. */
 #pragma once
 
-#include "common/schedule.h"
+#include "common/plan/schedule.h"
 
 typedef struct {
   int lanes;

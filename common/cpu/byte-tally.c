@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/cpu/vectorized.h"
+#include "common/rows/vectorized.h"
 
 #define BLOCK GCV_TALLY_BLOCK
 #define MAX_BLOCKS (G_MAXUINT16 / G_MAXUINT8)

@@ -1,8 +1,8 @@
 /* The statistics of whole rows of interleaved bytes, with a loop for each thing wanted. */
 #pragma once
 
-#include "common/format.h"
-#include "kernels/tally.h"
+#include "common/image/format.h"
+#include "kernels/shared/tally.h"
 
 /* Rows are cut into blocks, and each byte of a block has totals of its own. This is a whole number
  * of vectors, and of pixels of any size. */

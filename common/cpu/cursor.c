@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "common/cpu/pixels.h"
-#include "common/cpu/samples.h"
 #include "common/cpu/step.h"
 #include "common/cpu/transpose.h"
 #include "common/cpu/window.h"
+#include "common/rows/pixels.h"
+#include "common/rows/samples.h"
 
 /* Writes the row into room, or returns where it already is. */
 typedef const void *(*MakeRow)(const GcvCursor *self, int y, void *room);

@@ -1,8 +1,8 @@
 /* The latest row of a bundle, which pulls the rows that it needs from its inputs. */
 #pragma once
 
-#include "common/binding.h"
 #include "common/cpu/bundle.h"
+#include "common/plan/binding.h"
 
 typedef struct GcvCursor GcvCursor;
 

@@ -1,7 +1,7 @@
 #include "common/cpu/measure.h"
 
-#include "common/cpu/samples.h"
-#include "common/cpu/vectorized.h"
+#include "common/rows/samples.h"
+#include "common/rows/vectorized.h"
 
 typedef union {
   gcv_s32 s32[GCV_TALLY_MAX_RUN];

@@ -1,6 +1,6 @@
 #include "common/cpu/routine.h"
 
-#include "common/cpu/rows.h"
+#include "common/rows/rows.h"
 
 struct GcvCpuRoutine {
   const GcvStage *stage;

@@ -4,7 +4,7 @@
 #include "common/cpu/cursor.h"
 #include "common/cpu/measure.h"
 #include "common/cpu/routine.h"
-#include "common/cpu/samples.h"
+#include "common/rows/samples.h"
 
 typedef struct {
   GcvCursor *pixels;                     /* if the channels fill them */

@@ -1,7 +1,7 @@
 /* Runs a stage row by row: stores its results and measures them. */
 #pragma once
 
-#include "common/binding.h"
+#include "common/plan/binding.h"
 
 typedef struct GcvCpuStage GcvCpuStage;
 

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "common/cpu/rows.h"
-#include "common/cpu/samples.h"
-#include "common/cpu/vectorized.h"
+#include "common/rows/rows.h"
+#include "common/rows/samples.h"
+#include "common/rows/vectorized.h"
 
 /* 8-bit frames skip the rows in the working type. */
 typedef enum { ROWS_OF_WORK, ROWS_OF_BYTES, BYTES_AND_CONSTANT } Rows;

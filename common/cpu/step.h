@@ -1,7 +1,7 @@
 /* Runs a step along a row. */
 #pragma once
 
-#include "common/graph.h"
+#include "common/graph/graph.h"
 
 typedef struct GcvCpuStep GcvCpuStep;
 

@@ -1,7 +1,7 @@
 /* The cheapest terms and types that give a window's exact result. */
 #pragma once
 
-#include "common/window.h"
+#include "common/graph/window.h"
 
 /* A sample at level k stands for this to the power of k neighbours in a row, already folded. */
 #define GCV_LEVEL_RADIX 3

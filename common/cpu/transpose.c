@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/cpu/vectorized.h"
+#include "common/rows/vectorized.h"
 
 /* Columns turned at a time: whole cache lines of the input, whatever the size of a pixel. */
 #define BAND 64

@@ -1,7 +1,7 @@
 /* Turns the columns of its input into rows. */
 #pragma once
 
-#include "common/cpu/rows.h"
+#include "common/rows/rows.h"
 
 typedef struct GcvCpuTranspose GcvCpuTranspose;
 

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "common/cpu/fold.h"
-#include "common/cpu/samples.h"
 #include "common/cpu/terms.h"
+#include "common/rows/fold.h"
+#include "common/rows/samples.h"
 
 struct GcvCpuWindow {
   const GcvNode *input;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/cpu/bundle.h"
-#include "common/cpu/rows.h"
+#include "common/rows/rows.h"
 
 typedef struct GcvCpuWindow GcvCpuWindow;
 

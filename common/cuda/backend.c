@@ -1,7 +1,7 @@
-#include "common/cuda/device-pool.h"
+#include "common/cuda/device/device-pool.h"
 #include "common/cuda/program.h"
-#include "common/gpu.h"
-#include "common/pool.h"
+#include "common/memory/pool.h"
+#include "common/plan/gpu.h"
 
 /* So that upstream fills one while another uploads. */
 #define PINNED_INPUTS 2

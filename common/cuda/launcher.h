@@ -1,9 +1,15 @@
 /* Starts the kernels of a stage. */
 #pragma once
 
-#include "common/binding.h"
-#include "common/cuda/device.h"
-#include "common/cuda/kernel.h"
+#include "common/cuda/codegen/kernel.h"
+#include "common/cuda/device/device.h"
+#include "common/plan/binding.h"
+
+typedef struct {
+  int architecture; /* 90 for sm_90 */
+  int target;       /* what its kernels are compiled for: less, if it is newer than NVRTC */
+  int n_multiprocessors;
+} GcvDeviceInfo;
 
 /* A stage's first kernel, in an array that holds any others after it. */
 typedef struct {

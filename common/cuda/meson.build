@@ -35,27 +35,9 @@ if have_cuda
     ],
     dependencies: [gstcuda_dep, cuda_headers_dep, dependency('gmodule-no-export-2.0'), dependency('dl')])
 
-  cuda_sources = [embedded_kernels] + files(
-    'backend.c',
-    'block.c',
-    'compiler.c',
-    'device-pool.c',
-    'device.c',
-    'disk-cache.c',
-    'driver.c',
-    'expression.c',
-    'functions.c',
-    'kernel-cache.c',
-    'kernel.c',
-    'launcher.c',
-    'layout.c',
-    'mirror.c',
-    'program.c',
-    'queue.c',
-    'staging.c',
-    'tabulation.c',
-    'taps.c',
-    'walk.c',
-    'window-walks.c',
-  )
+  cuda_sources = [embedded_kernels]
+  cuda_sources += files('backend.c', 'gpu.c', 'launcher.c', 'program.c', 'queue.c')
+  subdir('device')
+  subdir('nvrtc')
+  subdir('codegen')
 endif

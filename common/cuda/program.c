@@ -2,15 +2,17 @@
 
 #include <string.h>
 
-#include "common/cuda/kernel-cache.h"
-#include "common/cuda/launcher.h"
+#include "common/cuda/nvrtc/compiler.h"
+#include "common/cuda/nvrtc/kernel-cache.h"
 
 #define MAX_ARGUMENT_BYTES 4096
 #define TABLE_ALIGNMENT 16
 #define MIN_TABLES_SIZE (64 << 10)
 
 void gcv_program_init(GcvProgram *program, GstCudaContext *context) {
-  *program = (GcvProgram){gcv_device_describe(context),
+  const int device = gcv_device_number(context), architecture = gcv_device_architecture(device);
+  *program = (GcvProgram){{architecture, gcv_compiler_target(architecture, NULL),
+                           gcv_device_count_multiprocessors(device)},
                           g_ptr_array_new_with_free_func((GDestroyNotify)gcv_kernel_free)};
 }
 

@@ -2,11 +2,12 @@
  * changing a value frees nothing, which could stall every stream. */
 #pragma once
 
-#include "common/binding.h"
-#include "common/cuda/block.h"
-#include "common/cuda/device.h"
-#include "common/cuda/kernel.h"
+#include "common/cuda/codegen/kernel.h"
+#include "common/cuda/device/block.h"
+#include "common/cuda/device/device.h"
+#include "common/cuda/launcher.h"
 #include "common/cuda/queue.h"
+#include "common/plan/binding.h"
 
 typedef struct {
   GcvDeviceInfo device;

@@ -1,6 +1,6 @@
 #include "common/cuda/queue.h"
 
-#include "common/cuda/device-pool.h"
+#include "common/cuda/device/device-pool.h"
 
 /* Between one and two times this many frames are in flight at most. */
 #define FRAMES_PER_PACE 16

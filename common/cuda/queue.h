@@ -1,9 +1,9 @@
 /* A stream, and the rules by which frames from anywhere may be used on it. */
 #pragma once
 
-#include "common/cuda/mirror.h"
-#include "common/cuda/staging.h"
-#include "common/schedule.h"
+#include "common/cuda/device/mirror.h"
+#include "common/cuda/device/staging.h"
+#include "common/plan/schedule.h"
 
 /* One frame in use by queued work. */
 typedef struct {

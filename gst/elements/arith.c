@@ -1,6 +1,6 @@
-#include "common/arithmetic.h"
-#include "common/color/units.h"
-#include "gst/element.h"
+#include "common/ops/arithmetic/arithmetic.h"
+#include "common/ops/color/units.h"
+#include "gst/base/element.h"
 
 #define DEFAULT_WEIGHT 0.5
 

@@ -1,6 +1,6 @@
-#include "common/color/levels.h"
-#include "common/color/yuv-video.h"
-#include "gst/element.h"
+#include "common/graph/levels.h"
+#include "common/ops/color/yuv-video.h"
+#include "gst/base/element.h"
 
 #define AUTOMATIC (-1)
 

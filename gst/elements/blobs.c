@@ -1,7 +1,7 @@
-#include "common/detect/blobs.h"
-#include "common/color/levels.h"
-#include "gst/detections.h"
-#include "gst/element.h"
+#include "common/ops/detect/blobs.h"
+#include "common/graph/levels.h"
+#include "gst/base/detections.h"
+#include "gst/base/element.h"
 
 typedef struct {
   GcvSettings shared;

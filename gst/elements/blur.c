@@ -1,9 +1,9 @@
-#include "common/blur/bilateral.h"
-#include "common/blur/build-blur.h"
-#include "common/blur/median.h"
-#include "common/build-window.h"
-#include "common/smoothing.h"
-#include "gst/regions.h"
+#include "common/graph/build-window.h"
+#include "common/ops/filter/bilateral.h"
+#include "common/ops/filter/build-blur.h"
+#include "common/ops/filter/median.h"
+#include "common/ops/filter/smoothing.h"
+#include "gst/privacy/regions.h"
 
 #define DEFAULT_SIZE 5
 #define DEFAULT_CELL 16

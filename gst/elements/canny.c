@@ -1,8 +1,8 @@
-#include "common/detect/canny.h"
-#include "common/color/convert.h"
-#include "common/color/levels.h"
-#include "common/detect/mask-output.h"
-#include "gst/element.h"
+#include "common/ops/detect/canny.h"
+#include "common/graph/levels.h"
+#include "common/ops/color/convert.h"
+#include "common/ops/detect/mask-output.h"
+#include "gst/base/element.h"
 
 #define AUTOMATIC (-1)
 

@@ -1,4 +1,4 @@
-#include "gst/element.h"
+#include "gst/base/element.h"
 
 typedef struct {
   GcvSettings shared;

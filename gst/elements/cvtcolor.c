@@ -1,7 +1,7 @@
 /* cudacvtcolor: cv::cvtColor, from the colours that the caps describe. */
-#include "common/color/convert.h"
-#include "common/color/targets.h"
-#include "gst/element.h"
+#include "common/ops/color/convert.h"
+#include "common/ops/color/targets.h"
+#include "gst/base/element.h"
 
 typedef struct {
   GcvSettings common;

@@ -1,6 +1,6 @@
-#include "common/color/levels.h"
-#include "common/tone/tone.h"
-#include "gst/element.h"
+#include "common/graph/levels.h"
+#include "common/ops/tone/tone.h"
+#include "gst/base/element.h"
 
 enum { HISTOGRAM, CLAHE, MIN_MAX = 32 /* cv::NORM_MINMAX */ };
 

@@ -1,6 +1,6 @@
-#include "common/derivative.h"
-#include "common/fixed-point.h"
-#include "gst/element.h"
+#include "common/ops/filter/derivative.h"
+#include "common/ops/filter/fixed-point.h"
+#include "gst/base/element.h"
 
 #define MAX_KERNEL 63
 

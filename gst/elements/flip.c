@@ -1,4 +1,4 @@
-#include "gst/geometry.h"
+#include "gst/base/geometry.h"
 
 typedef struct {
   GcvSettings shared;

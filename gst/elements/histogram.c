@@ -1,5 +1,5 @@
-#include "common/tone/tone.h"
-#include "gst/element.h"
+#include "common/ops/tone/tone.h"
+#include "gst/base/element.h"
 
 #define BYTE_VALUES 256
 

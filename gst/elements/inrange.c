@@ -1,6 +1,6 @@
-#include "common/color/convert.h"
-#include "common/color/units.h"
-#include "gst/element.h"
+#include "common/ops/color/convert.h"
+#include "common/ops/color/units.h"
+#include "gst/base/element.h"
 
 typedef struct {
   GcvSettings shared;

@@ -1,5 +1,5 @@
-#include "common/derivative.h"
-#include "gst/element.h"
+#include "common/ops/filter/derivative.h"
+#include "gst/base/element.h"
 
 typedef struct {
   GcvSettings shared;

@@ -1,7 +1,7 @@
-#include "common/color/colormap.h"
-#include "common/color/convert.h"
-#include "common/color/levels.h"
-#include "gst/element.h"
+#include "common/graph/levels.h"
+#include "common/ops/color/colormap.h"
+#include "common/ops/color/convert.h"
+#include "gst/base/element.h"
 
 #define ENTRIES 256
 

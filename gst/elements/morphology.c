@@ -1,7 +1,7 @@
-#include "common/build-window.h"
-#include "common/color/ranked-chroma.h"
-#include "gst/element.h"
-#include "gst/shared-properties.h"
+#include "common/graph/build-window.h"
+#include "common/ops/color/ranked-chroma.h"
+#include "gst/base/element.h"
+#include "gst/base/shared-properties.h"
 
 enum { ERODE, DILATE, OPEN, CLOSE, GRADIENT, TOPHAT, BLACKHAT };
 enum { RECT, CROSS, ELLIPSE };

@@ -1,6 +1,6 @@
-#include "common/detect/motion.h"
-#include "common/detect/mask-output.h"
-#include "gst/element.h"
+#include "common/ops/detect/motion.h"
+#include "common/ops/detect/mask-output.h"
+#include "gst/base/element.h"
 
 enum { OUTPUT_VIDEO, OUTPUT_MASK };
 

@@ -1,6 +1,6 @@
-#include "common/geometry/resize.h"
-#include "common/geometry/surround.h"
-#include "gst/sizing.h"
+#include "common/ops/geometry/resize.h"
+#include "common/graph/surround.h"
+#include "gst/base/sizing.h"
 
 typedef struct {
   GcvSizeSettings size;

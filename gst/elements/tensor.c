@@ -1,10 +1,10 @@
 /* cudatensor: cv::dnn::blobFromImage, from the colours that the caps describe. */
-#include "common/color/convert.h"
-#include "common/color/levels.h"
-#include "common/geometry/resize.h"
-#include "common/geometry/surround.h"
-#include "gst/metas.h"
-#include "gst/sizing.h"
+#include "common/graph/levels.h"
+#include "common/graph/surround.h"
+#include "common/ops/color/convert.h"
+#include "common/ops/geometry/resize.h"
+#include "gst/base/metas.h"
+#include "gst/base/sizing.h"
 
 /* Properties count in the levels of 8 bits, whatever the input's depth. */
 #define WHITE 255.

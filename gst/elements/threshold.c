@@ -1,9 +1,9 @@
-#include "common/build-window.h"
-#include "common/color/levels.h"
-#include "common/color/units.h"
-#include "common/smoothing.h"
-#include "common/tone/tone.h"
-#include "gst/element.h"
+#include "common/graph/build-window.h"
+#include "common/graph/levels.h"
+#include "common/ops/color/units.h"
+#include "common/ops/filter/smoothing.h"
+#include "common/ops/tone/tone.h"
+#include "gst/base/element.h"
 
 /* Numbered as cv::AdaptiveThresholdTypes and cv::ThresholdTypes. */
 enum { FIXED = -1, ADAPTIVE_MEAN = 0, ADAPTIVE_GAUSSIAN = 1, OTSU = 8 };

@@ -1,7 +1,7 @@
-#include "common/geometry/warp.h"
-#include "common/geometry/map-settings.h"
-#include "gst/shared-properties.h"
-#include "gst/sizing.h"
+#include "common/ops/geometry/warp.h"
+#include "common/ops/geometry/map-settings.h"
+#include "gst/base/shared-properties.h"
+#include "gst/base/sizing.h"
 
 typedef struct {
   GcvSizeSettings size;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "common/frame.h"
-#include "gst/caps.h"
+#include "common/image/frame.h"
+#include "gst/base/caps.h"
 #include "noise.h"
 #include "picture.h"
 

@@ -1,7 +1,7 @@
 /* Random samples, made once and copied into every frame. */
 #pragma once
 
-#include "common/depth.h"
+#include "common/image/depth.h"
 
 #define NOISE_SIZE ((gsize)4 << 20)
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/frame.h"
+#include "common/image/frame.h"
 
 #define MAX_FRAMES 4
 #define FRAMES_APART 10

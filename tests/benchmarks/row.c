@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/number-list.h"
+#include "common/image/number-list.h"
 
 #define BOXES_PREFIX "boxes="
 

@@ -1,7 +1,7 @@
 /* One thing to time: elements, the frames they get, and what to compare them with. */
 #pragma once
 
-#include "common/format.h"
+#include "common/image/format.h"
 
 #define BENCHMARK_ERROR (g_quark_from_static_string("benchmark-error"))
 

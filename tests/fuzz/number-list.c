@@ -1,5 +1,5 @@
 /* For libFuzzer: any text is a list or an error, and a list that is printed reads back the same. */
-#include "common/number-list.h"
+#include "common/image/number-list.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -6,7 +6,7 @@ programs = {
 if have_dlpack
   programs += {
     'dlpack': executable('test-dlpack', 'dlpack.c', dependencies: [support_dep, dlpack_dep]),
-    'dlpack-gpu': executable('test-dlpack-gpu', have_cuda ? 'dlpack-gpu.c' : '../no-cuda.c',
+    'dlpack-gpu': executable('test-dlpack-gpu', have_cuda ? 'dlpack-gpu.c' : '../gpu/no-cuda.c',
       dependencies: [support_dep, spy_dep, dlpack_dep]),
   }
   # For the compiler's warnings and the linters. examples.py builds it as a user would.

@@ -36,7 +36,7 @@ support_dep = declare_dependency(
   link_with: support_library,
   # A conda prefix has the newer C++ library that its OpenCV needs.
   link_args: '-L' + opencv_libdir,
-  include_directories: project_root,
+  include_directories: [project_root, include_directories('..')],
   dependencies: [gst_deps, gst_check_dep, opencv_deps])
 
 spy_dep = []

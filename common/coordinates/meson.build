@@ -1,0 +1,1 @@
+common_sources += files('map.c', 'movement.c', 'placement.c')

@@ -1,0 +1,13 @@
+cpu_sources += files(
+  'backend.c',
+  'bundle.c',
+  'byte-tally.c',
+  'cursor.c',
+  'measure.c',
+  'routine.c',
+  'stage.c',
+  'step.c',
+  'terms.c',
+  'transpose.c',
+  'window.c',
+)

@@ -1,0 +1,291 @@
+#include "common/cuda/codegen/expression.h"
+
+#define LIST_NAME(ID, name, types) #name,
+static const char *const step_names[] = {GCV_STEPS(LIST_NAME)};
+
+const char *gcv_text(GcvWriter *writer, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *made = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  return g_string_chunk_insert(writer->strings, made);
+}
+
+/* Returns TRUE if the key is new, and then makes up its name. */
+static gboolean name_once(GcvWriter *writer, GHashTable *names, const char *key, const char *prefix,
+                          const char **name) {
+  *name = g_hash_table_lookup(names, key);
+  if (*name)
+    return FALSE;
+  *name = gcv_text(writer, "%s%d", prefix, writer->kernel->n_names++);
+  g_hash_table_insert(names, (gpointer)key, (gpointer)*name);
+  return TRUE;
+}
+
+static const char *type_of(GcvDepth depth) {
+  return gcv_depths[gcv_depth_widened(depth)].name;
+}
+
+const GcvPlace *gcv_place_of(const GcvWriter *writer, const GcvNode *node) {
+  return gcv_schedule_find(writer->kernel->schedule, writer->kernel->stage->index, node);
+}
+
+const char *gcv_plane_argument(GcvWriter *writer, int slot) {
+  const char *name = NULL;
+  if (name_once(writer, writer->arguments, gcv_text(writer, "slot %d", slot), "plane", &name)) {
+    const GcvPatch patch = {
+        gcv_kernel_add_field(writer->kernel, &(GcvPlane){0}, sizeof(GcvPlane), "GcvPlane %s", name),
+        slot};
+    g_array_append_val(writer->kernel->patches, patch);
+  }
+  return name;
+}
+
+const char *gcv_values_argument(GcvWriter *writer, const GcvNode *node) {
+  const char *name = NULL;
+  if (!name_once(writer, writer->arguments, gcv_text(writer, "node %d", node->id), "values", &name))
+    return name;
+  if (node->kind == GCV_NODE_CONSTANT) {
+    gcv_kernel_add_field(writer->kernel, &node->values, 8, "gcv_u32 %s[2]", name);
+    return name;
+  }
+  const gsize offset = gcv_kernel_add_field(writer->kernel, &node->values, sizeof node->values,
+                                            "GcvValues %s", name);
+  if (node->kind == GCV_NODE_STEP && node->step.table_size)
+    gcv_kernel_add_table(writer->kernel, offset,
+                         g_bytes_new_static(node->values.table, node->step.table_size));
+  return name;
+}
+
+static GcvPosition *add_position(GcvFunction *function, const GcvPosition *position) {
+  GcvPosition *added = g_memdup2(position, sizeof *position);
+  added->id = (int)function->positions->len;
+  g_ptr_array_add(function->positions, added);
+  return added;
+}
+
+static const char *map_axis(GcvWriter *writer, GcvAxisMap map, const char *at, int count,
+                            const char *length) {
+  if (map == GCV_AXIS_MIRROR)
+    return gcv_text(writer, "(a->%s - %d - %s)", length, count, at);
+  if (map == GCV_AXIS_SAME)
+    return at;
+  return gcv_text(writer, map == GCV_AXIS_DOUBLE ? "(%s >> 1)" : "(%s * 2)", at);
+}
+
+const GcvPosition *gcv_position_remap(GcvFunction *function, const GcvPosition *from, GcvAxisMap x,
+                                      GcvAxisMap y, const GcvNode *node) {
+  for (guint i = 0; i < function->positions->len; i++) {
+    const GcvPosition *known = function->positions->pdata[i];
+    if (known->parent == from && known->map_x == x && known->map_y == y)
+      return known;
+  }
+  GcvWriter *writer = function->writer;
+  const char *size = gcv_text(writer, "size%d", writer->kernel->n_names++);
+  if (x == GCV_AXIS_MIRROR || y == GCV_AXIS_MIRROR)
+    gcv_kernel_add_field(writer->kernel, (int[]){node->width, node->height}, 8, "int %s[2]", size);
+  const GcvPosition position = {
+      .x = map_axis(writer, x, from->x, from->count, gcv_text(writer, "%s[0]", size)),
+      .y = map_axis(writer, y, from->y, 1, gcv_text(writer, "%s[1]", size)),
+      .count = x == GCV_AXIS_DOUBLE ? (from->count + 1) / 2
+                                    : from->count * (x == GCV_AXIS_HALVE ? 2 : 1),
+      .is_aligned = from->is_aligned && (x != GCV_AXIS_MIRROR || node->width % from->count == 0),
+      .parent = from,
+      .map_x = x,
+      .map_y = y};
+  return add_position(function, &position);
+}
+
+/* Follows remaps, which move no data: they change where and which sample is read. */
+static const GcvNode *follow_remaps(GcvFunction *function, const GcvNode *node,
+                                    const GcvPosition **at, const char **index) {
+  GcvWriter *writer = function->writer;
+  while (node->kind == GCV_NODE_REMAP && !gcv_place_of(writer, node) &&
+         node != function->table_index) {
+    const GcvAxisMap x = node->remap.x;
+    *index = x == GCV_AXIS_MIRROR ? gcv_text(writer, "(%d - %s)", (*at)->count - 1, *index)
+                                  : map_axis(writer, x, *index, 0, NULL);
+    *at = gcv_position_remap(function, *at, x, node->remap.y, node);
+    node = node->inputs[0];
+  }
+  return node;
+}
+
+gboolean gcv_slot_is_unaligned(const GcvWriter *writer, int slot) {
+  const int frame = g_array_index(writer->kernel->schedule->slots, GcvSlot, slot).frame;
+  return frame >= 0 && writer->kernel->unaligned_frames >> frame & 1;
+}
+
+const char *gcv_write_load(GcvFunction *function, const GcvPlace *place, const GcvPosition *at) {
+  GcvWriter *writer = function->writer;
+  const char *name = NULL;
+  if (!name_once(writer, function->names, gcv_text(writer, "load %d %d", place->slot, at->id),
+                 "words", &name))
+    return name;
+
+  const int bytes = at->count * place->step, words = (bytes + 3) / 4;
+  const gboolean is_aligned = at->is_aligned && (bytes <= 2 || bytes % 4 == 0) &&
+                              !gcv_slot_is_unaligned(writer, place->slot);
+  const gboolean is_inside = function->starts_inside &&
+                             (at->count == 1 || (is_aligned && bytes == MIN(bytes & -bytes, 16)));
+  const char *where = gcv_text(writer, "&a->%s, %s * %d, %s",
+                               gcv_plane_argument(writer, place->slot), at->x, place->step, at->y);
+  const gboolean is_late = function->loads_late;
+  const char *loaded = gcv_text(writer, is_late ? "late_%s" : "f->%s", name);
+  g_string_append_printf(is_late ? function->body : function->members, "  gcv_u32 %s[%d];\n",
+                         is_late ? loaded : name, words + 2 * !is_aligned);
+  g_string_append_printf(is_late ? function->body : function->fetch,
+                         "  gcv_load_%s%s(%s, %d, %s);\n", is_inside ? "inside_" : "",
+                         is_aligned ? "aligned" : "unaligned", where, bytes, loaded);
+  g_string_append_printf(function->prefetch, "  gcv_prefetch(%s);\n", where);
+  g_string_append_printf(function->body, "  gcv_u32 %s[%d];\n  GCV_EACH (i, %d) %s[i] = %s;\n",
+                         name, words, words, name,
+                         is_aligned ? gcv_text(writer, "%s[i]", loaded)
+                                    : gcv_text(writer, "gcv_unskew(%s, %d, i)", loaded, bytes));
+  return name;
+}
+
+/* Those words, and the byte in them of one sample. */
+static const char *locate_sample(GcvFunction *function, const GcvPlace *place,
+                                 const GcvPosition *at, const char *index) {
+  return gcv_text(function->writer, "%s, %s * %d + %d", gcv_write_load(function, place, at), index,
+                  place->step, place->offset);
+}
+
+static const char *window_result(GcvWriter *writer, const GcvNode *node, const char *index) {
+  const GcvStage *stage = writer->kernel->stage;
+  int window = 0;
+  while (stage->windows[window] != node)
+    window++;
+  return gcv_text(writer, "e->results[%d][%s]", window, index);
+}
+
+static const char *convert(GcvWriter *writer, const char *sample, GcvDepth from, GcvDepth to) {
+  if (from == to || (to == GCV_S32 && from < GCV_S32))
+    return sample;
+  return gcv_text(writer, "gcv_%s_from_%s(%s)", gcv_depths[to].name, type_of(from), sample);
+}
+
+static const char *call_step(GcvFunction *function, const GcvNode *node, const GcvPosition *at) {
+  GcvWriter *writer = function->writer;
+  const GcvDepth work = node->step.work;
+  const char *inputs[GCV_MAX_STEP_INPUTS] = {"0", "0", "0"};
+  for (int i = 0; i < node->n_inputs; i++)
+    inputs[i] = convert(writer, gcv_write_sample(function, node->inputs[i], at, "i"),
+                        node->inputs[i]->depth, work);
+  const char *values =
+      node->step.has_values ? gcv_text(writer, "&a->%s", gcv_values_argument(writer, node)) : "0";
+  return convert(writer,
+                 gcv_text(writer, "gcv_%s_%s(%s, %s, %s, %s)", step_names[node->step.id],
+                          gcv_depths[work].name, values, inputs[0], inputs[1], inputs[2]),
+                 work, node->depth);
+}
+
+GcvFunction gcv_function_start(GcvWriter *writer, int run, const GcvPosition **root) {
+  GcvFunction function = {writer,
+                          g_string_new(NULL),
+                          g_string_new(NULL),
+                          g_string_new(NULL),
+                          g_string_new(NULL),
+                          g_hash_table_new(g_str_hash, g_str_equal),
+                          g_ptr_array_new_with_free_func(g_free)};
+  *root =
+      add_position(&function, &(GcvPosition){.x = "x", .y = "y", .count = run, .is_aligned = TRUE});
+  return function;
+}
+
+void gcv_function_clear(GcvFunction *function) {
+  g_string_free(function->members, TRUE);
+  g_string_free(function->fetch, TRUE);
+  g_string_free(function->prefetch, TRUE);
+  g_string_free(function->body, TRUE);
+  g_hash_table_unref(function->names);
+  g_ptr_array_unref(function->positions);
+}
+
+static const char *write_table(GcvWriter *writer, const GcvNode *node, const GcvNode *index) {
+  const char *name = NULL;
+  if (name_once(writer, writer->arguments, gcv_text(writer, "table %d", node->id), "table",
+                &name)) {
+    const GcvPosition *at = NULL;
+    g_auto(GcvFunction) entry = gcv_function_start(writer, 1, &at);
+    entry.table_index = index;
+    const char *sample = gcv_write_sample(&entry, node, at, "0");
+    g_string_append_printf(writer->kernel->tables, "__shared__ gcv_u8 %s[256];\n", name);
+    g_string_append_printf(writer->kernel->tabulate, "%s  %s[value] = %s;\n", entry.body->str, name,
+                           sample);
+    writer->kernel->n_tables++;
+  }
+  return name;
+}
+
+static const char *write_step(GcvFunction *function, const GcvNode *node, const GcvPosition *at) {
+  GcvWriter *writer = function->writer;
+  const char *name = NULL;
+  if (!name_once(writer, function->names, gcv_text(writer, "node %d %d", node->id, at->id), "run",
+                 &name))
+    return name;
+
+  const GcvNode *index = function->table_index || writer->kernel->n_tables == GCV_MAX_TABLES
+                             ? NULL
+                             : gcv_tabulation_index(writer->tabulation, node);
+  const char *sample = NULL;
+  if (index) {
+    const char *table = write_table(writer, node, index);
+    sample = gcv_text(writer, "%s[%s]", table, gcv_write_sample(function, index, at, "i"));
+  } else {
+    sample = call_step(function, node, at);
+  }
+  g_string_append_printf(function->body, "  gcv_%s %s[%d];\n  GCV_EACH (i, %d) %s[i] = %s;\n",
+                         type_of(node->depth), name, at->count, at->count, name, sample);
+  return name;
+}
+
+const char *gcv_write_sample(GcvFunction *function, const GcvNode *node, const GcvPosition *at,
+                             const char *index) {
+  GcvWriter *writer = function->writer;
+  node = follow_remaps(function, node, &at, &index);
+  const GcvPlace *place = gcv_place_of(writer, node);
+  const char *depth = gcv_depths[node->depth].name;
+  if (node == function->table_index)
+    return "value";
+  if (place)
+    return gcv_text(writer, "gcv_get_%s(%s)", depth, locate_sample(function, place, at, index));
+
+  switch (node->kind) {
+  case GCV_NODE_CONSTANT:
+    return gcv_text(writer, "gcv_get_%s(a->%s, 0)", depth, gcv_values_argument(writer, node));
+  case GCV_NODE_REGION:
+    return gcv_text(writer, "(gcv_region_holds(&a->%s, %s + %s, %s, 1) * 255)",
+                    gcv_values_argument(writer, node), at->x, index, at->y);
+  case GCV_NODE_ROUTINE:
+  case GCV_NODE_WINDOW:
+    if (node->depth == GCV_U8)
+      return gcv_text(writer, "(gcv_s32)(gcv_u8)((gcv_u32)%s >> 8 * GCV_RESULT_BYTE(%s))",
+                      window_result(writer, node, index), index);
+    return window_result(writer, node, index);
+  default:
+    return gcv_text(writer, "%s[%s]", write_step(function, node, at), index);
+  }
+}
+
+void gcv_write_pieces(GcvFunction *function, const GcvNode *node, GcvDepth depth,
+                      const GcvPosition *at, const char *pieces, int first, int stride) {
+  GcvWriter *writer = function->writer;
+  const int count = at->count;
+  const char *index = "i", *target = gcv_text(writer, "%s, %d + i * %d", pieces, first, stride);
+  node = follow_remaps(function, node, &at, &index);
+  const GcvPlace *place = gcv_place_of(writer, node);
+  const char *call = NULL;
+  if (place && node->depth == depth)
+    call = gcv_text(writer, "gcv_put_loaded(%s, %s, %d)", target,
+                    locate_sample(function, place, at, index), gcv_depths[depth].size);
+  else if (!place && node->kind >= GCV_NODE_ROUTINE && node->depth == GCV_U8 && depth == GCV_U8)
+    call = gcv_text(writer, "gcv_put_piece(%s, %s, GCV_RESULT_BYTE(%s))", target,
+                    window_result(writer, node, index), index);
+  else
+    call =
+        gcv_text(writer, "gcv_put_%s(%s, %s)", type_of(depth), target,
+                 convert(writer, gcv_write_sample(function, node, at, index), node->depth, depth));
+  g_string_append_printf(function->body, "  GCV_EACH (i, %d) %s;\n", count, call);
+}

@@ -1,0 +1,68 @@
+#include "common/cuda/codegen/walk.h"
+
+#include "common/cuda/codegen/layout.h"
+#include "common/cuda/codegen/window-walks.h"
+
+static void choose_map(GcvKernel *kernel) {
+  const int pixel = gcv_kernel_widest_output(kernel, kernel->stage), run = gcv_run_for(pixel);
+  const int rows = pixel == 3 || pixel == 4 ? 4 : 2, block_y = 8;
+  gcv_kernel_set_blocks(kernel, "walk-map.cuh", run, 32, block_y);
+  gcv_kernel_define(kernel, "ROWS %d", rows);
+  gcv_kernel_set_grid(kernel, 32 * run, block_y * rows);
+}
+
+static void choose_measure(GcvKernel *kernel, int n_multiprocessors) {
+  const GcvStage *stage = kernel->stage;
+  const GcvDepth depth = stage->measures[0].samples->depth;
+  const gboolean is_real = gcv_depth_is_real(depth);
+  const int pixel = gcv_kernel_widest_output(kernel, kernel->stage), threads = 512;
+  /* The order of a real sum must not depend on what is fused before it. */
+  const int run = is_real ? 4 : gcv_run_for(pixel);
+  gcv_kernel_set_blocks(kernel, "walk-measure.cuh", run, threads, 1);
+  gcv_kernel_define(kernel, "ROWS %d", pixel <= 4 ? 4 : 1);
+  gcv_kernel_define(kernel, "HAS_PARTIAL_RUNS %d", stage->width % run != 0);
+  gcv_kernel_define(kernel, "MEASURES %d", stage->n_measures);
+  gcv_kernel_define(kernel, "WANTS %d", kernel->schedule->tally_wants);
+  gcv_kernel_define(kernel, "MEASURES_REALS %d", is_real);
+  gcv_kernel_define(kernel, "MEASURED gcv_%s", is_real ? "f64" : depth == GCV_S32 ? "s64" : "s32");
+  if (is_real)
+    gcv_kernel_define(kernel, "TALLY_RUN gcv_tally_add_real");
+  else
+    gcv_kernel_define(kernel, "TALLY_RUN gcv_tally_add_%d", 8 * gcv_depths[depth].size);
+  kernel->grid[0] = MIN(gcv_divide_up(gcv_divide_up(stage->width, run) * stage->height, threads),
+                        MIN(n_multiprocessors, GCV_MAX_MEASURING_BLOCKS));
+  kernel->grid[1] = 1;
+}
+
+void gcv_kernel_choose_walk(GcvKernel *kernel, int n_multiprocessors) {
+  if (kernel->stage->n_measures)
+    choose_measure(kernel, n_multiprocessors);
+  else if (kernel->stage->n_windows == 0)
+    choose_map(kernel);
+  else
+    gcv_kernel_choose_window_walk(kernel);
+}
+
+void gcv_kernel_describe_routine(GcvKernel *kernel, int number) {
+  const GcvStage *stage = kernel->stage;
+  GcvRoutineKernel *wanted = &kernel->description;
+  *wanted = (GcvRoutineKernel){
+      .run = stage->n_stores ? gcv_run_for(gcv_kernel_widest_output(kernel, stage)) : 0,
+      .tile_run = gcv_run_for(
+          MAX(gcv_kernel_widest_input(kernel), gcv_depths[stage->tiles[0]->depth].size)),
+      .definitions = kernel->definitions};
+  stage->routine->kind->describe(stage->routine, number, wanted);
+  wanted->run = stage->n_stores ? wanted->run : 0;
+
+  gcv_kernel_define(kernel, "NUMBER %d", number);
+  kernel->shared_bytes = wanted->shared_bytes;
+  kernel->min_blocks = wanted->min_blocks;
+  if (wanted->tile_run)
+    gcv_kernel_define_tiles(kernel, stage->tiles[0]->depth, wanted->tile_run);
+  if (wanted->run)
+    gcv_kernel_define_results(kernel, wanted->result_byte ? wanted->result_byte : "0");
+  if (wanted->slides)
+    gcv_kernel_lay_out_strips(kernel, wanted->file, wanted->run);
+  else
+    gcv_kernel_set_blocks(kernel, wanted->file, wanted->run, wanted->block[0], wanted->block[1]);
+}

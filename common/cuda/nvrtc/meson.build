@@ -1,0 +1,1 @@
+cuda_sources += files('compiler.c', 'disk-cache.c', 'kernel-cache.c')

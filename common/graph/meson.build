@@ -1,0 +1,10 @@
+common_sources += files(
+  'build-window.c',
+  'build.c',
+  'graph.c',
+  'levels.c',
+  'mix.c',
+  'routine.c',
+  'surround.c',
+  'window.c',
+)

@@ -1,0 +1,103 @@
+/* Work that is neither a step nor a linear window, and so brings its own loops: a function for the
+ * CPU, and one or more kernels. The steps before and after it still run inside those kernels. */
+#pragma once
+
+#include "common/graph/window.h"
+#include "kernels/shared/plane.h"
+#include "kernels/shared/routine.h"
+
+/* They share a kernel's arguments with the steps. */
+#define GCV_MAX_PARAMETER_BYTES 1280
+
+/* One frame on the CPU. Each plane holds one whole channel. */
+typedef struct {
+  GcvRoutineMemory memory;
+  GBytes *frame_data; /* from the element's inspect(), or NULL */
+  GcvPlane in[GCV_MAX_NODE_INPUTS], out[GCV_MAX_CHANNELS];
+} GcvCpuRun;
+
+/* A kernel's source and blocks. kernels/cuda/prelude.cuh lists what the file can use. */
+typedef struct {
+  const char *file;
+  int block[2];
+  /* Pixels that a thread stores and loads at once. They come set to what suits the formats. Others
+   * must be 4, 8 or 16, or 0 if the kernel does not give the outputs or read the inputs. */
+  int run, tile_run;
+  /* It uses strip.cuh, with one length of run. That sets its block, and its grid: launch 0 by 0. */
+  gboolean slides;
+  const char *result_byte; /* of its word, where an 8-bit result i lies; NULL is "0" */
+  /* It reads whole pixels, in runs or one at a time, in place of tiles: see pixels.cuh. */
+  gboolean reads_pixels;
+  int shared_bytes, min_blocks;
+  GString *definitions; /* for gcv_define() */
+} GcvRoutineKernel;
+
+/* One frame on the GPU. */
+typedef struct GcvLauncher GcvLauncher;
+struct GcvLauncher {
+  /* Starts a kernel after those before it. NULL parameters are the routine's own. */
+  void (*launch)(GcvLauncher *launcher, int kernel, int grid_x, int grid_y, const void *parameters);
+  const GcvRoutineKernel *kernels; /* as described, but for the definitions */
+  const int *resident_blocks;      /* of each kernel, that fit the GPU at once */
+  int n_multiprocessors;
+  gint64 age;
+  GBytes *frame_data;
+};
+
+typedef struct {
+  /* The header in kernels/ that declares the parameters, and their type. Both may be NULL. */
+  const char *header, *parameters_type;
+  void (*run_on_cpu)(const GcvRoutine *routine, const GcvCpuRun *run);
+  /* `number` is below n_kernels, and is also GCV_NUMBER in the kernel. */
+  void (*describe)(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel);
+  void (*launch)(const GcvRoutine *routine, GcvLauncher *launcher);
+} GcvRoutineKind;
+
+#define GCV_MAX_ROUTINE_KERNELS 8
+
+struct GcvRoutine {
+  const GcvRoutineKind *kind;
+  int n_kernels;
+
+  /* All of one size and depth. */
+  int n_inputs;
+  const GcvNode *inputs[GCV_MAX_NODE_INPUTS];
+  /* For kernels that use tile.cuh or input.cuh. */
+  GcvExtent extent;
+  double border_values[GCV_MAX_NODE_INPUTS];
+
+  int n_outputs; /* 0 if it only measures */
+  GcvDepth depth;
+  int width, height; /* 0: as the inputs */
+
+  const void *parameters; /* a->parameters in a kernel */
+  gsize parameters_size;
+  const void *table; /* must live as long as the graph */
+  gsize table_size;
+  gsize cpu_workspace_size, gpu_workspace_size;
+  gsize state_size;  /* only for a reduction's routine */
+  gsize result_size; /* likewise */
+  /* The host waits until a GPU has written every 64-bit word of this much of the result. Any more
+   * must be written before, and then fenced. */
+  gsize awaited_size;
+
+  const GcvNode *outputs[GCV_MAX_CHANNELS]; /* made by gcv_routine_add() */
+};
+
+/* Adds a copy, with its parameters, to the graph of its inputs. */
+const GcvRoutine *gcv_routine_add(const GcvRoutine *description);
+/* Which of its routine's outputs a node is. */
+int gcv_routine_output_index(const GcvNode *node);
+
+/* Appends "#define GCV_" and the text. */
+void gcv_define(GString *definitions, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static inline int gcv_divide_up(int number, int divisor) {
+  return (number + divisor - 1) / divisor;
+}
+
+/* The bytes that a kernel keeps a pixel in. */
+static inline int gcv_pixel_size(GcvDepth depth, int n_channels) {
+  const int size = gcv_depths[depth].size * n_channels;
+  return size <= 2 ? size : GST_ROUND_UP_4(size);
+}

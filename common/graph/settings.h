@@ -1,0 +1,33 @@
+/* The settings that elements share. Each element's own settings start with this structure. */
+#pragma once
+
+#include <gst/gst.h>
+
+#include "kernels/shared/window.h"
+
+typedef enum { GCV_BACKEND_AUTO, GCV_BACKEND_CUDA, GCV_BACKEND_CPU } GcvBackendChoice;
+typedef enum { GCV_OPERAND_AUTO, GCV_OPERAND_PREVIOUS } GcvOperandChoice;
+
+#define GCV_DEPTH_SAME (-1)
+
+typedef struct {
+  const GPtrArray *properties; /* what the fields mean, for whoever copies and frees them */
+
+  int backend; /* GcvBackendChoice */
+  int device_id;
+  gboolean fuse;
+  char *roi;
+
+  int depth; /* GcvDepth, or GCV_DEPTH_SAME */
+  gboolean process_alpha;
+  int operand; /* GcvOperandChoice */
+
+  int ksize, ksize_y, anchor_x, anchor_y;
+  int border; /* GcvBorder */
+  char *border_value;
+
+  int tagged_direction; /* the GstVideoOrientationMethod of the stream's orientation tag */
+
+  gboolean post_messages, attach_meta;
+  guint64 interval;
+} GcvSettings;

@@ -1,0 +1,62 @@
+#include "common/graph/surround.h"
+
+#include "common/graph/levels.h"
+
+#define WHITE 255.
+
+gboolean gcv_build_check_border_level(GcvBuild *build, double level) {
+  return (level >= 0 && level <= WHITE) ||
+         gcv_build_refuse(build, "border-value takes numbers from 0 to 255, not %g.", level);
+}
+
+static gboolean read_as_rgb(GcvBuild *build, const GcvNumberList *list, double *values) {
+  const GcvFormat *format = build->in.format;
+  const int length = gcv_number_list_length(list);
+  if (length != 1 && length != 3)
+    return gcv_build_refuse(build,
+                            "border-value has %d entries; on %s it takes one grey, or R,G,B.",
+                            length, gcv_type_name(format->type));
+  double rgb[3], red = 0, blue = 0;
+  for (int i = 0; i < 3; i++) {
+    if (!gcv_build_check_border_level(build, list->numbers[i % length]))
+      return FALSE;
+    rgb[i] = list->numbers[i % length] / WHITE;
+  }
+  if (!gst_video_color_matrix_get_Kr_Kb(format->colorimetry.matrix, &red, &blue))
+    gst_video_color_matrix_get_Kr_Kb(GST_VIDEO_COLOR_MATRIX_BT601, &red, &blue);
+  const double luma = red * rgb[0] + (1 - red - blue) * rgb[1] + blue * rgb[2];
+  const double yuv[] = {luma, (rgb[2] - luma) / (2 - 2 * blue), (rgb[0] - luma) / (2 - 2 * red)};
+  for (int c = 0; c < 3; c++) {
+    const GcvLevels levels = gcv_levels_of(format, c);
+    values[c] = MIN(round(levels.zero + levels.span * yuv[c]), gcv_depths[levels.depth].full_scale);
+  }
+  return TRUE;
+}
+
+gboolean gcv_build_surround(GcvBuild *build, double unset_alpha, const char *lacking,
+                            double values[GCV_MAX_CHANNELS]) {
+  const GcvType *type = build->in.format->type;
+  const GcvNumberList *list = gcv_build_list(build, "border-value", build->settings->border_value);
+  if (!list)
+    return FALSE;
+  const int length = gcv_number_list_length(list);
+  for (int i = 0; lacking && i < length; i++)
+    if (list->numbers[i] != 0)
+      return gcv_build_refuse(build, "border-value needs %s.", lacking);
+  if (length && type->is_yuv)
+    return read_as_rgb(build, list, values);
+
+  const int n_colors = type->has_alpha || type->has_padding ? 3 : type->channels;
+  const int n_given = length == 0 || length == type->channels ? length : n_colors;
+  int entries[GCV_MAX_CHANNELS] = {0};
+  if (length && !gcv_build_match_channels(build, "border-value", length, n_given, entries))
+    return FALSE;
+  const double alpha = length || type->has_padding ? 1 : unset_alpha;
+  for (int c = 0; c < type->channels; c++) {
+    const GcvLevels levels = gcv_levels_of(build->in.format, c);
+    values[c] = c < n_given    ? list->numbers[entries[c]]
+                : c < n_colors ? levels.zero
+                               : alpha * levels.span;
+  }
+  return TRUE;
+}

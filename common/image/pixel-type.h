@@ -1,0 +1,98 @@
+/* What a pixel is: one of the video formats, or a depth, a channel count and a colour space. */
+#pragma once
+
+#include <gst/video/video.h>
+
+#include "common/image/depth.h"
+
+#define GCV_MAX_CHANNELS 4
+
+/* X(ID, name in caps, channels, description) */
+#define GCV_SPACES(X)                                                                              \
+  X(GRAY, "gray", 1, "Grey")                                                                       \
+  X(RGB, "rgb", 3, "Red, green, blue")                                                             \
+  X(BGR, "bgr", 3, "Blue, green, red")                                                             \
+  X(RGBA, "rgba", 4, "Red, green, blue, alpha")                                                    \
+  X(BGRA, "bgra", 4, "Blue, green, red, alpha")                                                    \
+  X(HSV, "hsv", 3, "Hue (0 to 180 in u8), saturation, value")                                      \
+  X(HSV_FULL, "hsv-full", 3, "Hue (0 to 255 in u8), saturation, value")                            \
+  X(HLS, "hls", 3, "Hue (0 to 180 in u8), lightness, saturation")                                  \
+  X(HLS_FULL, "hls-full", 3, "Hue (0 to 255 in u8), lightness, saturation")                        \
+  X(XYZ, "xyz", 3, "CIE XYZ")                                                                      \
+  X(YCRCB, "ycrcb", 3, "Full-range Y, Cr, Cb")                                                     \
+  X(YUV, "yuv", 3, "Full-range Y, U, V")                                                           \
+  X(LAB, "lab", 3, "CIE L*a*b*")                                                                   \
+  X(LUV, "luv", 3, "CIE L*u*v*")
+
+typedef enum {
+  GCV_SPACE_NONE, /* plain data, and the YUV video formats, whose colours the caps describe */
+#define GCV_ENUMERATE(ID, name, channels, description) GCV_SPACE_##ID,
+  GCV_SPACES(GCV_ENUMERATE)
+#undef GCV_ENUMERATE
+  /* Bayer mosaics, named for their first two rows. Red lies at 0,0, 1,0, 0,1 and 1,1. */
+  GCV_SPACE_RGGB,
+  GCV_SPACE_GRBG,
+  GCV_SPACE_GBRG,
+  GCV_SPACE_BGGR,
+  GCV_N_SPACES
+} GcvSpace;
+
+/* Types are interned, so they compare by address. A matrix that equals a video format is the same
+ * type as that format, and every type of one channel is grey or a mosaic. */
+typedef struct {
+  int index;            /* in gcv_type_nth() */
+  GstVideoFormat video; /* GST_VIDEO_FORMAT_UNKNOWN if video/x-raw cannot carry it */
+  GcvDepth depth;
+  int channels; /* with alpha or padding; 1 for packed RGB */
+  /* For a video format that no matrix equals, the space that its colours keep in a matrix. */
+  GcvSpace space;
+  gboolean has_matrix;             /* video/x-matrix can carry it */
+  gboolean is_yuv;                 /* a YUV video format */
+  gboolean is_packed_rgb;          /* RGB16 and its kin: one u16 channel of bit fields */
+  gboolean has_alpha, has_padding; /* what channel 3 is, if it is not data */
+  int bayer_bits; /* 0 if video/x-bayer cannot carry it; else the type's name is its format */
+  gboolean is_big_endian;
+  gboolean is_planar; /* a matrix with one channel after another, in the listed order */
+  gboolean is_half;   /* f16, whose bits travel as u16 */
+  /* Channels are numbered R, G, B, A or Y, U, V whatever their order in memory. Users count in
+   * memory order (Y, U, V for YUV): their nth channel is listed[n]. */
+  int listed[GCV_MAX_CHANNELS];
+} GcvType;
+
+#define GCV_MAX_TYPES 224
+
+int gcv_type_count(void);
+/* The video formats come first, the most useful ones leading. */
+const GcvType *gcv_type_nth(int index);
+/* NULL for a format that is not supported. */
+const GcvType *gcv_type_of_video(GstVideoFormat video);
+/* NULL if the space does not have that many channels. */
+const GcvType *gcv_type_of_matrix(GcvDepth depth, int channels, GcvSpace space);
+/* Of f32 or f16, in grey, RGB or BGR; NULL for any other space. */
+const GcvType *gcv_type_of_tensor(GcvSpace space, gboolean is_half, gboolean is_planar);
+/* The type that holds the same colours, or the luma of YUV, at another depth. */
+const GcvType *gcv_type_at_depth(const GcvType *type, GcvDepth depth);
+/* For messages: "NV12", or "a matrix of 3 f32 channels in hsv". */
+const char *gcv_type_name(const GcvType *type);
+const char *gcv_type_depth_name(const GcvType *type);
+
+static inline gboolean gcv_type_is_mosaic(const GcvType *type) {
+  return type->space >= GCV_SPACE_RGGB;
+}
+
+/* Made for a network, and not for another element. */
+static inline gboolean gcv_type_is_tensor_only(const GcvType *type) {
+  return type->is_planar || type->is_half;
+}
+
+const char *gcv_space_name(GcvSpace space);
+int gcv_space_channels(GcvSpace space);
+
+/* Types in order of preference. */
+typedef struct {
+  int length;
+  const GcvType *types[GCV_MAX_TYPES];
+} GcvTypeList;
+
+/* Appends a type, unless it is NULL or already listed. */
+void gcv_type_list_add(GcvTypeList *list, const GcvType *type);

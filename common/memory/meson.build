@@ -1,0 +1,1 @@
+common_sources += files('memory.c', 'pool.c', 'spares.c')

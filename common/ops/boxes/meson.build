@@ -1,0 +1,2 @@
+common_sources += files('box-list.c', 'boxes-gpu.c', 'boxes.c')
+cpu_sources += files('boxes-cpu.c')

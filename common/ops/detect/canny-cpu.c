@@ -1,0 +1,148 @@
+/* Marks the peaks row by row, then floods from the strong ones. */
+#include <string.h>
+
+#include "common/ops/detect/canny.h"
+#include "common/rows/vectorized.h"
+
+/* On either side of a row of numbers. */
+#define MARGIN (GCV_MAX_CANNY_WINDOW / 2)
+
+enum { WEAK = 1, STRONG = 2, EDGE = 255 };
+/* Rows of numbers in the workspace. Gradients take three each, and go round in a ring of three. */
+enum { SMOOTHED, DERIVED, GRADIENTS, N_ROWS = GRADIENTS + 9 };
+
+typedef struct {
+  gcv_s32 *dx, *dy, *magnitudes;
+} Gradients;
+
+typedef struct {
+  const GcvCanny *canny;
+  int width, height;
+  gcv_s32 *rows;
+  gcv_s32 *stack;
+  guint8 *marks; /* with a border of one pixel, which stays 0 */
+} Detector;
+
+gsize gcv_canny_cpu_workspace_size(int width, int height) {
+  return (N_ROWS * (width + 2 * MARGIN) + (gsize)width * height) * sizeof(gcv_s32) +
+         (gsize)(width + 2) * (height + 2);
+}
+
+static gcv_s32 *row_at(const Detector *self, int index) {
+  return self->rows + index * (self->width + 2 * MARGIN) + MARGIN;
+}
+
+static Gradients gradients_at(const Detector *self, int y) {
+  const int first = GRADIENTS + (y + 3) % 3 * 3;
+  return (Gradients){row_at(self, first), row_at(self, first + 1), row_at(self, first + 2)};
+}
+
+static guint8 *marks_at(const Detector *self, int y) {
+  return self->marks + (y + 1) * (self->width + 2) + 1;
+}
+
+GCV_INLINE void sum_columns(const Detector *self, const GcvPlane *plane, int y, int ksize,
+                            int order, gcv_s32 *restrict sums) {
+  const int width = self->width;
+  const guint8 *rows[GCV_MAX_CANNY_WINDOW];
+  for (int k = 0; k < ksize; k++)
+    rows[k] = gcv_plane_row(plane, CLAMP(y + k - ksize / 2, 0, self->height - 1));
+  for (int x = 0; x < width; x++) {
+    gint16 sum = 0;
+    for (int k = 0; k < ksize; k++)
+      sum = (gint16)(sum + rows[k][x] * gcv_canny_tap(ksize, order, k));
+    sums[x] = sum;
+  }
+  for (int k = 1; k <= ksize / 2; k++) {
+    sums[-k] = sums[0];
+    sums[width - 1 + k] = sums[width - 1];
+  }
+}
+
+/* Keeps what is steeper than the gradients there already. */
+GCV_INLINE void sum_rows(const Detector *self, int ksize, gcv_s32 *restrict dx,
+                         gcv_s32 *restrict dy, gcv_s32 *restrict magnitudes) {
+  const gcv_s32 *smoothed = row_at(self, SMOOTHED), *derived = row_at(self, DERIVED);
+  const bool is_l2 = self->canny->is_l2;
+  for (int x = 0; x < self->width; x++) {
+    gcv_s32 across = 0, down = 0;
+    for (int k = 0; k < ksize; k++) {
+      across += smoothed[x + k - ksize / 2] * gcv_canny_tap(ksize, 1, k);
+      down += derived[x + k - ksize / 2] * gcv_canny_tap(ksize, 0, k);
+    }
+    const GcvGradient gradient = gcv_gradient(across, down, ksize, is_l2);
+    const bool is_steeper = gradient.magnitude > magnitudes[x];
+    dx[x] = is_steeper ? gradient.dx : dx[x];
+    dy[x] = is_steeper ? gradient.dy : dy[x];
+    magnitudes[x] = GCV_MAX(magnitudes[x], gradient.magnitude);
+  }
+}
+
+GCV_INLINE void add_channel_with(const Detector *self, const GcvPlane *plane, int y, int ksize) {
+  sum_columns(self, plane, y, ksize, 0, row_at(self, SMOOTHED));
+  sum_columns(self, plane, y, ksize, 1, row_at(self, DERIVED));
+  const Gradients row = gradients_at(self, y);
+  sum_rows(self, ksize, row.dx, row.dy, row.magnitudes);
+}
+
+GCV_VECTORIZED static void add_channel(const Detector *self, const GcvPlane *plane, int y) {
+  if (self->canny->ksize == 3)
+    add_channel_with(self, plane, y, 3);
+  else if (self->canny->ksize == 5)
+    add_channel_with(self, plane, y, 5);
+  else
+    add_channel_with(self, plane, y, 7);
+}
+
+GCV_VECTORIZED static void mark_peaks(const Detector *self, int y, guint8 *restrict marks) {
+  const Gradients row = gradients_at(self, y);
+  const gcv_s32 *above = gradients_at(self, y - 1).magnitudes;
+  const gcv_s32 *below = gradients_at(self, y + 1).magnitudes;
+  const int width = self->width, low = self->canny->low, high = self->canny->high;
+  for (int x = 0; x < width; x++)
+    marks[x] = gcv_is_peak(row.dx[x], row.dy[x], above + x, row.magnitudes + x, below + x, low) *
+               (row.magnitudes[x] > high ? STRONG : WEAK);
+}
+
+static void flood(const Detector *self, guint8 *seed) {
+  const int pitch = self->width + 2;
+  const int steps[] = {-pitch - 1, -pitch, -pitch + 1, -1, 1, pitch - 1, pitch, pitch + 1};
+  gcv_s32 *top = self->stack;
+  *seed = EDGE;
+  *top++ = 0;
+  while (top > self->stack) {
+    const int from = *--top;
+    for (gsize i = 0; i < G_N_ELEMENTS(steps); i++) {
+      const int to = from + steps[i];
+      if (seed[to] == WEAK) {
+        seed[to] = EDGE;
+        *top++ = to;
+      }
+    }
+  }
+}
+
+GCV_VECTORIZED static void keep_edges(const guint8 *marks, int width, guint8 *restrict edges) {
+  for (int x = 0; x < width; x++)
+    edges[x] = marks[x] == EDGE ? EDGE : 0;
+}
+
+void gcv_canny_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
+  const int width = routine->width, height = routine->height;
+  Detector self = {routine->parameters, width, height, .rows = run->memory.workspace};
+  self.stack = row_at(&self, N_ROWS) - MARGIN;
+  self.marks = (guint8 *)(self.stack + (gsize)width * height);
+
+  for (int y = -1; y <= height; y++) {
+    memset(gradients_at(&self, y).magnitudes, 0, width * sizeof(gcv_s32));
+    for (int c = 0; y >= 0 && y < height && c < routine->n_inputs; c++)
+      add_channel(&self, &run->in[c], y);
+    if (y > 0)
+      mark_peaks(&self, y - 1, marks_at(&self, y - 1));
+  }
+  const guint8 *end = marks_at(&self, height);
+  for (guint8 *seed = self.marks; (seed = memchr(seed, STRONG, end - seed));)
+    flood(&self, seed);
+  for (int y = 0; y < height; y++)
+    keep_edges(marks_at(&self, y), width, gcv_plane_row(&run->out[0], y));
+}

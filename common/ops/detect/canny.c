@@ -1,0 +1,63 @@
+#include "common/ops/detect/canny.h"
+
+#include "common/ops/detect/labels.h"
+
+enum { LABEL, SEAMS, OUTPUT, N_KERNELS };
+
+static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
+  const GcvCanny *canny = routine->parameters;
+  /* Longer ones would not divide a tile's width. */
+  const int run = MIN(kernel->run, 8);
+  if (number == LABEL) {
+    gcv_labels_describe_tiles(&canny->labels, kernel, "canny-label.cuh");
+    kernel->slides = TRUE;
+    kernel->tile_run = GCV_CANNY_RUN;
+    /* So that all tiles of a 1080p frame fit a large GPU at once. */
+    kernel->min_blocks = routine->n_inputs == 1 && canny->ksize == 3 ? 5 : 0;
+    gcv_define(kernel->definitions, "IS_L2 %d", canny->is_l2);
+  } else if (number == SEAMS) {
+    gcv_labels_describe_seams(kernel);
+  } else {
+    gcv_labels_describe_tiles(&canny->labels, kernel, "canny-output.cuh");
+    kernel->run = run;
+    kernel->result_byte = "((i) % 4)";
+  }
+}
+
+static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
+  const GcvLabels *labels = &((const GcvCanny *)routine->parameters)->labels;
+  gcv_labels_launch_tiles(labels, launcher, LABEL);
+  gcv_labels_launch_seams(labels, launcher, SEAMS);
+  gcv_labels_launch_tiles(labels, launcher, OUTPUT);
+}
+
+static const GcvRoutineKind kind = {"canny.h", "GcvCanny", gcv_canny_run_on_cpu, describe, launch};
+
+static int in_gradient_units(double threshold, int ksize, gboolean is_l2) {
+  const double length = MIN(threshold / (ksize == GCV_MAX_CANNY_WINDOW ? 16 : 1), G_MAXINT16);
+  return (int)(is_l2 ? length * length : length);
+}
+
+const GcvNode *gcv_node_canny(const GcvNode *const *channels, int n_channels, int ksize,
+                              gboolean is_l2, double threshold1, double threshold2) {
+  GcvCanny canny = {ksize, is_l2, in_gradient_units(MIN(threshold1, threshold2), ksize, is_l2),
+                    in_gradient_units(MAX(threshold1, threshold2), ksize, is_l2)};
+  GcvRoutine routine = {
+      .kind = &kind,
+      .n_kernels = N_KERNELS,
+      .n_inputs = n_channels,
+      .extent = {ksize, ksize + 2, ksize / 2, ksize / 2 + 1, GCV_BORDER_REPLICATE},
+      .n_outputs = 1,
+      .depth = GCV_U8,
+      .parameters = &canny,
+      .parameters_size = sizeof canny,
+      .cpu_workspace_size = gcv_canny_cpu_workspace_size(channels[0]->width, channels[0]->height)};
+  for (int c = 0; c < n_channels; c++)
+    routine.inputs[c] = channels[c];
+
+  canny.labels = gcv_labels_lay_out(&routine, GCV_CANNY_TILE_WIDTH, GCV_CANNY_TILE_HEIGHT, TRUE,
+                                    GCV_CANNY_OPEN_PIECES);
+  canny.verdicts_at =
+      gcv_workspace_add(&routine, gcv_labels_count_tiles(&canny.labels) * sizeof(GcvVerdicts));
+  return gcv_routine_add(&routine)->outputs[0];
+}

@@ -1,0 +1,10 @@
+common_sources += files(
+  'bilateral.c',
+  'build-blur.c',
+  'derivative.c',
+  'fixed-point.c',
+  'median.c',
+  'network.c',
+  'smoothing.c',
+)
+cpu_sources += files('bilateral-cpu.c', 'median-cpu.c')

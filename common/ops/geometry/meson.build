@@ -1,0 +1,9 @@
+common_sources += files(
+  'map-settings.c',
+  'pixels.c',
+  'resize-kernels.c',
+  'resize-taps.c',
+  'resize.c',
+  'warp.c',
+)
+cpu_sources += files('resize-cpu.c', 'warp-cpu.c')

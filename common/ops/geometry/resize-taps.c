@@ -1,0 +1,102 @@
+#include "common/ops/geometry/resize-taps.h"
+
+#include <float.h>
+
+/* Area leaves out samples of which less than this is covered. */
+#define SLIVER 1e-3
+
+static gboolean shrinks_by_whole_factor(const GcvScaling *scaling) {
+  const double step = 1 / scaling->growth;
+  return fabs(step - rint(step)) < DBL_EPSILON && scaling->shift == 0 &&
+         scaling->target_length * rint(step) == scaling->source_length;
+}
+
+GcvResizeFilter gcv_choose_filter(GcvInterpolation interpolation, const GcvScaling scalings[2]) {
+  const GcvScaling *x = &scalings[0], *y = &scalings[1];
+  const gboolean is_whole = shrinks_by_whole_factor(x) && shrinks_by_whole_factor(y);
+  if (interpolation == GCV_INTERPOLATION_NEAREST || (is_whole && x->growth == 1 && y->growth == 1))
+    return GCV_FILTER_NEAREST;
+  if (interpolation == GCV_INTERPOLATION_CUBIC)
+    return GCV_FILTER_CUBIC;
+  if (is_whole && x->growth == 0.5 && y->growth == 0.5)
+    return GCV_FILTER_BLOCKS;
+  if (interpolation == GCV_INTERPOLATION_LINEAR)
+    return GCV_FILTER_LINEAR;
+  if (x->growth > 1 || y->growth > 1)
+    return GCV_FILTER_GROWING_AREA;
+  return is_whole ? GCV_FILTER_BLOCKS : GCV_FILTER_AREA;
+}
+
+/* The samples that a position covers: whole ones from `first` up to `end`, and part of one on
+ * either side. */
+typedef struct {
+  int first, end;
+  double before, after, length;
+} Cell;
+
+static Cell find_cell(const GcvScaling *scaling, int position) {
+  const int last = scaling->source_length - 1;
+  const double step = 1 / scaling->growth, unclipped = position * step + scaling->shift;
+  const double left = CLAMP(unclipped, 0, last), right = unclipped + step;
+  Cell cell = {.end = MIN((int)floor(right), last),
+               .length = MIN(step + MIN(unclipped, 0), scaling->source_length - left)};
+  cell.first = MIN((int)ceil(left), cell.end);
+  cell.before = cell.first - left > SLIVER ? cell.first - left : 0;
+  cell.after = right - cell.end > SLIVER ? MIN(MIN(right - cell.end, 1), cell.length) : 0;
+  return cell;
+}
+
+int gcv_count_taps(GcvResizeFilter filter, const GcvScaling *scaling) {
+  if (filter == GCV_FILTER_BLOCKS)
+    return scaling->source_length / scaling->target_length;
+  if (filter != GCV_FILTER_AREA)
+    return filter == GCV_FILTER_NEAREST ? 1 : filter == GCV_FILTER_CUBIC ? 4 : 2;
+  int most = 1;
+  for (int position = 0; position < scaling->target_length; position++) {
+    const Cell cell = find_cell(scaling, position);
+    most = MAX(most, (cell.before > 0) + cell.end - cell.first + (cell.after > 0));
+  }
+  return most;
+}
+
+static int find_area_taps(Cell cell, float *weights) {
+  if (cell.before > 0)
+    *weights++ = (float)(cell.before / cell.length);
+  for (int i = cell.first; i < cell.end; i++)
+    *weights++ = (float)(1 / cell.length);
+  if (cell.after > 0)
+    *weights = (float)(cell.after / cell.length);
+  return cell.first - (cell.before > 0);
+}
+
+int gcv_find_taps(GcvResizeFilter filter, const GcvScaling *scaling, gboolean is_across,
+                  int position, float *weights) {
+  const double step = 1 / scaling->growth;
+  const int last = scaling->source_length - 1;
+  if (filter == GCV_FILTER_AREA)
+    return find_area_taps(find_cell(scaling, position), weights);
+  if (filter == GCV_FILTER_NEAREST)
+    return MIN((int)floor(position * step), last);
+  if (filter == GCV_FILTER_BLOCKS) {
+    const int count = gcv_count_taps(filter, scaling);
+    for (int k = 0; k < count; k++)
+      weights[k] = 1;
+    return position * count;
+  }
+
+  const float centre = (float)((position + 0.5) * step - 0.5 + scaling->shift);
+  int first = (int)floorf(centre);
+  float fraction = centre - (float)first;
+  if (filter == GCV_FILTER_GROWING_AREA) {
+    first = (int)floor(position * step + scaling->shift);
+    fraction = (float)(position + 1 - (first + 1 - scaling->shift) * scaling->growth);
+    fraction = fraction <= 0 ? 0 : fraction - floorf(fraction);
+  }
+  if (filter == GCV_FILTER_CUBIC) {
+    gcv_weights_f32(4, fraction, weights);
+    return first - 1;
+  }
+  /* Past the top and the bottom, OpenCV weighs one row twice, which rounds differently. */
+  gcv_weights_f32(2, is_across && (first < 0 || first >= last) ? 0 : fraction, weights);
+  return first;
+}

@@ -1,0 +1,145 @@
+#include "common/ops/geometry/resize.h"
+
+#include <string.h>
+
+#include "common/ops/geometry/resize-routine.h"
+#include "common/ops/geometry/resize-taps.h"
+
+const GEnumValue gcv_resize_interpolations[] = {
+    {GCV_INTERPOLATION_LINEAR, "From 2x2 pixels", "linear"},
+    {GCV_INTERPOLATION_NEAREST, "Copy one pixel", "nearest"},
+    {GCV_INTERPOLATION_AREA, "The mean of the pixels covered; best for shrinking", "area"},
+    {GCV_INTERPOLATION_CUBIC, "From 4x4 pixels; best for enlarging", "cubic"},
+    {0}};
+
+typedef struct {
+  int start, length;
+} Span;
+
+/* The samples that some pixels touch. Returns how far into the first those begin. */
+static double find_samples(Span pixels, GcvSiting siting, int *first, int *last) {
+  *first = pixels.start / siting.spacing;
+  *last = (pixels.start + pixels.length - 1) / siting.spacing;
+  return (pixels.start - 0.5 - siting.site) / siting.spacing + 0.5 - *first;
+}
+
+static GcvScaling lay_out_axis(Span source, GcvSiting in, Span target, GcvSiting out, int length,
+                               GcvResizeAxis *axis) {
+  const double growth = (double)target.length / source.length;
+  const double from = find_samples(source, in, &axis->first_source, &axis->last_source);
+  const double to = find_samples(target, out, &axis->first_target, &axis->last_target);
+  axis->length = GST_ROUND_UP_N(gcv_divide_up(length, out.spacing), GCV_GEOMETRY_RUN);
+  return (GcvScaling){axis->last_source - axis->first_source + 1,
+                      axis->last_target - axis->first_target + 1, growth, from - to / growth};
+}
+
+static void fill_axis(const GcvResizeTable *table, const GcvResizeAxis *axis,
+                      GcvResizeFilter filter, const GcvScaling *scaling, GcvResizeEntry *entries) {
+  g_autofree float *weights = g_new(float, axis->taps);
+  const int shift = axis == &table->y && axis->taps == 2 ? GCV_RESIZE_DOWN_SHIFT : 0;
+  for (int i = 0; i < axis->length; i++) {
+    memset(weights, 0, axis->taps * sizeof *weights);
+    const int position = CLAMP(i, axis->first_target, axis->last_target) - axis->first_target;
+    entries[axis->offset + i].s32 =
+        axis->first_source + gcv_find_taps(filter, scaling, axis == &table->x, position, weights);
+    for (int k = 0; k < axis->taps; k++) {
+      GcvResizeEntry *weight = &entries[gcv_resize_weights(axis, k) + i];
+      if (table->method == GCV_RESIZE_BYTES)
+        weight->s32 = (int)lrintf(weights[k] * GCV_RESIZE_ONE) * (1 << shift);
+      else
+        weight->f32 = weights[k];
+    }
+  }
+}
+
+/* Returns the filter that does the job. OpenCV rounds the ties of 2x2 blocks up, unless a pixel has
+ * two channels, and all other ties to even. */
+static GcvResizeFilter choose_method(GcvResizeFilter filter, const GcvScaling scalings[2],
+                                     GcvDepth depth, gboolean has_pairs, GcvResizeTable *table) {
+  const int block = gcv_count_taps(filter, &scalings[0]) * gcv_count_taps(filter, &scalings[1]);
+  const gboolean rounds_up = filter == GCV_FILTER_BLOCKS && block == 4 &&
+                             scalings[0].growth == 0.5 && !has_pairs && depth != GCV_S8 &&
+                             depth < GCV_S32;
+  /* The same result, for less. */
+  if (rounds_up && depth == GCV_U8)
+    filter = GCV_FILTER_LINEAR;
+  const gboolean averages = filter == GCV_FILTER_BLOCKS || filter == GCV_FILTER_AREA;
+  table->method = filter == GCV_FILTER_NEAREST ? GCV_RESIZE_COPY
+                  : averages                   ? GCV_RESIZE_MEAN
+                  : depth == GCV_U8            ? GCV_RESIZE_BYTES
+                                               : GCV_RESIZE_REALS;
+  table->scale = filter == GCV_FILTER_BLOCKS ? 1.F / (float)block : 1;
+  table->bias = rounds_up ? 0.125F : 0;
+  return filter;
+}
+
+/* The description has the inputs and their padding. */
+static const GcvRoutine *add_routine(const GcvResize *resize, const GcvSiting in[2],
+                                     const GcvSiting out[2], GcvRoutine *routine) {
+  const GcvPlacement *placement = &resize->placement;
+  const GcvRect source = placement->source, target = placement->target;
+  GcvResizeTable table = {0};
+  const GcvScaling scalings[] = {
+      lay_out_axis((Span){source.x, source.width}, in[0], (Span){target.x, target.width}, out[0],
+                   placement->width, &table.x),
+      lay_out_axis((Span){source.y, source.height}, in[1], (Span){target.y, target.height}, out[1],
+                   placement->height, &table.y)};
+  routine->kind = &gcv_resize_routine;
+  routine->n_outputs = routine->n_inputs;
+  routine->depth = routine->inputs[0]->depth;
+  routine->width = gcv_divide_up(placement->width, out[0].spacing);
+  routine->height = gcv_divide_up(placement->height, out[1].spacing);
+
+  const GcvResizeFilter filter =
+      choose_method(gcv_choose_filter(resize->interpolation, scalings), scalings, routine->depth,
+                    routine->n_inputs == 2 && in[0].spacing == 1, &table);
+  table.x.taps = gcv_count_taps(filter, &scalings[0]);
+  table.y.taps = gcv_count_taps(filter, &scalings[1]);
+  if (MAX(table.x.taps, table.y.taps) <= GCV_RESIZE_FEW_TAPS) {
+    table.x.taps = table.y.taps = MAX(table.x.taps, table.y.taps);
+    table.x.length = GST_ROUND_UP_N(table.x.length, GCV_RESIZE_COLUMNS);
+  }
+  table.y.offset = gcv_resize_weights(&table.x, table.x.taps);
+  routine->table_size = gcv_resize_weights(&table.y, table.y.taps) * sizeof(GcvResizeEntry);
+  GcvResizeEntry *entries = gcv_graph_alloc(routine->inputs[0]->graph, routine->table_size);
+  fill_axis(&table, &table.x, filter, &scalings[0], entries);
+  fill_axis(&table, &table.y, filter, &scalings[1], entries);
+
+  routine->table = entries;
+  routine->parameters = &table;
+  routine->parameters_size = sizeof table;
+  routine->cpu_workspace_size = gcv_resize_cpu_workspace_size(routine);
+  gcv_resize_plan_kernels(routine, &table);
+  return gcv_routine_add(routine);
+}
+
+static void resize_group(const GcvResize *resize, const GcvChannelGroup *group,
+                         const GcvNode *const *in, const GcvSiting in_siting[2],
+                         const GcvNode **out, const GcvSiting out_siting[2]) {
+  g_assert(group->n_channels > 0);
+  GcvRoutine description = {.n_inputs = group->n_channels};
+  for (int i = 0; i < group->n_channels; i++) {
+    description.inputs[i] = in[group->channels[i]];
+    description.border_values[i] = resize->padding[group->channels[i]];
+  }
+  const GcvRoutine *routine = add_routine(resize, in_siting, out_siting, &description);
+  for (int i = 0; i < group->n_channels; i++)
+    out[group->channels[i]] = routine->outputs[i];
+}
+
+void gcv_resize_nodes(const GcvResize *resize, int n_channels, const GcvNode *const *in,
+                      const GcvNode **out) {
+  const GcvSiting siting[] = {{1}, {1}};
+  resize_group(resize, &(GcvChannelGroup){n_channels, {0, 1, 2, 3}}, in, siting, out, siting);
+}
+
+void gcv_resize_image(const GcvResize *resize, const GcvImage *in, GcvImage *out) {
+  GcvChannelGroup groups[2];
+  const int n_groups = gcv_group_channels(in->format, groups);
+  for (int g = 0; g < n_groups; g++) {
+    GcvSiting in_siting[2], out_siting[2];
+    gcv_find_siting(in->format, groups[g].channels[0], in_siting);
+    gcv_find_siting(out->format, groups[g].channels[0], out_siting);
+    resize_group(resize, &groups[g], in->channels, in_siting, out->channels, out_siting);
+  }
+}

@@ -1,0 +1,17 @@
+/* Resampling through a map, at exact coordinates. */
+#pragma once
+
+#include "common/coordinates/map.h"
+#include "common/ops/geometry/pixels.h"
+#include "kernels/ops/geometry/warp-taps.h"
+
+/* Fills the output's channels. The border comes from the build's settings. */
+gboolean gcv_build_warp(GcvBuild *build, const GcvMap *map, GcvInterpolation interpolation);
+
+/* For the routine's two halves. */
+
+void gcv_warp_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+
+static inline gboolean gcv_warp_weighs_bytes(const GcvRoutine *routine) {
+  return routine->depth == GCV_U8 && ((const GcvWarp *)routine->parameters)->taps == 2;
+}

@@ -1,0 +1,45 @@
+#include "common/ops/tone/chunks.h"
+#include "common/rows/samples.h"
+
+static void add_bin(GcvSums *sums, const gcv_u32 *counters, int bin) {
+  sums->count += counters[bin];
+  sums->sum += (gcv_u64)counters[bin] * bin;
+}
+
+static int find_level(const gcv_u32 *counters, int bins) {
+  GcvSums all = {0}, below = {0};
+  for (int bin = 0; bin < bins; bin++)
+    add_bin(&all, counters, bin);
+  double best = 0;
+  int level = 0;
+  for (int bin = 0; bin < bins; bin++) {
+    add_bin(&below, counters, bin);
+    const double score = gcv_otsu_score(below, all);
+    level = score > best ? bin : level;
+    best = MAX(best, score);
+  }
+  return level;
+}
+
+static void run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
+  const GcvSurvey *survey = routine->parameters;
+  for (int c = 0; c < routine->n_inputs; c++) {
+    const gcv_u32 *counters = gcv_chunks_count((GcvCpuChannel){routine, run, c}, 0);
+    gcv_u16 level = 0;
+    gcv_depth_store(routine->depth, find_level(counters, survey->bins), &level);
+    for (int y = 0; y < routine->height; y++)
+      gcv_samples_fill(gcv_plane_row(&run->out[c], y), &level, gcv_depths[routine->depth].size,
+                       routine->width);
+  }
+}
+
+static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
+  gcv_survey_describe(routine, number, "otsu.cuh", kernel);
+}
+
+static const GcvRoutineKind kind = GCV_SURVEY_KIND(run_on_cpu, describe);
+
+const GcvRoutine *gcv_add_otsu(GcvChannels channels) {
+  GcvSurveyDraft draft = gcv_survey_draft_counting(&kind, channels, 0);
+  return gcv_survey_add(&draft, draft.survey.bins * sizeof(gcv_u16));
+}

@@ -1,0 +1,27 @@
+#include "common/plan/binding.h"
+
+GcvPlane gcv_schedule_bind(const GcvSchedule *schedule, const GcvBinding *binding, int slot_index) {
+  const GcvSlot *slot = &g_array_index(schedule->slots, GcvSlot, slot_index);
+  if (slot->frame == GCV_SCRATCH_FRAME)
+    return (GcvPlane){binding->scratch + slot->scratch_offset, slot->scratch_pitch,
+                      slot->scratch_row_bytes};
+  return gcv_frame_channel(binding->frames[slot->frame], &binding->planes[slot->frame],
+                           slot->channel);
+}
+
+void gcv_schedule_bind_routine(const GcvStage *stage, const GcvBinding *binding,
+                               GcvRoutineMemory *memory) {
+  const GcvRoutine *routine = stage->routine;
+  memory->input_width = routine->inputs[0]->width;
+  memory->input_height = routine->inputs[0]->height;
+  memory->state = routine->state_size ? binding->state + stage->state_offset : NULL;
+  memory->result = routine->result_size ? binding->results + stage->result_offset : NULL;
+  memory->age = binding->age;
+}
+
+void gcv_schedule_find_results(const GcvSchedule *schedule, const guint8 *results,
+                               GcvFindings *findings) {
+  for (int i = 0; i < GCV_MAX_CHANNELS; i++)
+    findings->results[i] =
+        schedule->reporters[i] ? results + schedule->reporters[i]->result_offset : NULL;
+}

@@ -1,0 +1,10 @@
+common_sources += files(
+  'binding.c',
+  'cuts.c',
+  'deferred.c',
+  'operation.c',
+  'plan.c',
+  'runner.c',
+  'schedule.c',
+  'scratch.c',
+)

@@ -1,0 +1,179 @@
+#include "common/plan/operation.h"
+
+GcvImage gcv_image_of_frame(GcvGraph *graph, int frame, const GcvFormat *format) {
+  GcvImage image = {.format = format};
+  for (int c = 0; c < format->type->channels; c++)
+    image.channels[c] = gcv_node_input(graph, frame, format, c);
+  return image;
+}
+
+static gboolean check_side(GcvBuild *build, const char *name, const GcvFormat *side) {
+  const GcvFormat *in = build->in.format;
+  if (side->type && (side->width != in->width || side->height != in->height))
+    return gcv_build_refuse(build, "The %s is %dx%d, but the frame is %dx%d. Scale one of them.",
+                            name, side->width, side->height, in->width, in->height);
+  return TRUE;
+}
+
+static gboolean read_roi(GcvBuild *build) {
+  const GcvNumberList *list = gcv_build_list(build, "roi", build->settings->roi);
+  if (!list || list->rows == 0)
+    return list != NULL;
+  const double *n = list->numbers;
+  gboolean is_valid = gcv_number_list_length(list) == 4 && n[2] >= 0 && n[3] >= 0;
+  for (int i = 0; is_valid && i < 4; i++)
+    is_valid = n[i] == floor(n[i]);
+  if (!is_valid)
+    return gcv_build_refuse(build, "roi takes x,y,width,height: four whole numbers, the last two "
+                                   "not negative.");
+
+  build->roi = gcv_format_clip(build->in.format, n);
+  build->has_roi = TRUE;
+  if (n[2] * n[3] > 0 && (build->roi.width == 0 || build->roi.height == 0))
+    return gcv_build_refuse(build, "roi must hold at least one pixel of the %dx%d frame.",
+                            build->in.format->width, build->in.format->height);
+  return TRUE;
+}
+
+/* A chroma sample is inside if any of its pixels is. */
+static GcvRect subsample_rect(GcvRect rect, const GcvChannel *channel) {
+  if (rect.width == 0 || rect.height == 0)
+    return (GcvRect){0};
+  const int x = rect.x >> channel->x_shift, y = rect.y >> channel->y_shift;
+  return (GcvRect){x, y, GST_VIDEO_SUB_SCALE(channel->x_shift, rect.x + rect.width) - x,
+                   GST_VIDEO_SUB_SCALE(channel->y_shift, rect.y + rect.height) - y};
+}
+
+static void find_inside(GcvBuild *build, int c, int threshold) {
+  const GcvFormat *in = build->in.format;
+  const GcvNode *like = build->in.channels[c];
+  if (build->has_roi)
+    build->inside[c] = build->in_roi[c] =
+        gcv_node_region(like, subsample_rect(build->roi, &in->channels[c]));
+  if (build->mask)
+    build->inside[c] = gcv_node_step(
+        GCV_STEP_ABOVE_ELSE_ZERO, GCV_S32, GCV_U8, NULL, gcv_node_subsample(build->mask, in, c),
+        gcv_node_constant(like, GCV_S32, threshold),
+        build->has_roi ? build->in_roi[c] : gcv_node_constant(like, GCV_U8, 255));
+}
+
+/* Channels of one size share their nodes. */
+static void find_insides(GcvBuild *build, int threshold) {
+  const GcvType *type = build->in.format->type;
+  for (int c = 0; c < type->channels; c++) {
+    if (c == 0 || (c == 1 && type->is_yuv)) {
+      find_inside(build, c, threshold);
+    } else {
+      build->inside[c] = build->inside[c - 1];
+      build->in_roi[c] = build->in_roi[c - 1];
+    }
+  }
+}
+
+static gboolean confine(GcvBuild *build) {
+  if (!build->inside[0] || build->is_confined)
+    return TRUE;
+
+  const GcvFormat *in = build->in.format, *out = build->out.format;
+  const gboolean keeps_type =
+      out->type == in->type || out->type == gcv_type_at_depth(in->type, in->type->depth);
+  if (!keeps_type || in->width != out->width || in->height != out->height)
+    return gcv_build_refuse(build,
+                            "%s needs an operation that keeps the frame's size and type, "
+                            "but this one turns %dx%d of %s into %dx%d of %s.",
+                            build->has_roi ? "roi" : "A mask", in->width, in->height,
+                            gcv_type_name(in->type), out->width, out->height,
+                            gcv_type_name(out->type));
+
+  for (int c = 0; c < out->type->channels; c++) {
+    const GcvNode *before = build->in.channels[c], *after = build->out.channels[c];
+    g_assert(after);
+    if (after != before)
+      build->out.channels[c] = gcv_node_step(GCV_STEP_CHOOSE, gcv_depth_widened(after->depth),
+                                             after->depth, NULL, after, before, build->inside[c]);
+  }
+  return TRUE;
+}
+
+/* P010 keeps ten bits at the top of sixteen. */
+static void round_to_ten_bits(GcvBuild *build) {
+  for (int c = 0; c < 3; c++) {
+    const GcvNode *node = build->out.channels[c];
+    if (node == build->in.channels[c] && build->in.format->type == build->out.format->type)
+      continue;
+    node = gcv_node_step(GCV_STEP_ADD, GCV_S32, GCV_U16, NULL, node,
+                         gcv_node_constant(node, GCV_S32, 32), NULL);
+    build->out.channels[c] = gcv_node_step(GCV_STEP_AND, GCV_S32, GCV_U16, NULL, node,
+                                           gcv_node_constant(node, GCV_S32, 0xffc0), NULL);
+  }
+}
+
+GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, int *next_frame) {
+  g_assert(in->channels[0]);
+  GcvBuild build = {.graph = in->channels[0]->graph,
+                    .settings = operation->settings,
+                    .in = *in,
+                    .out.format = &operation->out};
+  build.in.format = &operation->in;
+  if (operation->operand.type)
+    build.operand = gcv_image_of_frame(build.graph, (*next_frame)++, &operation->operand);
+  if (operation->mask.type)
+    build.mask = gcv_node_input(build.graph, (*next_frame)++, &operation->mask, 0);
+
+  if (!check_side(&build, "operand", &operation->operand) ||
+      !check_side(&build, "mask", &operation->mask) || !read_roi(&build))
+    return build;
+  find_insides(&build, operation->mask_threshold);
+  if (!operation->build(&build))
+    return build;
+  if (operation->operand.type && !build.used_operand)
+    gcv_build_refuse(&build, "With these settings there is no use for an operand frame. Put "
+                             "cudapair right before the element that takes it.");
+  else if (confine(&build) && !build.is_neutral &&
+           operation->out.type->video == GST_VIDEO_FORMAT_P010_10LE)
+    round_to_ten_bits(&build);
+  return build;
+}
+
+static int weigh(const GcvGraph *graph) {
+  int weight = 0;
+  for (guint i = 0; i < graph->nodes->len; i++) {
+    const GcvNode *node = graph->nodes->pdata[i];
+    if (node->kind == GCV_NODE_STEP)
+      weight += node->step.has_values;
+    else
+      weight += node->kind < GCV_NODE_ROUTINE &&
+                !(node->kind == GCV_NODE_INPUT && node->input.frame == 0);
+  }
+  return weight;
+}
+
+static void clear_operation(gpointer data) {
+  GcvOperation *operation = data;
+  g_free(operation->name);
+  operation->release_settings(operation->settings);
+}
+
+void gcv_operation_unref(GcvOperation *operation) {
+  g_atomic_rc_box_release_full(operation, clear_operation);
+}
+
+GcvOperation *gcv_operation_new(const GcvOperation *description, GError **error) {
+  GcvOperation *operation = g_atomic_rc_box_new(GcvOperation);
+  *operation = *description;
+  g_autoptr(GcvGraph) graph = gcv_graph_new();
+  const GcvImage in = gcv_image_of_frame(graph, 0, &operation->in);
+  int next_frame = 1;
+  const GcvBuild build = gcv_operation_build(operation, &in, &next_frame);
+  if (build.error) {
+    g_propagate_error(error, build.error);
+    gcv_operation_unref(operation);
+    return NULL;
+  }
+  operation->is_neutral = build.is_neutral && operation->in.type == operation->out.type;
+  operation->weight = weigh(graph);
+  for (int i = 0; i < GCV_MAX_CHANNELS && build.reduction.routines[i]; i++)
+    operation->has_state |= build.reduction.routines[i]->state_size > 0;
+  operation->always_measures = build.reduction.routines[0] && !build.is_neutral;
+  return operation;
+}

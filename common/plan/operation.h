@@ -1,0 +1,32 @@
+/* One element's settings and formats, checked and frozen, ready to join a graph. */
+#pragma once
+
+#include "common/graph/build.h"
+
+typedef struct {
+  char *name;
+  GcvBuildFunc build;
+  GcvSettings *settings; /* a reference */
+  GDestroyNotify release_settings;
+  GcvFormat in, out;
+  GcvFormat operand, mask; /* their type is NULL if they are absent */
+  int mask_threshold;
+
+  /* Found by gcv_operation_new(). */
+  gboolean is_neutral;
+  gboolean has_state;       /* which its own element's runner keeps */
+  gboolean always_measures; /* its output comes from a routine with a result */
+  int weight;               /* how much it may add to one kernel's arguments */
+} GcvOperation;
+
+/* Takes over the name and the settings, even when it fails. */
+GcvOperation *gcv_operation_new(const GcvOperation *description, GError **error);
+void gcv_operation_unref(GcvOperation *operation);
+
+static inline GcvOperation *gcv_operation_ref(GcvOperation *operation) {
+  return g_atomic_rc_box_acquire(operation);
+}
+
+GcvImage gcv_image_of_frame(GcvGraph *graph, int frame, const GcvFormat *format);
+/* Adds the operation after an image. Its operand and mask are the frames from *next_frame on. */
+GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, int *next_frame);

@@ -1,0 +1,1 @@
+cpu_sources += files('fold.c', 'padding.c', 'pixels.c', 'samples.c')

@@ -1,0 +1,16 @@
+/* Loops that move and convert rows of samples. */
+#pragma once
+
+#include "common/image/depth.h"
+
+/* Rounds and saturates. */
+void gcv_samples_convert(void *to, GcvDepth to_depth, const void *from, GcvDepth from_depth, int n);
+/* Reads samples of `size` bytes that lie `step` bytes apart, at any alignment. */
+void gcv_samples_gather(void *to, const guint8 *from, int size, int step, int n);
+void gcv_samples_scatter(guint8 *to, const void *from, int size, int step, int n);
+/* Writes pixels of 1 to 4 samples, one from each row. */
+void gcv_samples_interleave(guint8 *to, const void *const *rows, int n_rows, int size, int n);
+/* Writes each sample twice, n samples in all. */
+void gcv_samples_double(void *to, const void *from, int size, int n);
+/* Repeats a sample or a pixel of any size, at least once. */
+void gcv_samples_fill(void *to, const void *pixel, int size, int n);

@@ -1,0 +1,24 @@
+/* Between caps and sets of pixel types. */
+#pragma once
+
+#include "common/image/format.h"
+
+typedef struct {
+  gboolean has[GCV_MAX_TYPES];
+} GcvTypeSet;
+
+#define GCV_CUDA_FEATURE "memory:CUDAMemory"
+
+/* The types at every size: in CUDA memory if that is built in, then in system memory. NULL stands
+ * for every type that some element takes. */
+GstCaps *gcv_caps_new_for_pad(const GcvTypeSet *types);
+/* The types that a structure allows. */
+GcvTypeSet gcv_type_set_from_structure(const GstStructure *structure);
+void gcv_structure_remove_type(GstStructure *structure);
+/* Appends the types in one kind of memory, each with the other fields of base. */
+void gcv_caps_append_types(GstCaps *caps, const GcvTypeSet *types, const GstStructure *base,
+                           gboolean in_cuda_memory);
+/* One type, as video or as a matrix, with the other fields of base. */
+GstCaps *gcv_caps_new_for_type(const GcvType *type, gboolean as_matrix, const GstStructure *base,
+                               gboolean in_cuda_memory);
+gboolean gcv_caps_is_cuda(const GstCaps *caps, guint index);

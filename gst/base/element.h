@@ -1,0 +1,105 @@
+/* How an element describes itself. GcvFilter does the rest. */
+#pragma once
+
+#include "common/graph/build.h"
+
+typedef enum {
+  GCV_PROPERTY_BOOLEAN, /* gboolean */
+  GCV_PROPERTY_INT,     /* int */
+  GCV_PROPERTY_DOUBLE,  /* double */
+  GCV_PROPERTY_TIME,    /* guint64 */
+  GCV_PROPERTY_ENUM,    /* int */
+  GCV_PROPERTY_FLAGS,   /* int */
+  GCV_PROPERTY_STRING,  /* char *, NULL by default */
+} GcvPropertyKind;
+
+typedef struct {
+  const char *name, *blurb;
+  GcvPropertyKind kind;
+  gsize offset; /* in the element's settings */
+  double initial;
+  double min, max;           /* checked before each frame, and added to the blurb */
+  const char *type_name;     /* of an enumeration or flags */
+  const GEnumValue *choices; /* ends with zeros */
+  GType (*get_type)(void);   /* in place of type_name and choices */
+  gboolean changes_caps;
+} GcvProperty;
+
+/* For a double that may be any finite number that f32 holds. */
+#define GCV_ANY_NUMBER .min = -G_MAXFLOAT, .max = G_MAXFLOAT
+
+/* Groups of properties that live in GcvSettings. An element's own entry of the same name wins. */
+typedef enum {
+  GCV_HAS_DEPTH = 1 << 0,     /* depth */
+  GCV_HAS_ALPHA = 1 << 1,     /* process-alpha */
+  GCV_HAS_OPERAND = 1 << 2,   /* operand */
+  GCV_HAS_WINDOW = 1 << 3,    /* ksize, ksize-y, anchor-x, anchor-y, border, border-value */
+  GCV_HAS_REDUCTION = 1 << 4, /* post-messages, interval, attach-meta */
+} GcvPropertyGroups;
+
+/* What an element's hooks see of a frame. */
+typedef struct {
+  const GcvSettings *settings;
+  const GcvFormat *in, *out;
+  void *memo; /* the element's own; zeroed at the start, and again after a flush or new caps */
+  GstClockTime running_time;
+  const GcvFindings *findings; /* NULL unless it has been measured */
+  GstClockTime time; /* passes as running time does, but rises with every frame, stamped or not */
+  const void *prepared; /* from prepare(); NULL for a frame that QoS drops before the first */
+  GstElement *element;
+} GcvView;
+
+typedef enum { GCV_WARNING_NO_RESULT, GCV_WARNING_LABELS, GCV_WARNING_LOOKAHEAD } GcvWarning;
+
+/* TRUE only the first time since the element started. */
+gboolean gcv_view_should_warn(const GcvView *view, GcvWarning warning);
+
+/* A frame that has been inspected, but has not left yet. */
+typedef struct {
+  GBytes *data; /* from inspect() */
+  GstClockTime time;
+  GcvRect crop;
+} GcvEarlierFrame;
+
+typedef struct GcvGeometry GcvGeometry;
+
+typedef struct {
+  const char *name, *type_name, *title, *description;
+  gsize settings_size;
+  GcvPropertyGroups groups;
+  const GcvProperty *properties; /* ends with zeros */
+  GcvBuildFunc build;
+
+  /* The types it can make from an input, best first; none if it refuses the input. Optional: the
+   * default is the input's type. */
+  void (*list_outputs)(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs);
+  /* Takes packed RGB and Bayer mosaics, and gives whatever colorimetry downstream asks for. */
+  gboolean converts_color;
+  /* Treats each sample alone, so a Bayer mosaic passes through as one channel. */
+  gboolean keeps_mosaics;
+  /* Takes what a colour converter takes, and gives contiguous matrices, of f16 or planar too. */
+  gboolean makes_tensors;
+  const GcvGeometry *geometry; /* NULL if pixels stay where they are */
+
+  gsize memo_size;
+  GDestroyNotify clear_memo; /* optional */
+  gboolean keeps_memo;       /* through new caps, but not into a new segment */
+  /* Optional: works out once, from checked settings, what other hooks need for every frame. The
+   * result is freed with g_free(). */
+  gpointer (*prepare)(const GcvView *view);
+  /* Optional: reads the input's metas, and returns the frame data for its routines, or NULL. It
+   * also sees the frames that QoS drops. Empty data says that the frame needs no work. */
+  GBytes *(*inspect)(const GcvView *view, GstBuffer *input);
+  /* Optional, and then both: how long frames wait, and what the one that has just been inspected
+   * changes in the data of each that does. */
+  GstClockTime (*get_lookahead)(const GcvSettings *settings);
+  void (*revise)(const GcvView *view, GcvEarlierFrame *earlier);
+  /* Optional, for reductions: adds the fields of the message. */
+  void (*report)(const GcvView *view, GstStructure *message);
+  /* Optional: before the memo is zeroed, adds the fields of a last message, or returns FALSE. */
+  gboolean (*conclude)(const GcvView *view, GstStructure *message);
+  /* Optional: adds metas to every output. */
+  void (*annotate)(const GcvView *view, GstBuffer *output);
+  /* Optional: a GObject interface that the properties alone implement. */
+  GType (*get_interface)(void);
+} GcvElement;

@@ -1,0 +1,95 @@
+/* The one base class: settings, the back end and pools. gst/process.c handles the frames. */
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+
+#include "common/plan/runner.h"
+#include "gst/base/negotiation.h"
+#include "gst/base/outbox.h"
+
+#define GCV_TYPE_FILTER (gcv_filter_get_type())
+#define GCV_FILTER(object) ((GcvFilter *)(object))
+#define GCV_IS_FILTER(object) G_TYPE_CHECK_INSTANCE_TYPE(object, GCV_TYPE_FILTER)
+
+typedef struct {
+  GstBaseTransformClass parent;
+  const GcvElement *element;
+  GPtrArray *properties;
+} GcvFilterClass;
+
+/* Makes private copies of the frames that an element keeps, so that no pool upstream runs dry. */
+typedef struct {
+  GcvRunner *runner;
+  GstBufferPool *pool;
+  GstBuffer *previous; /* for operand=previous, or the last mask that waits */
+  guint32 serial;      /* of that mask */
+} GcvHistory;
+
+typedef struct {
+  GstClockTime now;          /* a GcvView's time; 0 before the first frame */
+  GstClockTime step, period; /* since the frame before, and expected until the next */
+  GstClockTime timestamp, stream_time, running_time; /* of the last frame */
+} GcvTimeline;
+
+typedef struct {
+  GstBaseTransform parent;
+  const GcvElement *element;
+  GcvCapsMemo caps_memo;
+
+  /* Under the object's lock. A g_object_set() writes to `staged`, and ends by publishing a copy. */
+  GcvSettings *staged, *published;
+  gboolean is_staged;
+  GThread *awaiting_echo; /* also atomic */
+  gboolean is_open, runs_on_gpu;
+  GstObject *device;
+  int crop_width, crop_height;
+
+  /* Atomic: the runner's device, or its back end if it has none, while upstream may defer. */
+  gconstpointer takes_plans_for;
+  /* Atomic: memory or the GPU has failed, so no frame can be trusted until a flush or restart. */
+  gboolean has_failed;
+
+  /* The streaming thread's. */
+  GcvSettings *settings;
+  GcvRunner *runner;
+  GcvFormat caps_format, in, out; /* `in` is the cropped part of caps_format */
+  gboolean output_is_cuda, output_has_video_meta;
+  GstCaps *refused_caps; /* the last that got an error */
+  GstBufferPool *pool;   /* changes under the object's lock, so that other threads can flush it */
+  GcvOperation *operation;
+  gpointer prepared; /* made with the operation */
+  GcvHistory history, mask_history;
+  GQueue waiting; /* GcvWaitingFrame, oldest first */
+  GcvTimeline timeline;
+  GcvOutbox outbox;
+  guint warnings; /* a bit for each GcvWarning that has been given */
+  GstClockTime last_measured;
+  gpointer memo;
+} GcvFilter;
+
+GType gcv_filter_get_type(void);
+
+static inline gconstpointer gcv_filter_runner_key(const GcvFilter *self) {
+  return self->runner->device ? (gconstpointer)self->runner->device : self->runner->backend;
+}
+
+/* Posts an error or a warning, and frees it. */
+void gcv_filter_post(GcvFilter *self, GstMessageType type, GError *error);
+
+static inline GstBaseTransformClass *gcv_base_transform_class(void) {
+  return g_type_class_peek(GST_TYPE_BASE_TRANSFORM);
+}
+
+/* context.c */
+gboolean gcv_filter_answer_context_query(GcvFilter *self, GstPadDirection direction,
+                                         GstQuery *query);
+
+/* filter-pools.c */
+void gcv_filter_class_init_pools(GstBaseTransformClass *transform);
+void gcv_filter_replace_pool(GcvFilter *self, GstBufferPool *pool);
+void gcv_filter_set_pool_flushing(GcvFilter *self, gboolean flushing);
+
+/* orientation.c: takes a tag or stream-start event, and returns the one to pass on. */
+GstEvent *gcv_filter_follow_orientation(GcvFilter *self, GstEvent *event);
+/* Sends the tags again if the element has begun or ceased to follow them. */
+void gcv_filter_restate_orientation(GcvFilter *self, const GcvSettings *old);

@@ -1,0 +1,149 @@
+#include "gst/base/hooks.h"
+
+#include <string.h>
+
+#include "gst/base/lookahead.h"
+#include "gst/base/metas.h"
+
+/* For frames with neither timestamps nor durations. */
+#define USUAL_PERIOD (GST_SECOND / 30)
+
+GstClockTime gcv_hooks_running_time(const GcvFilter *self, GstClockTime timestamp) {
+  const GstSegment *segment = &self->parent.segment;
+  return segment->format == GST_FORMAT_TIME
+             ? gst_segment_to_running_time(segment, GST_FORMAT_TIME, timestamp)
+             : GST_CLOCK_TIME_NONE;
+}
+
+static GcvView view_at(const GcvFilter *self, GstClockTime running_time,
+                       const GcvFindings *findings) {
+  return (GcvView){.settings = self->settings,
+                   .in = &self->in,
+                   .out = &self->out,
+                   .memo = self->memo,
+                   .running_time = running_time,
+                   .findings = findings,
+                   .time = self->timeline.now,
+                   .prepared = self->prepared,
+                   .element = GST_ELEMENT_CAST(self)};
+}
+
+GcvView gcv_hooks_view(const GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
+  return view_at(self, gcv_hooks_running_time(self, GST_BUFFER_PTS(buffer)), findings);
+}
+
+gboolean gcv_view_should_warn(const GcvView *view, GcvWarning warning) {
+  GcvFilter *self = GCV_FILTER(view->element);
+  const guint before = self->warnings;
+  self->warnings |= 1U << warning;
+  return self->warnings != before;
+}
+
+void gcv_hooks_prepare(GcvFilter *self) {
+  const GcvView view = view_at(self, GST_CLOCK_TIME_NONE, NULL);
+  g_free(self->prepared);
+  self->prepared = self->element->prepare ? self->element->prepare(&view) : NULL;
+}
+
+/* Where timestamps are missing or stand still, each frame takes its duration. */
+static void advance_timeline(GcvFilter *self, GstBuffer *input) {
+  const GcvTimeline last = self->timeline;
+  const GstSegment *segment = &self->parent.segment;
+  const GstClockTime timestamp = GST_BUFFER_PTS(input), duration = GST_BUFFER_DURATION(input);
+  const GstClockTime time = gcv_hooks_running_time(self, timestamp);
+  GstClockTime step = last.now ? last.period : USUAL_PERIOD;
+  if (last.now && GST_CLOCK_TIME_IS_VALID(time) && GST_CLOCK_TIME_IS_VALID(last.running_time) &&
+      time != last.running_time)
+    step = MAX(time, last.running_time) - MIN(time, last.running_time);
+  /* One long step is a dropout, and two are a slow stream. */
+  GstClockTime period = last.now ? MIN(step, last.step) : step;
+  if (GST_CLOCK_TIME_IS_VALID(duration) && duration > 0)
+    period = (GstClockTime)ceil((double)duration / fabs(segment->rate));
+  self->timeline =
+      (GcvTimeline){last.now + step,
+                    step,
+                    period,
+                    timestamp,
+                    segment->format == GST_FORMAT_TIME
+                        ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, timestamp)
+                        : GST_CLOCK_TIME_NONE,
+                    time};
+}
+
+GBytes *gcv_hooks_inspect(GcvFilter *self, GstBuffer *input) {
+  const GcvElement *element = self->element;
+  if (element->inspect || element->report)
+    advance_timeline(self, input);
+  if (!element->inspect)
+    return NULL;
+  const GcvView view = view_at(self, self->timeline.running_time, NULL);
+  GBytes *data = element->inspect(&view, input);
+  for (GList *link = self->waiting.head; link; link = link->next)
+    element->revise(&view, &((GcvWaitingFrame *)link->data)->seen);
+  return data;
+}
+
+/* With the times of the last frame. */
+static GstStructure *new_result(const GcvFilter *self, GstClockTime duration) {
+  const GcvTimeline *last = &self->timeline;
+  return gst_structure_new(self->element->name, "timestamp", G_TYPE_UINT64, last->timestamp,
+                           "stream-time", G_TYPE_UINT64, last->stream_time, "running-time",
+                           G_TYPE_UINT64, last->running_time, "duration", G_TYPE_UINT64, duration,
+                           NULL);
+}
+
+static void conclude(GcvFilter *self) {
+  const GcvView view = view_at(self, self->timeline.running_time, NULL);
+  g_autoptr(GstStructure) result = new_result(self, 0);
+  if (self->element->conclude(&view, result) || self->outbox.skipped_event)
+    gcv_outbox_post_last(&self->outbox,
+                         gst_message_new_element(GST_OBJECT_CAST(self), g_steal_pointer(&result)));
+}
+
+void gcv_hooks_forget(GcvFilter *self) {
+  if (!self->memo)
+    return;
+  if (self->element->conclude && self->settings->post_messages)
+    conclude(self);
+  if (self->element->clear_memo)
+    self->element->clear_memo(self->memo);
+  memset(self->memo, 0, self->element->memo_size);
+}
+
+gboolean gcv_hooks_is_due(GcvFilter *self, GstClockTime time) {
+  const GcvSettings *settings = self->settings;
+  if (!self->element->report ||
+      !(settings->post_messages || settings->attach_meta || self->element->annotate))
+    return FALSE;
+  /* Timestamps are rounded, so three frames at 30 fps may fall just short of 100 ms. */
+  if (GST_CLOCK_TIME_IS_VALID(time) && GST_CLOCK_TIME_IS_VALID(self->last_measured) &&
+      (GstClockTime)ABS(GST_CLOCK_DIFF(self->last_measured, time)) + GST_USECOND <
+          settings->interval)
+    return FALSE;
+  self->last_measured = time;
+  return TRUE;
+}
+
+GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
+  const GcvView view = gcv_hooks_view(self, buffer, findings);
+  GstStructure *result = new_result(self, GST_BUFFER_DURATION(buffer));
+  self->element->report(&view, result);
+
+  if (self->settings->attach_meta) {
+    buffer = gcv_metas_make_writable(buffer);
+    gcv_metas_attach_result(buffer, result);
+  }
+  if (self->settings->post_messages)
+    gcv_outbox_post(&self->outbox, self->parent.sinkpad,
+                    gst_message_new_element(GST_OBJECT_CAST(self), result));
+  else
+    gst_structure_free(result);
+  return buffer;
+}
+
+GstBuffer *gcv_hooks_annotate(GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
+  const GcvView view = gcv_hooks_view(self, buffer, findings);
+  buffer = gcv_metas_make_writable(buffer);
+  self->element->annotate(&view, buffer);
+  return buffer;
+}

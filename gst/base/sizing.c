@@ -1,0 +1,78 @@
+#include "gst/base/sizing.h"
+
+void gcv_sizing_choose(const GcvSettings *settings, int *width, int *height) {
+  *width = ((const GcvSizeSettings *)settings)->width;
+  *height = ((const GcvSizeSettings *)settings)->height;
+}
+
+static GcvFit fit_of(const GcvSettings *settings) {
+  return ((const GcvSizeSettings *)settings)->fit;
+}
+
+static GcvMovement find_fitting(const GcvView *view) {
+  const GcvPlacement placement =
+      gcv_place_frame(view->settings, fit_of(view->settings), view->in, view->out);
+  return gcv_movement_of_placement(&placement);
+}
+
+const GcvGeometry gcv_fitting_geometry = {.choose_size = gcv_sizing_choose,
+                                          .find_movement = find_fitting};
+
+static void open_side(GstStructure *structure, const char *side, int chosen) {
+  if (chosen)
+    gst_structure_set(structure, side, G_TYPE_INT, chosen, NULL);
+  else
+    gst_structure_set(structure, side, GST_TYPE_INT_RANGE, 1, GCV_MAX_SIDE, NULL);
+}
+
+void gcv_sizing_open(const GcvNegotiation *self, GstStructure *structure) {
+  int width = 0, height = 0;
+  self->element->geometry->choose_size(self->settings, &width, &height);
+  open_side(structure, "width", width);
+  open_side(structure, "height", height);
+  gst_structure_set(structure, "pixel-aspect-ratio", GST_TYPE_FRACTION_RANGE, 1, G_MAXINT, G_MAXINT,
+                    1, NULL);
+}
+
+static int nearest_side(const GstStructure *structure, const char *side, double wanted) {
+  g_autoptr(GstStructure) copy = gst_structure_copy(structure);
+  int nearest = 0;
+  gst_structure_fixate_field_nearest_int(copy, side, (int)CLAMP(round(wanted), 1, GCV_MAX_SIDE));
+  gst_structure_get_int(copy, side, &nearest);
+  return nearest;
+}
+
+static double fixate_pixel_aspect(GstStructure *structure, double wanted) {
+  int wide = 1, tall = 1;
+  gst_util_double_to_fraction(wanted, &wide, &tall);
+  gst_structure_fixate_field_nearest_fraction(structure, "pixel-aspect-ratio", wide, tall);
+  gst_structure_get_fraction(structure, "pixel-aspect-ratio", &wide, &tall);
+  return (double)wide / tall;
+}
+
+void gcv_sizing_fixate(const GcvNegotiation *self, const GcvFormat *in, GstStructure *structure) {
+  const gboolean only_frames = self->element->geometry->moves_whole_frame;
+  const GcvRect part = gcv_source_rect(in, only_frames ? NULL : self->settings->roi);
+  const double shape = in->pixel_aspect * part.width / part.height;
+  const gboolean has_width = gst_structure_has_field_typed(structure, "width", G_TYPE_INT);
+  const gboolean has_height = gst_structure_has_field_typed(structure, "height", G_TYPE_INT);
+  const gboolean is_given = has_width && has_height;
+  const gboolean stretches = !only_frames && fit_of(self->settings) == GCV_FIT_STRETCH;
+  /* A network knows only square pixels, and a frame to fit a picture into is meant in them. */
+  const gboolean wants_squares = self->element->makes_tensors
+                                     ? has_width || has_height
+                                     : is_given && !only_frames && !stretches;
+  const double pixel_aspect = wants_squares ? 1 : in->pixel_aspect;
+  g_autoptr(GstStructure) unstretched = gst_structure_copy(structure);
+  const double ratio =
+      shape / (only_frames ? pixel_aspect : fixate_pixel_aspect(unstretched, pixel_aspect));
+
+  int height = nearest_side(structure, "height", part.height);
+  const int width = nearest_side(structure, "width", height * ratio);
+  if (width != round(height * ratio) || has_width)
+    height = nearest_side(structure, "height", width / ratio);
+  gst_structure_set(structure, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
+
+  const gboolean is_rounded = !is_given && fabs(width - height * ratio) < MAX(ratio, 1);
+  fixate_pixel_aspect(structure, stretches && !is_rounded ? shape * height / width : pixel_aspect);
+}

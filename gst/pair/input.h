@@ -1,0 +1,93 @@
+/* What cudapair knows of each input, and which frame a side stream offers at a given time.
+ * The caller serialises all calls. */
+#pragma once
+
+#include "gst/base/pair-meta.h"
+
+/* The data of one seek. Streams that loop together are compared lap by lap, because their running
+ * times may overlap at the seam, and drift apart if their lengths differ. */
+typedef struct {
+  guint32 seqnum;           /* of its segment, shared by the streams that followed the seek */
+  gboolean is_gapless;      /* it follows a finished segment */
+  GstClockTimeDiff elapsed; /* running time since the first lap began */
+} GcvLap;
+
+/* In running time, which is negative before the segment. GST_CLOCK_STIME_NONE if not known. */
+typedef struct {
+  GstClockTimeDiff start, end;
+  GcvLap lap;
+} GcvSpan;
+
+#define GCV_NO_SPAN ((GcvSpan){GST_CLOCK_STIME_NONE, GST_CLOCK_STIME_NONE})
+
+/* How far a side runs ahead, unless it must not be blocked. */
+#define GCV_SIDE_QUEUE 4
+/* What a side's pool is asked for: those, the current frame, and one that waits for room. */
+#define GCV_SIDE_POOL_MIN (GCV_SIDE_QUEUE + 2)
+
+typedef struct {
+  GstPad *pad; /* NULL for a side that has not been requested */
+  GstSegment segment;
+  GcvLap lap;
+  GstClockTimeDiff first_lap_start;
+  gboolean has_finished_lap;
+  GstClockTime period; /* from the frame rate, or 0 */
+  GThread *thread;     /* the last one to deliver data */
+  guint32 origin;      /* the stream-start event's seqnum, which the branches of a tee share */
+  gboolean is_flushing, is_live;
+} GcvPairInput;
+
+typedef struct {
+  GcvSideFrame frame;
+  GcvSpan span;
+  GstClockTime period;
+  guint loan_limit; /* how many frames its source can spare; G_MAXUINT if it has no limit */
+} GcvTimedFrame;
+
+typedef struct {
+  GcvPairInput input;
+  const GcvPairInput *main;
+  GcvFormat format;
+  GcvTimedFrame current;
+  GArray *upcoming;          /* of GcvTimedFrame */
+  GcvSpan latest;            /* of the last frame or gap to arrive */
+  GstClockTime last_pts;     /* to tell a new frame from one that a seek repeats */
+  GstClockTime intervals[2]; /* between the last three frames */
+  GcvSpan aged_from;         /* when the current frame was new */
+  guint32 followed_seek;     /* the seqnum of the last seek that it was sent */
+  gboolean is_used;          /* the current frame has served a main frame */
+  GstClockTimeDiff used_at;  /* that frame's time */
+  gboolean is_stale;         /* the current frame is from before a flush */
+  gboolean has_moved, has_ended, is_eos;
+  gboolean joined_late;  /* requested while streaming, so the link may be yet to come */
+  gboolean missed_start; /* its first lap began after the main stream's */
+  gboolean is_promised;  /* a link is on its way, though there may be no pad yet */
+} GcvSideStream;
+
+void gcv_pair_input_reset(GcvPairInput *input);
+/* Notes a serialised event. Returns the span of a gap, and otherwise GCV_NO_SPAN. */
+GcvSpan gcv_pair_input_note_event(GcvPairInput *input, GstEvent *event);
+GstClockTime gcv_pair_input_frame_duration(const GcvPairInput *input);
+GcvSpan gcv_pair_input_note_frame(GcvPairInput *input, GstBuffer *buffer);
+
+void gcv_side_stream_init(GcvSideStream *side, const GcvPairInput *main);
+void gcv_side_stream_clear(GcvSideStream *side);
+/* Forgets everything but the pad, and the promise of one. */
+void gcv_side_stream_reset(GcvSideStream *side);
+/* Fails if the stream cannot be used. */
+gboolean gcv_side_stream_note_event(GcvSideStream *side, GstEvent *event, GError **error);
+/* Takes the buffer. */
+void gcv_side_stream_add(GcvSideStream *side, GstBuffer *buffer, GcvSpan span);
+/* Makes the first upcoming frame current. now stands in for a missing timestamp. */
+void gcv_side_stream_step(GcvSideStream *side, GcvSpan now);
+/* Steps to the best frame so far for a main frame. Returns whether it stepped. */
+gboolean gcv_side_stream_advance(GcvSideStream *side, GcvSpan main);
+/* After advancing: whether no better frame can follow. */
+gboolean gcv_side_stream_is_settled(const GcvSideStream *side, GcvSpan main);
+/* Whether the current frame is too old. With GST_CLOCK_TIME_NONE, its period sets the limit. */
+gboolean gcv_side_stream_has_expired(GcvSideStream *side, GcvSpan now, GstClockTime max_age);
+gboolean gcv_side_stream_is_still(const GcvSideStream *side);
+/* Whether it is a branch of the main stream's own source. */
+gboolean gcv_side_stream_shares_source(const GcvSideStream *side);
+/* Swaps frames for copies until a fixed pool can spare those that are left, or until none is. */
+void gcv_side_stream_return_loans(GcvSideStream *side, gboolean returns_all);

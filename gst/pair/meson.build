@@ -1,0 +1,1 @@
+plugin_sources += files('input.c', 'mask.c', 'matcher.c', 'neighbours.c', 'pair.c')

@@ -1,0 +1,244 @@
+#include "gst/privacy/regions.h"
+
+#include <string.h>
+
+#include "common/image/frame.h"
+#include "gst/privacy/sightings.h"
+
+#define MAX_LABELS_TOLD 16
+#define SEPARATORS ",; \t\n"
+
+static gboolean is_blank(const char *list) {
+  return !list || !list[strspn(list, SEPARATORS)];
+}
+
+gboolean gcv_regions_are_used(const GcvRegionSettings *settings) {
+  return settings->regions == GCV_REGIONS_META || !is_blank(settings->zones);
+}
+
+static gboolean is_visible(const GcvFormat *format, const double rect[4]) {
+  const GcvRect visible = gcv_format_clip(format, rect);
+  return visible.width > 0 && visible.height > 0;
+}
+
+static gboolean check_zones(GcvBuild *build, const char *text) {
+  const GcvNumberList *zones = gcv_build_list(build, "zones", text);
+  if (!zones)
+    return FALSE;
+  gboolean is_valid = zones->columns % 4 == 0;
+  for (int i = 0; i < gcv_number_list_length(zones); i++)
+    is_valid &=
+        zones->numbers[i] == floor(zones->numbers[i]) && (i % 4 < 2 || zones->numbers[i] >= 0);
+  if (!is_valid)
+    return gcv_build_refuse(build, "zones takes x,y,width,height for each zone, split by "
+                                   "semicolons: whole numbers, the last two not negative.");
+  const GcvFormat *in = build->in.format;
+  for (int i = 0; i < gcv_number_list_length(zones); i += 4) {
+    const double *zone = &zones->numbers[i];
+    if (!is_visible(in, zone))
+      return gcv_build_refuse(build,
+                              "zones has %.0f,%.0f,%.0f,%.0f, which covers nothing of the %dx%d "
+                              "frame. A zone is x,y,width,height, in pixels.",
+                              zone[0], zone[1], zone[2], zone[3], in->width, in->height);
+  }
+  return TRUE;
+}
+
+gboolean gcv_regions_check(GcvBuild *build, const GcvRegionSettings *settings) {
+  const char *unused = !is_blank(settings->labels)                    ? "labels"
+                       : settings->margin > 0                         ? "margin"
+                       : settings->on_missing != GCV_MISSING_BLUR_ALL ? "on-missing"
+                       : settings->hold != GCV_DEFAULT_HOLD           ? "hold"
+                       : settings->lookahead > 0                      ? "lookahead"
+                                                                      : NULL;
+  if (unused && settings->regions != GCV_REGIONS_META)
+    return gcv_build_refuse(build, "%s needs regions=meta.", unused);
+  if (settings->lookahead > GCV_MAX_LOOKAHEAD)
+    return gcv_build_refuse(build, "lookahead takes nanoseconds, up to %d seconds.",
+                            (int)(GCV_MAX_LOOKAHEAD / GST_SECOND));
+  return check_zones(build, settings->zones);
+}
+
+gpointer gcv_regions_prepare(const GcvRegionSettings *settings) {
+  return gcv_number_list_parse(settings->zones, NULL);
+}
+
+/* A label may hold spaces, so it is looked for in the list, between separators. */
+static gboolean is_wanted(const char *list, GQuark quark) {
+  const char *label = quark ? g_quark_to_string(quark) : "";
+  const gsize length = strlen(label);
+  for (const char *at = list; length > 0 && *(at += strspn(at, SEPARATORS));
+       at += strcspn(at, SEPARATORS))
+    if (g_ascii_strncasecmp(at, label, length) == 0 && strchr(SEPARATORS, at[length]))
+      return TRUE;
+  return FALSE;
+}
+
+static void warn_of_labels(const GcvView *view, const char *labels, const GArray *detections) {
+  const char *seen[MAX_LABELS_TOLD + 1] = {NULL};
+  for (guint i = 0, count = 0; i < detections->len && count < MAX_LABELS_TOLD; i++) {
+    const GQuark quark = g_array_index(detections, GcvDetection, i).label;
+    const char *label = quark ? g_quark_to_string(quark) : "(none)";
+    if (!g_strv_contains(seen, label))
+      seen[count++] = label;
+  }
+  g_autofree char *list = g_strjoinv(", ", (char **)seen);
+  GST_ELEMENT_WARNING(view->element, LIBRARY, SETTINGS,
+                      ("labels=%s has matched no box so far, so none is blurred. The labels seen "
+                       "are: %s.",
+                       labels, list),
+                      (NULL));
+}
+
+static void keep_wanted(const GcvView *view, const char *labels, GArray *detections) {
+  if (is_blank(labels) || detections->len == 0)
+    return;
+  GcvDetection *all = (GcvDetection *)detections->data;
+  guint n_kept = 0;
+  for (guint i = 0; i < detections->len; i++)
+    if (is_wanted(labels, all[i].label))
+      all[n_kept++] = all[i];
+  /* A match uses the warning up too. */
+  if (gcv_view_should_warn(view, GCV_WARNING_LABELS) && n_kept == 0)
+    warn_of_labels(view, labels, detections);
+  g_array_set_size(detections, n_kept);
+}
+
+/* It is not clipped to the frame, since its whole size decides its strength. */
+static void add_if_visible(GArray *rects, const GcvFormat *format, const double rect[4]) {
+  if (!is_visible(format, rect))
+    return;
+  const double x = MAX(rect[0], -GCV_MAX_SIDE), y = MAX(rect[1], -GCV_MAX_SIDE);
+  const GcvRect near = {(int)x, (int)y, (int)(MIN(rect[0] + rect[2], 2 * GCV_MAX_SIDE) - x),
+                        (int)(MIN(rect[1] + rect[3], 2 * GCV_MAX_SIDE) - y)};
+  g_array_append_val(rects, near);
+}
+
+static void add_sighting(GArray *rects, const GcvSighting *sighting, double margin,
+                         const GcvFormat *format, GstClockTime time, GcvRect crop) {
+  /* A frame that QoS drops comes before the settings are checked. */
+  margin = fmin(fmax(margin, 0), GCV_MAX_SIDE);
+  const GcvRect *box = &sighting->detection.box;
+  const double across = ceil(margin < 1 ? margin * box->width : margin);
+  const double down = ceil(margin < 1 ? margin * box->height : margin);
+  double rect[4];
+  gcv_sighting_cover(sighting, time, rect);
+  add_if_visible(rects, format,
+                 (double[]){rect[0] - across - crop.x, rect[1] - down - crop.y,
+                            rect[2] + 2 * across, rect[3] + 2 * down});
+}
+
+/* A picture of another size was most likely scaled, but only a new result makes sure. Boxes lie in
+ * the picture before any crop. */
+static void follow_size(GcvRegionMemo *memo, const GcvFormat *in, GstBuffer *input) {
+  const GstVideoMeta *whole =
+      gst_buffer_get_video_crop_meta(input) ? gst_buffer_get_video_meta(input) : NULL;
+  const int width = whole ? (int)whole->width : in->width;
+  const int height = whole ? (int)whole->height : in->height;
+  if (memo->width == width && memo->height == height)
+    return;
+  memo->had_other_boxes |= memo->sightings->len > 0;
+  memo->has_result = FALSE;
+  gcv_sightings_scale(memo->sightings, (double)width / MAX(memo->width, 1),
+                      (double)height / MAX(memo->height, 1));
+  memo->width = width;
+  memo->height = height;
+}
+
+static GcvDetectorState remember(const GcvRegionSettings *settings, const GcvView *view,
+                                 GstBuffer *input) {
+  GcvRegionMemo *memo = view->memo;
+  if (!memo->sightings)
+    memo->sightings = g_array_new(FALSE, FALSE, sizeof(GcvSighting));
+  g_autoptr(GArray) detections = g_array_new(FALSE, FALSE, sizeof(GcvDetection));
+  const GcvDetectorState state = gcv_detections_read(input, detections);
+  keep_wanted(view, settings->labels, detections);
+  follow_size(memo, view->in, input);
+  gcv_sightings_update(memo->sightings, detections, view->time,
+                       settings->on_missing == GCV_MISSING_PASS ? 0 : settings->hold);
+  if (state == GCV_DETECTOR_ANSWERED) {
+    memo->has_result = TRUE;
+    memo->had_other_boxes = FALSE;
+    memo->result_time = view->time;
+  }
+  return state;
+}
+
+#define WHAT_TO_SET                                                                                \
+  " For a detector that never reports empty frames, set on-missing=hold; for a slow one, raise "   \
+  "hold."
+
+/* Why anyone may be anywhere in the frame, or NULL. */
+static const char *find_doubt(const GcvRegionSettings *settings, const GcvView *view,
+                              GcvDetectorState state) {
+  const GcvRegionMemo *memo = view->memo;
+  const gboolean is_recent = view->time - memo->result_time <= settings->hold;
+  if (settings->on_missing == GCV_MISSING_HOLD && memo->had_other_boxes && is_recent)
+    return "its size has changed since the last boxes.";
+  if (settings->on_missing != GCV_MISSING_BLUR_ALL)
+    return NULL;
+  if (state == GCV_DETECTOR_GARBLED)
+    return "its detections are blank records, which GStreamer 1.28.1 leaves when it copies a "
+           "buffer. Put any tee after cudablur, or use a later GStreamer.";
+  if (!memo->has_result)
+    return "no result has come from a detector since the start, a seek or a change of "
+           "size." WHAT_TO_SET;
+  return is_recent ? NULL : "the detector has been silent for longer than hold." WHAT_TO_SET;
+}
+
+static GBytes *to_frame_data(GArray *rects) {
+  const gsize size = rects->len * sizeof(GcvRect);
+  return g_bytes_new_take(g_array_free(rects, FALSE), size);
+}
+
+GBytes *gcv_regions_find(const GcvRegionSettings *settings, const GcvView *view, GstBuffer *input) {
+  if (!gcv_regions_are_used(settings))
+    return NULL;
+  const gboolean has_detector = settings->regions == GCV_REGIONS_META;
+  const char *doubt =
+      has_detector ? find_doubt(settings, view, remember(settings, view, input)) : NULL;
+  if (doubt) {
+    if (gcv_view_should_warn(view, GCV_WARNING_NO_RESULT))
+      GST_ELEMENT_WARNING(view->element, STREAM, FAILED,
+                          ("Blurring the whole frame, because %s", doubt), (NULL));
+    return NULL;
+  }
+
+  GArray *rects = g_array_new(FALSE, FALSE, sizeof(GcvRect));
+  const GArray *sightings = ((const GcvRegionMemo *)view->memo)->sightings;
+  const GcvRect crop = gcv_frame_crop(input, view->in);
+  for (guint i = 0; has_detector && i < sightings->len; i++)
+    add_sighting(rects, &g_array_index(sightings, GcvSighting, i), settings->margin, view->in,
+                 view->time, crop);
+  const GcvNumberList *zones = view->prepared;
+  for (int i = 0; zones && i < gcv_number_list_length(zones); i += 4)
+    add_if_visible(rects, view->in, &zones->numbers[i]);
+  return to_frame_data(rects);
+}
+
+/* Each box of the newest frame reaches back to the frame that last had one for its object. */
+void gcv_regions_revise(const GcvRegionSettings *settings, const GcvView *view,
+                        GcvEarlierFrame *earlier) {
+  const GArray *sightings = ((const GcvRegionMemo *)view->memo)->sightings;
+  if (!earlier->data || !sightings)
+    return;
+  GArray *rects = NULL;
+  for (guint i = 0; i < sightings->len; i++) {
+    const GcvSighting *sighting = &g_array_index(sightings, GcvSighting, i);
+    if (sighting->time != view->time || sighting->unseen_for <= view->time - earlier->time)
+      continue;
+    if (!rects)
+      rects = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(GcvRect)),
+                                  g_bytes_get_data(earlier->data, NULL),
+                                  g_bytes_get_size(earlier->data) / sizeof(GcvRect));
+    add_sighting(rects, sighting, settings->margin, view->in, earlier->time, earlier->crop);
+  }
+  if (rects) {
+    g_bytes_unref(earlier->data);
+    earlier->data = to_frame_data(rects);
+  }
+}
+
+void gcv_region_memo_clear(gpointer memo) {
+  g_clear_pointer(&((GcvRegionMemo *)memo)->sightings, g_array_unref);
+}

@@ -1,0 +1,9 @@
+kernel_files += files(
+  'arithmetic-typed.h',
+  'arithmetic.h',
+  'color-cie.h',
+  'color-hue.h',
+  'color.h',
+  'step.h',
+  'steps.h',
+)

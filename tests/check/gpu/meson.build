@@ -1,0 +1,13 @@
+# These need CUDA's headers, and most of their cases a GPU.
+foreach name : [
+  'compiler',
+  'disk-cache',
+  'faults',
+  'gpu-memory',
+  'neighbours',
+  'older-cards',
+  'races',
+  'stock',
+]
+  checks += {name: [files(have_cuda ? name + '.c' : 'no-cuda.c'), spy_dep]}
+endforeach

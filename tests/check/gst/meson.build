@@ -1,0 +1,16 @@
+foreach name, dependencies : {
+  'bad-input': [],
+  'detectors': [analytics_dep],
+  'errors': [],
+  'lifecycle': [],
+  'lookahead': [analytics_dep],
+  'metas': [analytics_dep],
+  'opencv-numbers': [],
+  'pair': [controller_dep],
+  'pair-pipelines': [controller_dep],
+  'playing': [controller_dep],
+  'soak': [spy_dep],
+  'unread': [],
+}
+  checks += {name: [files(name + '.c'), dependencies]}
+endforeach
