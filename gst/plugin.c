@@ -1,7 +1,6 @@
 #include "common/log/debug.h"
+#include "gst/base/filter.h"
 #include "gst/base/metas.h"
-#include "gst/base/registration.h"
-#include "gst/base/status.h"
 #include "gst/pair/pair.h"
 
 /* Each is gst/elements/NAME.c. */

@@ -1,4 +1,4 @@
-#include "common/coordinates/map.h"
+#include "common/coordinates/movement.h"
 
 #define SEARCH_STEPS 40
 /* In pixels: what ends a search. */

@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
   GcvRunner runner;
   GPtrArray *stages;
-  Room scratch, state, results;
+  Room scratch, state, routine_results;
 } CpuRunner;
 
 static GcvRunner *new_runner(GstObject *device, const GcvRunner *sibling) {
@@ -27,7 +27,7 @@ static void free_runner(GcvRunner *runner) {
   g_ptr_array_unref(self->stages);
   g_free(self->scratch.data);
   g_free(self->state.data);
-  g_free(self->results.data);
+  g_free(self->routine_results.data);
   g_free(self);
 }
 
@@ -88,7 +88,7 @@ static gboolean prepare(GcvRunner *runner, GError **error) {
   const GcvSchedule *schedule = runner->schedule;
   gboolean fits = reserve(&self->scratch, schedule->scratch_size) &&
                   reserve(&self->state, schedule->state_size) &&
-                  reserve(&self->results, schedule->results_size);
+                  reserve(&self->routine_results, schedule->results_size);
   while (fits && self->stages->len < schedule->stages->len) {
     GcvCpuStage *stage = gcv_cpu_stage_new(schedule, schedule->stages->pdata[self->stages->len]);
     fits = stage != NULL;
@@ -102,13 +102,13 @@ static gboolean prepare(GcvRunner *runner, GError **error) {
 }
 
 static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *output,
-                    GcvFindings *findings, GError **error) {
+                    GcvResults *results, GError **error) {
   CpuRunner *self = (CpuRunner *)runner;
   gboolean ok = prepare(runner, error);
   GcvBinding binding = {.frames[GCV_OUTPUT_FRAME] = output,
                         .scratch = self->scratch.data,
                         .state = self->state.data,
-                        .results = self->results.data,
+                        .routine_results = self->routine_results.data,
                         .plan = plan,
                         .age = runner->age};
   for (int i = 0; i < plan->n_frames; i++)
@@ -121,9 +121,9 @@ static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *outp
     binding.planes[i] = maps[i].planes;
   }
   for (guint i = 0; ok && i < self->stages->len; i++)
-    gcv_cpu_stage_run(self->stages->pdata[i], &binding, findings ? findings->tallies : NULL);
-  if (ok && findings)
-    gcv_schedule_find_results(runner->schedule, binding.results, findings);
+    gcv_cpu_stage_run(self->stages->pdata[i], &binding, results ? results->accumulators : NULL);
+  if (ok && results)
+    gcv_schedule_find_routine_results(runner->schedule, binding.routine_results, results);
   for (int i = 0; i <= GCV_OUTPUT_FRAME; i++)
     gcv_frame_unmap(binding.frames[i], &maps[i]);
   return ok;

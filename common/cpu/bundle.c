@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/graph/window.h"
-#include "common/rows/pixels.h"
+#include "common/rows/samples.h"
 
 const GcvNode *gcv_bundle_lead(const GcvBundle *bundle) {
   int lane = 0;

@@ -2,18 +2,15 @@
 
 #include <string.h>
 
-#include "common/cpu/step.h"
-#include "common/cpu/transpose.h"
-#include "common/cpu/window.h"
-#include "common/rows/pixels.h"
+#include "common/cpu/row-makers.h"
 #include "common/rows/samples.h"
 
 /* Writes the row into room, or returns where it already is. */
-typedef const void *(*MakeRow)(const GcvCursor *self, int y, void *room);
+typedef const void *(*MakeRow)(const GcvRowCursor *self, int y, void *room);
 
 /* A bundle has one cursor for each pace at which it is read: that of the stage itself, of its
  * windows, and of each remap. */
-struct GcvCursor {
+struct GcvRowCursor {
   GcvBundle bundle;
   GcvDepth depth; /* of the rows, which for a step to read may be narrower than the nodes' */
   gconstpointer pace;
@@ -21,7 +18,7 @@ struct GcvCursor {
   int size; /* of a pixel */
   int n_readers;
   MakeRow make;
-  GcvCursor *inputs[GCV_MAX_CHANNELS];
+  GcvRowCursor *inputs[GCV_MAX_CHANNELS];
 
   const GcvPlace *place; /* the lead's */
   GcvPlane plane;
@@ -37,15 +34,15 @@ struct GcvCursor {
   guint8 *buffer;
 };
 
-static gsize row_size(const GcvCursor *self) {
+static gsize row_size(const GcvRowCursor *self) {
   return (gsize)self->lead->width * self->size;
 }
 
-static gboolean is_aligned(const GcvCursor *self, const void *row) {
+static gboolean is_aligned(const GcvRowCursor *self, const void *row) {
   return GPOINTER_TO_SIZE(row) % gcv_depths[self->depth].size == 0;
 }
 
-const void *gcv_cursor_read(GcvCursor *cursor, int y) {
+const void *gcv_cursor_read(GcvRowCursor *cursor, int y) {
   if (!cursor)
     return NULL;
   if (cursor->y != y)
@@ -54,7 +51,7 @@ const void *gcv_cursor_read(GcvCursor *cursor, int y) {
   return cursor->row;
 }
 
-static const void *load_row(const GcvCursor *self, int y, void *room) {
+static const void *load_row(const GcvRowCursor *self, int y, void *room) {
   const guint8 *row = gcv_plane_row(&self->plane, y);
   const int step = self->place->step, width = self->lead->width;
   if (self->is_in_order && is_aligned(self, row))
@@ -68,21 +65,21 @@ static const void *load_row(const GcvCursor *self, int y, void *room) {
 
 /* As a GcvRowSource. */
 static const void *fetch_row(gpointer data, int y, void *room) {
-  GcvCursor *self = data;
+  GcvRowCursor *self = data;
   if (self->place)
     return load_row(self, y, room);
   const void *row = self->n_readers == 1 ? self->make(self, y, room) : gcv_cursor_read(self, y);
   return row == room ? room : memcpy(room, row, row_size(self));
 }
 
-void gcv_cursor_write(GcvCursor *cursor, int y, void *out) {
+void gcv_cursor_write(GcvRowCursor *cursor, int y, void *out) {
   const void *row =
       is_aligned(cursor, out) ? fetch_row(cursor, y, out) : gcv_cursor_read(cursor, y);
   if (row != out)
     memcpy(out, row, row_size(cursor));
 }
 
-static const void *join_row(const GcvCursor *self, int y, void *room) {
+static const void *join_row(const GcvRowCursor *self, int y, void *room) {
   const void *rows[GCV_MAX_CHANNELS];
   for (int lane = 0; lane < self->bundle.lanes; lane++)
     rows[lane] = gcv_cursor_read(self->inputs[lane], y);
@@ -91,17 +88,17 @@ static const void *join_row(const GcvCursor *self, int y, void *room) {
   return room;
 }
 
-static const void *merge_row(const GcvCursor *self, int y, void *room) {
+static const void *merge_row(const GcvRowCursor *self, int y, void *room) {
   gcv_cursor_write(self->inputs[0], y, room);
   gcv_pixels_merge(room, gcv_cursor_read(self->inputs[1], y), self->mask, (int)row_size(self));
   return room;
 }
 
-static const void *constant_row(const GcvCursor *self, int y, void *room) {
+static const void *constant_row(const GcvRowCursor *self, int y, void *room) {
   return self->buffer;
 }
 
-static const void *region_row(const GcvCursor *self, int y, void *room) {
+static const void *region_row(const GcvRowCursor *self, int y, void *room) {
   const gcv_s32 *edges = self->lead->values.s32;
   memset(room, 0, self->lead->width);
   if (y >= edges[1] && y < edges[3])
@@ -109,7 +106,7 @@ static const void *region_row(const GcvCursor *self, int y, void *room) {
   return room;
 }
 
-static const void *step_row(const GcvCursor *self, int y, void *room) {
+static const void *step_row(const GcvRowCursor *self, int y, void *room) {
   const void *rows[GCV_MAX_STEP_INPUTS];
   for (int i = 0; i < GCV_MAX_STEP_INPUTS; i++)
     rows[i] = gcv_cursor_read(self->inputs[i], y);
@@ -123,7 +120,7 @@ static int map_row(GcvAxisMap map, int y, int height) {
   return map == GCV_AXIS_DOUBLE ? y / 2 : map == GCV_AXIS_HALVE ? y * 2 : y;
 }
 
-static const void *remap_row(const GcvCursor *self, int y, void *room) {
+static const void *remap_row(const GcvRowCursor *self, int y, void *room) {
   const GcvNode *node = self->lead;
   const guint8 *row = gcv_cursor_read(self->inputs[0], map_row(node->remap.y, y, node->height));
   if (node->remap.x == GCV_AXIS_SAME)
@@ -137,32 +134,32 @@ static const void *remap_row(const GcvCursor *self, int y, void *room) {
   return room;
 }
 
-static const void *window_row(const GcvCursor *self, int y, void *room) {
+static const void *window_row(const GcvRowCursor *self, int y, void *room) {
   gcv_cpu_window_row(self->window, y, room);
   return room;
 }
 
-static const void *transposed_row(const GcvCursor *self, int y, void *room) {
+static const void *transposed_row(const GcvRowCursor *self, int y, void *room) {
   return gcv_cpu_transpose_row(self->transpose, y);
 }
 
-static const void *routine_row(const GcvCursor *self, int y, void *room) {
+static const void *routine_row(const GcvRowCursor *self, int y, void *room) {
   return gcv_plane_row(&self->plane, y);
 }
 
-static GcvCursor *get_cursor(GcvCursors *cursors, GcvBundle bundle, GcvDepth depth,
-                             gconstpointer pace);
+static GcvRowCursor *get_cursor(GcvRowCursors *cursors, GcvBundle bundle, GcvDepth depth,
+                                gconstpointer pace);
 
-static GcvCursor *get_input(GcvCursors *cursors, GcvBundle bundle, gconstpointer pace) {
+static GcvRowCursor *get_input(GcvRowCursors *cursors, GcvBundle bundle, gconstpointer pace) {
   return get_cursor(cursors, bundle, gcv_bundle_lead(&bundle)->depth, pace);
 }
 
 /* A lane that may hold anything repeats the lead. */
-static const GcvNode *node_in(const GcvCursor *self, int lane) {
+static const GcvNode *node_in(const GcvRowCursor *self, int lane) {
   return self->bundle.nodes[lane] ? self->bundle.nodes[lane] : self->lead;
 }
 
-static void start_load(GcvCursors *cursors, GcvCursor *self) {
+static void start_load(GcvRowCursors *cursors, GcvRowCursor *self) {
   const int size = gcv_depths[self->depth].size;
   self->make = load_row;
   self->place = gcv_schedule_find(cursors->schedule, cursors->stage, self->lead);
@@ -176,13 +173,13 @@ static void start_load(GcvCursors *cursors, GcvCursor *self) {
   }
 }
 
-static void start_join(GcvCursors *cursors, GcvCursor *self) {
+static void start_join(GcvRowCursors *cursors, GcvRowCursor *self) {
   self->make = join_row;
   for (int lane = 0; lane < self->bundle.lanes; lane++)
     self->inputs[lane] = get_input(cursors, gcv_bundle_of(node_in(self, lane)), self->pace);
 }
 
-static void start_merge(GcvCursors *cursors, GcvCursor *self, int odd_lane) {
+static void start_merge(GcvRowCursors *cursors, GcvRowCursor *self, int odd_lane) {
   for (int i = 0; i < GCV_MAX_PIXEL; i++)
     self->mask[i] = i % self->size / gcv_depths[self->depth].size == odd_lane ? 0xff : 0;
   self->make = merge_row;
@@ -190,7 +187,7 @@ static void start_merge(GcvCursors *cursors, GcvCursor *self, int odd_lane) {
     self->inputs[i] = get_input(cursors, gcv_bundle_select(&self->bundle, odd_lane, i), self->pace);
 }
 
-static void start_constant(GcvCursor *self) {
+static void start_constant(GcvRowCursor *self) {
   double pixel[GCV_MAX_CHANNELS];
   for (int lane = 0; lane < self->bundle.lanes; lane++)
     gcv_samples_convert((guint8 *)pixel + (gsize)lane * gcv_depths[self->depth].size, self->depth,
@@ -210,7 +207,7 @@ static gboolean is_byte(const GcvNode *node) {
 }
 
 /* Whether a step gives bytes, and every number that it reads fits one. */
-static gboolean takes_bytes(const GcvCursor *self) {
+static gboolean takes_bytes(const GcvRowCursor *self) {
   gboolean takes = self->depth == GCV_U8;
   for (int lane = 0; lane < self->bundle.lanes; lane++)
     for (int i = 0; i < self->lead->n_inputs; i++)
@@ -218,7 +215,7 @@ static gboolean takes_bytes(const GcvCursor *self) {
   return takes;
 }
 
-static GcvDepth narrowest_depth(GcvCursors *cursors, const GcvCursor *reader,
+static GcvDepth narrowest_depth(GcvRowCursors *cursors, const GcvRowCursor *reader,
                                 const GcvBundle *bundle) {
   const GcvNode *lead = gcv_bundle_lead(bundle);
   int odd_lane = 0;
@@ -230,7 +227,7 @@ static GcvDepth narrowest_depth(GcvCursors *cursors, const GcvCursor *reader,
   return takes_bytes(reader) ? GCV_U8 : lead->depth;
 }
 
-static const void *repeated_sample(const GcvCursor *self) {
+static const void *repeated_sample(const GcvRowCursor *self) {
   const int size = gcv_depths[self->depth].size;
   return self->make == constant_row &&
                  memcmp(self->buffer, self->buffer + size, self->size - size) == 0
@@ -238,7 +235,7 @@ static const void *repeated_sample(const GcvCursor *self) {
              : NULL;
 }
 
-static void start_step(GcvCursors *cursors, GcvCursor *self) {
+static void start_step(GcvRowCursors *cursors, GcvRowCursor *self) {
   GcvStepInput inputs[GCV_MAX_STEP_INPUTS];
   for (int i = 0; i < self->lead->n_inputs; i++) {
     const GcvBundle bundle = gcv_bundle_inputs(&self->bundle, i);
@@ -250,7 +247,7 @@ static void start_step(GcvCursors *cursors, GcvCursor *self) {
   self->step = gcv_cpu_step_new(self->lead, inputs);
 }
 
-static void start_window(GcvCursors *cursors, GcvCursor *self) {
+static void start_window(GcvRowCursors *cursors, GcvRowCursor *self) {
   const GcvRowSource source = {fetch_row,
                                get_input(cursors, gcv_bundle_inputs(&self->bundle, 0), cursors)};
   const gboolean transposes = self->lead->window->shape.form == GCV_WINDOW_TRANSPOSE;
@@ -263,18 +260,18 @@ static void start_window(GcvCursors *cursors, GcvCursor *self) {
   cursors->is_out_of_memory |= !self->window && !self->transpose;
 }
 
-static void start_remap(GcvCursors *cursors, GcvCursor *self) {
+static void start_remap(GcvRowCursors *cursors, GcvRowCursor *self) {
   self->make = remap_row;
   self->inputs[0] = get_input(cursors, gcv_bundle_inputs(&self->bundle, 0),
                               self->lead->remap.y == GCV_AXIS_SAME ? self->pace : self);
 }
 
-static void start_routine_output(GcvCursors *cursors, GcvCursor *self) {
+static void start_routine_output(GcvRowCursors *cursors, GcvRowCursor *self) {
   self->make = routine_row;
   self->plane = cursors->routine_outputs[gcv_routine_output_index(self->lead)];
 }
 
-static void start(GcvCursors *cursors, GcvCursor *self) {
+static void start(GcvRowCursors *cursors, GcvRowCursor *self) {
   int odd_lane = 0;
   const GcvMaking making =
       gcv_bundle_choose_making(&self->bundle, cursors->schedule, cursors->stage, &odd_lane);
@@ -298,22 +295,22 @@ static void start(GcvCursors *cursors, GcvCursor *self) {
     self->make = region_row;
 }
 
-static GcvCursor *get_cursor(GcvCursors *cursors, GcvBundle bundle, GcvDepth depth,
-                             gconstpointer pace) {
+static GcvRowCursor *get_cursor(GcvRowCursors *cursors, GcvBundle bundle, GcvDepth depth,
+                                gconstpointer pace) {
   for (guint i = 0; i < cursors->all->len; i++) {
-    GcvCursor *known = cursors->all->pdata[i];
+    GcvRowCursor *known = cursors->all->pdata[i];
     if (gcv_bundle_equal(&known->bundle, &bundle) && known->depth == depth && known->pace == pace) {
       known->n_readers++;
       return known;
     }
   }
-  GcvCursor *self = g_new(GcvCursor, 1);
-  *self = (GcvCursor){bundle,
-                      depth,
-                      pace,
-                      gcv_bundle_lead(&bundle),
-                      .size = bundle.lanes * gcv_depths[depth].size,
-                      .n_readers = 1};
+  GcvRowCursor *self = g_new(GcvRowCursor, 1);
+  *self = (GcvRowCursor){bundle,
+                         depth,
+                         pace,
+                         gcv_bundle_lead(&bundle),
+                         .size = bundle.lanes * gcv_depths[depth].size,
+                         .n_readers = 1};
   self->buffer = gcv_rows_new(1, row_size(self));
   g_ptr_array_add(cursors->all, self);
   cursors->is_out_of_memory |= !self->buffer;
@@ -323,7 +320,7 @@ static GcvCursor *get_cursor(GcvCursors *cursors, GcvBundle bundle, GcvDepth dep
 }
 
 static void free_cursor(gpointer data) {
-  GcvCursor *self = data;
+  GcvRowCursor *self = data;
   g_clear_pointer(&self->step, gcv_cpu_step_free);
   g_clear_pointer(&self->window, gcv_cpu_window_free);
   g_clear_pointer(&self->transpose, gcv_cpu_transpose_free);
@@ -331,21 +328,21 @@ static void free_cursor(gpointer data) {
   g_free(self);
 }
 
-void gcv_cursors_init(GcvCursors *cursors, const GcvSchedule *schedule, int stage) {
-  *cursors = (GcvCursors){schedule, stage, g_ptr_array_new_with_free_func(free_cursor)};
+void gcv_cursors_init(GcvRowCursors *cursors, const GcvSchedule *schedule, int stage) {
+  *cursors = (GcvRowCursors){schedule, stage, g_ptr_array_new_with_free_func(free_cursor)};
 }
 
-void gcv_cursors_clear(GcvCursors *cursors) {
+void gcv_cursors_clear(GcvRowCursors *cursors) {
   g_ptr_array_unref(cursors->all);
 }
 
-GcvCursor *gcv_cursors_get(GcvCursors *cursors, GcvBundle bundle) {
+GcvRowCursor *gcv_cursors_get(GcvRowCursors *cursors, GcvBundle bundle) {
   return get_input(cursors, bundle, NULL);
 }
 
-void gcv_cursors_bind(GcvCursors *cursors, const GcvBinding *binding) {
+void gcv_cursors_bind(GcvRowCursors *cursors, const GcvBinding *binding) {
   for (guint i = 0; i < cursors->all->len; i++) {
-    GcvCursor *cursor = cursors->all->pdata[i];
+    GcvRowCursor *cursor = cursors->all->pdata[i];
     cursor->y = -1;
     if (cursor->place)
       cursor->plane = gcv_schedule_bind(cursors->schedule, binding, cursor->place->slot);

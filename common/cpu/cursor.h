@@ -4,7 +4,7 @@
 #include "common/cpu/bundle.h"
 #include "common/plan/binding.h"
 
-typedef struct GcvCursor GcvCursor;
+typedef struct GcvRowCursor GcvRowCursor;
 
 /* All those of one stage. */
 typedef struct {
@@ -13,15 +13,15 @@ typedef struct {
   GPtrArray *all;
   const GcvPlane *routine_outputs;
   gboolean is_out_of_memory;
-} GcvCursors;
+} GcvRowCursors;
 
-void gcv_cursors_init(GcvCursors *cursors, const GcvSchedule *schedule, int stage);
-void gcv_cursors_clear(GcvCursors *cursors);
+void gcv_cursors_init(GcvRowCursors *cursors, const GcvSchedule *schedule, int stage);
+void gcv_cursors_clear(GcvRowCursors *cursors);
 /* Call once for each reader. */
-GcvCursor *gcv_cursors_get(GcvCursors *cursors, GcvBundle bundle);
+GcvRowCursor *gcv_cursors_get(GcvRowCursors *cursors, GcvBundle bundle);
 /* Starts a frame. */
-void gcv_cursors_bind(GcvCursors *cursors, const GcvBinding *binding);
+void gcv_cursors_bind(GcvRowCursors *cursors, const GcvBinding *binding);
 
 /* Each reader takes each row once, from the top, in either way. NULL reads as NULL. */
-const void *gcv_cursor_read(GcvCursor *cursor, int y);
-void gcv_cursor_write(GcvCursor *cursor, int y, void *out);
+const void *gcv_cursor_read(GcvRowCursor *cursor, int y);
+void gcv_cursor_write(GcvRowCursor *cursor, int y, void *out);

@@ -1,7 +1,7 @@
 cpu_sources += files(
   'backend.c',
   'bundle.c',
-  'byte-tally.c',
+  'byte-accumulator.c',
   'cursor.c',
   'measure.c',
   'routine.c',

@@ -1,15 +1,15 @@
-#include "common/cpu/routine.h"
+#include "common/cpu/stage.h"
 
 #include "common/rows/rows.h"
 
 struct GcvCpuRoutine {
   const GcvStage *stage;
-  GcvCursor *inputs[GCV_MAX_NODE_INPUTS];
+  GcvRowCursor *inputs[GCV_MAX_NODE_INPUTS];
   GcvCpuRun run;
   void *workspace;
 };
 
-static GcvPlane new_plane(const GcvNode *node, GcvCursors *cursors) {
+static GcvPlane new_plane(const GcvNode *node, GcvRowCursors *cursors) {
   const int row_bytes = node->width * gcv_depths[node->depth].size;
   const GcvPlane plane = {gcv_rows_new(node->height, row_bytes), (int)gcv_rows_pitch(row_bytes),
                           row_bytes};
@@ -17,7 +17,7 @@ static GcvPlane new_plane(const GcvNode *node, GcvCursors *cursors) {
   return plane;
 }
 
-GcvCpuRoutine *gcv_cpu_routine_new(const GcvStage *stage, GcvCursors *cursors) {
+GcvCpuRoutine *gcv_cpu_routine_new(const GcvStage *stage, GcvRowCursors *cursors) {
   const GcvRoutine *routine = stage->routine;
   GcvCpuRoutine *self = g_new0(GcvCpuRoutine, 1);
   self->stage = stage;

@@ -1,29 +1,26 @@
 #include "common/cpu/stage.h"
 
-#include "common/cpu/byte-tally.h"
 #include "common/cpu/cursor.h"
-#include "common/cpu/measure.h"
-#include "common/cpu/routine.h"
 #include "common/rows/samples.h"
 
 typedef struct {
-  GcvCursor *pixels;                     /* if the channels fill them */
-  GcvCursor *channels[GCV_MAX_CHANNELS]; /* otherwise */
+  GcvRowCursor *pixels;                     /* if the channels fill them */
+  GcvRowCursor *channels[GCV_MAX_CHANNELS]; /* otherwise */
 } Store;
 
 typedef struct Measure Measure;
 struct Measure {
-  GcvCursor *samples, *subtracted, *where;
+  GcvRowCursor *samples, *subtracted, *where;
   /* Plain bytes are measured a bundle at a time, by the first measure that is in it. */
   GcvBundle bundle;
   Measure *first;
   int lane;
-  GcvByteTally bytes;
+  GcvByteAccumulator bytes;
 };
 
 struct GcvCpuStage {
   const GcvStage *stage;
-  GcvCursors cursors;
+  GcvRowCursors cursors;
   GcvCpuRoutine *routine;
   Store stores[GCV_MAX_CHANNELS];
   Measure measures[GCV_MAX_CHANNELS];
@@ -66,7 +63,7 @@ static GcvBundle bundle_around(const GcvCpuStage *self, const GcvNode *node) {
   return find_lane(&bundle, node) >= 0 ? bundle : gcv_bundle_of(node);
 }
 
-static GcvCursor *cursor_of(GcvCpuStage *self, const GcvNode *node) {
+static GcvRowCursor *cursor_of(GcvCpuStage *self, const GcvNode *node) {
   return node ? gcv_cursors_get(&self->cursors, gcv_bundle_of(node)) : NULL;
 }
 
@@ -121,26 +118,27 @@ static void store_row(const GcvStore *wanted, const Store *store, guint8 *out, i
                         wanted->nodes[c]->width);
 }
 
-static void measure_row(const GcvMeasure *wanted, Measure *measure, int wants, GcvTally *tallies,
-                        int y) {
+static void measure_row(const GcvMeasure *wanted, Measure *measure, int wants,
+                        GcvAccumulator *accumulators, int y) {
   const GcvNode *node = wanted->samples;
   const void *row = gcv_cursor_read(measure->samples, y);
   if (!measure->first) {
-    gcv_cpu_measure(&tallies[wanted->channel], wants, node->depth, row,
+    gcv_cpu_measure(&accumulators[wanted->channel], wants, node->depth, row,
                     gcv_cursor_read(measure->subtracted, y), gcv_cursor_read(measure->where, y),
                     node->width, y * node->width);
     return;
   }
   if (measure->first == measure) {
     if (y == 0)
-      gcv_byte_tally_start(&measure->bytes, wants, measure->bundle.lanes);
-    gcv_byte_tally_add_row(&measure->bytes, row, node->width);
+      gcv_byte_accumulator_start(&measure->bytes, wants, measure->bundle.lanes);
+    gcv_byte_accumulator_add_row(&measure->bytes, row, node->width);
   }
   if (y == node->height - 1)
-    tallies[wanted->channel] = *gcv_byte_tally_of_lane(&measure->first->bytes, measure->lane);
+    accumulators[wanted->channel] =
+        *gcv_byte_accumulator_of_lane(&measure->first->bytes, measure->lane);
 }
 
-void gcv_cpu_stage_run(GcvCpuStage *self, const GcvBinding *binding, GcvTally *tallies) {
+void gcv_cpu_stage_run(GcvCpuStage *self, const GcvBinding *binding, GcvAccumulator *accumulators) {
   const GcvStage *stage = self->stage;
   const GcvSchedule *schedule = self->cursors.schedule;
   GcvPlane planes[GCV_MAX_CHANNELS] = {0};
@@ -154,6 +152,7 @@ void gcv_cpu_stage_run(GcvCpuStage *self, const GcvBinding *binding, GcvTally *t
     for (int s = 0; s < stage->n_stores; s++)
       store_row(&stage->stores[s], &self->stores[s], gcv_plane_row(&planes[s], y), y);
     for (int m = 0; m < stage->n_measures; m++)
-      measure_row(&stage->measures[m], &self->measures[m], schedule->tally_wants, tallies, y);
+      measure_row(&stage->measures[m], &self->measures[m], schedule->accumulator_wants,
+                  accumulators, y);
   }
 }

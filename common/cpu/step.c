@@ -1,4 +1,4 @@
-#include "common/cpu/step.h"
+#include "common/cpu/row-makers.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "common/cpu/transpose.h"
+#include "common/cpu/row-makers.h"
 
 #include <string.h>
 

@@ -8,7 +8,7 @@
 
 typedef struct {
   GcvRunner runner;
-  GcvQueue queue;
+  GcvStream stream;
   GcvProgram program;
   gboolean is_read_on_stream; /* downstream shares the stream */
 } CudaRunner;
@@ -19,10 +19,10 @@ static GcvRunner *new_runner(GstObject *device, const GcvRunner *sibling) {
   CudaRunner *self = g_new0(CudaRunner, 1);
   self->runner.backend = &backend;
   self->runner.device = gst_object_ref(device);
-  self->queue.context = GST_CUDA_CONTEXT(device);
-  GstCudaStream *stream = sibling ? ((const CudaRunner *)sibling)->queue.stream : NULL;
-  self->queue.stream = stream ? gst_cuda_stream_ref(stream) : NULL;
-  gcv_program_init(&self->program, self->queue.context);
+  self->stream.context = GST_CUDA_CONTEXT(device);
+  GstCudaStream *stream = sibling ? ((const CudaRunner *)sibling)->stream.cuda : NULL;
+  self->stream.cuda = stream ? gst_cuda_stream_ref(stream) : NULL;
+  gcv_program_init(&self->program, self->stream.context);
   return &self->runner;
 }
 
@@ -32,8 +32,8 @@ GcvRunner *gcv_gpu_runner_new(GstObject *device) {
 
 static void free_runner(GcvRunner *runner) {
   CudaRunner *self = (CudaRunner *)runner;
-  gst_cuda_context_push(self->queue.context);
-  gcv_queue_clear(&self->queue);
+  gst_cuda_context_push(self->stream.context);
+  gcv_stream_clear(&self->stream);
   gcv_program_clear(&self->program);
   gst_cuda_context_pop(NULL);
   gst_object_unref(runner->device);
@@ -42,8 +42,8 @@ static void free_runner(GcvRunner *runner) {
 
 static gboolean drain(GcvRunner *runner, GError **error) {
   CudaRunner *self = (CudaRunner *)runner;
-  GCV_MAKE_CURRENT(self->queue.context);
-  return gcv_queue_finish(&self->queue, error);
+  GCV_MAKE_CURRENT(self->stream.context);
+  return gcv_stream_finish(&self->stream, error);
 }
 
 static GstCudaStream *stream_of_pool(GstBufferPool *pool, GstCudaContext *context) {
@@ -58,25 +58,25 @@ static gboolean choose_stream(CudaRunner *self, GstQuery *query) {
   g_autoptr(GstBufferPool) offered = NULL;
   if (query && gst_query_get_n_allocation_pools(query) > 0)
     gst_query_parse_nth_allocation_pool(query, 0, &offered, NULL, NULL, NULL);
-  GstCudaStream *stream = stream_of_pool(offered, self->queue.context);
+  GstCudaStream *stream = stream_of_pool(offered, self->stream.context);
   const gboolean was_read_on_stream = self->is_read_on_stream;
   self->is_read_on_stream =
       stream && !self->runner.fans_out && gcv_device_pool_is_read_on_stream(offered);
-  if (!stream && !self->queue.stream)
-    stream = gst_cuda_stream_new(self->queue.context);
-  const gboolean changes = stream && stream != self->queue.stream;
-  if (changes && self->queue.stream)
+  if (!stream && !self->stream.cuda)
+    stream = gst_cuda_stream_new(self->stream.context);
+  const gboolean changes = stream && stream != self->stream.cuda;
+  if (changes && self->stream.cuda)
     drain(&self->runner, NULL);
   if (changes)
-    gst_mini_object_replace((GstMiniObject **)&self->queue.stream, GST_MINI_OBJECT_CAST(stream));
+    gst_mini_object_replace((GstMiniObject **)&self->stream.cuda, GST_MINI_OBJECT_CAST(stream));
   gst_clear_cuda_stream(&stream);
   return changes || self->is_read_on_stream != was_read_on_stream;
 }
 
 static GstBufferPool *new_pool(CudaRunner *self, gboolean on_device) {
   return on_device
-             ? gcv_device_pool_new(self->queue.context, self->queue.stream, self->is_read_on_stream)
-             : gcv_mirror_pool_new(self->queue.context, self->runner.owner);
+             ? gcv_device_pool_new(self->stream.context, self->stream.cuda, self->is_read_on_stream)
+             : gcv_pinned_pool_new(self->stream.context, self->runner.owner);
 }
 
 /* Outputs are always ours, so kernels can count on their alignment, padding and stream. */
@@ -101,8 +101,8 @@ static void propose_pool(GcvRunner *runner, const GcvFormat *format, gboolean on
   if (pool) {
     GstStructure *config = gst_buffer_pool_get_config(pool);
     gst_buffer_pool_config_set_params(config, caps, size, min, 0);
-    if (on_device && self->queue.stream)
-      gst_buffer_pool_config_set_cuda_stream(config, self->queue.stream);
+    if (on_device && self->stream.cuda)
+      gst_buffer_pool_config_set_cuda_stream(config, self->stream.cuda);
     gst_buffer_pool_set_config(pool, config);
     g_autoptr(GstStructure) taken = gst_buffer_pool_get_config(pool);
     gst_buffer_pool_config_get_params(taken, NULL, &size, NULL, NULL);
@@ -125,8 +125,8 @@ static gboolean prepare(GcvRunner *runner, GError **error) {
   CudaRunner *self = (CudaRunner *)runner;
   if (self->program.functions)
     return TRUE;
-  GCV_MAKE_CURRENT(self->queue.context);
-  return gcv_program_load(&self->program, &self->queue, runner->schedule,
+  GCV_MAKE_CURRENT(self->stream.context);
+  return gcv_program_load(&self->program, &self->stream, runner->schedule,
                           self->program.unaligned_frames, error);
 }
 
@@ -140,11 +140,11 @@ static gboolean is_unaligned(const GcvFrame *frame, const GcvPlanes *planes) {
 }
 
 static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *output,
-                    GcvFindings *findings, GError **error) {
+                    GcvResults *results, GError **error) {
   CudaRunner *self = (CudaRunner *)runner;
-  GcvQueue *queue = &self->queue;
-  GCV_MAKE_CURRENT(queue->context);
-  if (!queue->stream)
+  GcvStream *stream = &self->stream;
+  GCV_MAKE_CURRENT(stream->context);
+  if (!stream->cuda)
     return gcv_driver_fail_to_allocate("creating a stream", error);
 
   GcvBinding binding;
@@ -154,24 +154,24 @@ static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *outp
   gboolean ok = TRUE;
   for (int i = 0; ok && i < plan->n_frames; i++) {
     binding.frames[i] = &plan->frames[i];
-    ok = gcv_queue_use(queue, i, &plan->frames[i], &binding.planes[i], error);
+    ok = gcv_stream_use(stream, i, &plan->frames[i], &binding.planes[i], error);
     unaligned |= (guint)(ok && is_unaligned(&plan->frames[i], &binding.planes[i])) << i;
   }
   binding.frames[GCV_OUTPUT_FRAME] = output;
   if (ok && output) {
     GcvPlanes *planes = &binding.planes[GCV_OUTPUT_FRAME];
-    ok = gcv_queue_use(queue, GCV_OUTPUT_FRAME, output, planes, error);
+    ok = gcv_stream_use(stream, GCV_OUTPUT_FRAME, output, planes, error);
     unaligned |= (guint)(ok && is_unaligned(output, planes)) << GCV_OUTPUT_FRAME;
   }
-  ok = ok && gcv_program_load(&self->program, queue, runner->schedule, unaligned, error) &&
-       gcv_program_launch(&self->program, queue, &binding, error);
-  /* Kernels that did start must not outlast the frames, nor write into the next findings. */
-  queue->must_wait |= !ok;
-  ok &= gcv_queue_release(queue, error);
-  if (!ok || !findings)
+  ok = ok && gcv_program_load(&self->program, stream, runner->schedule, unaligned, error) &&
+       gcv_program_launch(&self->program, stream, &binding, error);
+  /* Kernels that did start must not outlast the frames, nor write into the next results. */
+  stream->must_wait |= !ok;
+  ok &= gcv_stream_release(stream, error);
+  if (!ok || !results)
     return ok;
-  gcv_schedule_find_results(runner->schedule, binding.results, findings);
-  return gcv_program_collect(&self->program, queue, findings, error);
+  gcv_schedule_find_routine_results(runner->schedule, binding.routine_results, results);
+  return gcv_program_collect(&self->program, stream, results, error);
 }
 
 static const GcvBackend backend = {

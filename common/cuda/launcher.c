@@ -1,4 +1,4 @@
-#include "common/cuda/launcher.h"
+#include "common/cuda/program.h"
 
 #include <nvtx3/nvToolsExt.h>
 #include <string.h>

@@ -36,7 +36,7 @@ if have_cuda
     dependencies: [gstcuda_dep, cuda_headers_dep, dependency('gmodule-no-export-2.0'), dependency('dl')])
 
   cuda_sources = [embedded_kernels]
-  cuda_sources += files('backend.c', 'gpu.c', 'launcher.c', 'program.c', 'queue.c')
+  cuda_sources += files('backend.c', 'gpu.c', 'launcher.c', 'program.c', 'stream.c')
   subdir('device')
   subdir('nvrtc')
   subdir('codegen')

@@ -24,25 +24,26 @@ void gcv_program_unload(GcvProgram *program) {
 void gcv_program_clear(GcvProgram *program) {
   gcv_program_unload(program);
   g_ptr_array_unref(program->kernels);
-  gcv_block_clear(&program->scratch);
-  gcv_block_clear(&program->tables);
-  gcv_block_clear(&program->block_tallies);
-  gcv_block_clear(&program->state);
-  gcv_block_clear(&program->tallies);
-  gcv_block_clear(&program->results);
+  gcv_allocation_clear(&program->scratch);
+  gcv_allocation_clear(&program->tables);
+  gcv_allocation_clear(&program->block_accumulators);
+  gcv_allocation_clear(&program->state);
+  gcv_allocation_clear(&program->accumulators);
+  gcv_allocation_clear(&program->routine_results);
 }
 
-static gboolean reserve(GcvBlock *block, GcvBlockKind kind, gsize size, GcvQueue *queue,
-                        GError **error) {
-  if (size <= block->size)
+static gboolean reserve(GcvAllocation *allocation, GcvAllocationKind kind, gsize size,
+                        GcvStream *stream, GError **error) {
+  if (size <= allocation->size)
     return TRUE;
-  if (block->pointer && !gcv_queue_finish(queue, error))
+  if (allocation->pointer && !gcv_stream_finish(stream, error))
     return FALSE;
-  gcv_block_clear(block);
-  return gcv_driver_check(gcv_block_alloc(block, queue->context, kind, size, queue->stream),
-                          kind == GCV_BLOCK_DEVICE ? "making room for intermediate results"
-                                                   : "pinning host memory for statistics",
-                          error);
+  gcv_allocation_clear(allocation);
+  return gcv_driver_check(
+      gcv_allocation_init(allocation, stream->context, kind, size, stream->cuda),
+      kind == GCV_ALLOCATION_DEVICE ? "making room for intermediate results"
+                                    : "pinning host memory for statistics",
+      error);
 }
 
 static void set_pointer(GcvKernel *kernel, gsize offset, gconstpointer pointer) {
@@ -73,59 +74,60 @@ static GByteArray *gather_tables(GcvProgram *program, GPtrArray *pointers) {
   return all;
 }
 
-static gboolean upload_tables(GcvProgram *program, GcvQueue *queue, GError **error) {
+static gboolean upload_tables(GcvProgram *program, GcvStream *stream, GError **error) {
   g_autoptr(GPtrArray) pointers = g_ptr_array_new();
   g_autoptr(GByteArray) tables = gather_tables(program, pointers);
   if (tables->len == 0)
     return TRUE;
   /* With room to spare, so that a growing window seldom frees memory. */
   if (tables->len > program->tables.size &&
-      !reserve(&program->tables, GCV_BLOCK_DEVICE, MAX(2 * tables->len, MIN_TABLES_SIZE), queue,
-               error))
+      !reserve(&program->tables, GCV_ALLOCATION_DEVICE, MAX(2 * tables->len, MIN_TABLES_SIZE),
+               stream, error))
     return FALSE;
   for (guint i = 0; i < pointers->len; i++)
     *(gsize *)pointers->pdata[i] += GPOINTER_TO_SIZE(program->tables.pointer);
   /* The driver has copied pageable memory by the time this returns. */
   return gcv_driver_check(gcv_driver.cuMemcpyHtoDAsync((CUdeviceptr)program->tables.pointer,
                                                        tables->data, tables->len,
-                                                       gst_cuda_stream_get_handle(queue->stream)),
+                                                       gst_cuda_stream_get_handle(stream->cuda)),
                           "uploading tables", error);
 }
 
-static gboolean reserve_for_schedule(GcvProgram *program, GcvQueue *queue,
+static gboolean reserve_for_schedule(GcvProgram *program, GcvStream *stream,
                                      const GcvSchedule *schedule, GError **error) {
-  return reserve(&program->scratch, GCV_BLOCK_DEVICE,
-                 schedule->scratch_size + schedule->workspace_size, queue, error) &&
-         reserve(&program->state, GCV_BLOCK_DEVICE, schedule->state_size, queue, error) &&
-         reserve(&program->results, GCV_BLOCK_PINNED, schedule->results_size, queue, error) &&
+  return reserve(&program->scratch, GCV_ALLOCATION_DEVICE,
+                 schedule->scratch_size + schedule->workspace_size, stream, error) &&
+         reserve(&program->state, GCV_ALLOCATION_DEVICE, schedule->state_size, stream, error) &&
+         reserve(&program->routine_results, GCV_ALLOCATION_PINNED, schedule->results_size, stream,
+                 error) &&
          (!schedule->workspace_size ||
           gcv_driver_check(gcv_driver.cuMemsetD8Async(
                                (CUdeviceptr)program->scratch.pointer + schedule->scratch_size, 0,
-                               schedule->workspace_size, gst_cuda_stream_get_handle(queue->stream)),
+                               schedule->workspace_size, gst_cuda_stream_get_handle(stream->cuda)),
                            "clearing a workspace", error));
 }
 
-static void *findings_of(const GcvKernel *kernel) {
-  return ((const GcvLaunch *)kernel->arguments->data)->findings;
+static void *results_of(const GcvKernel *kernel) {
+  return ((const GcvLaunch *)kernel->arguments->data)->results;
 }
 
-static gboolean place_findings(GcvProgram *program, GcvQueue *queue, GError **error) {
+static gboolean place_results(GcvProgram *program, GcvStream *stream, GError **error) {
   int used = 0;
   for (guint k = 0; k < program->kernels->len; k++) {
     GcvKernel *kernel = program->kernels->pdata[k];
     if (kernel->stage->routine && kernel->stage->routine->result_size)
-      set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, findings),
-                  program->results.pointer + kernel->stage->result_offset);
+      set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, results),
+                  program->routine_results.pointer + kernel->stage->result_offset);
     if (!kernel->stage->n_measures)
       continue;
-    if (!reserve(&program->block_tallies, GCV_BLOCK_DEVICE,
-                 GCV_MAX_CHANNELS * sizeof(GcvBlockTallies), queue, error) ||
-        !reserve(&program->tallies, GCV_BLOCK_PINNED, GCV_MAX_CHANNELS * sizeof(GcvTally), queue,
-                 error))
+    if (!reserve(&program->block_accumulators, GCV_ALLOCATION_DEVICE,
+                 GCV_MAX_CHANNELS * sizeof(GcvBlockAccumulators), stream, error) ||
+        !reserve(&program->accumulators, GCV_ALLOCATION_PINNED,
+                 GCV_MAX_CHANNELS * sizeof(GcvAccumulator), stream, error))
       return FALSE;
-    set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, table), program->block_tallies.pointer);
-    set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, findings),
-                (GcvTally *)program->tallies.pointer + used);
+    set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, table), program->block_accumulators.pointer);
+    set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, results),
+                (GcvAccumulator *)program->accumulators.pointer + used);
     used += kernel->stage->n_measures;
   }
   return TRUE;
@@ -160,37 +162,37 @@ static gboolean load_kernels(GcvProgram *program, const GcvSchedule *schedule, G
   return TRUE;
 }
 
-gboolean gcv_program_load(GcvProgram *program, GcvQueue *queue, const GcvSchedule *schedule,
+gboolean gcv_program_load(GcvProgram *program, GcvStream *stream, const GcvSchedule *schedule,
                           guint unaligned_frames, GError **error) {
   if (program->functions && program->unaligned_frames == unaligned_frames)
     return TRUE;
   gcv_program_unload(program);
   program->unaligned_frames = unaligned_frames;
   if (load_kernels(program, schedule, error) &&
-      reserve_for_schedule(program, queue, schedule, error) &&
-      upload_tables(program, queue, error) && place_findings(program, queue, error))
+      reserve_for_schedule(program, stream, schedule, error) &&
+      upload_tables(program, stream, error) && place_results(program, stream, error))
     return TRUE;
   gcv_program_unload(program);
   return FALSE;
 }
 
-/* At the start of its findings. */
+/* At the start of its results. */
 static int count_awaited_words(const GcvStage *stage) {
   return stage->routine ? (int)(stage->routine->awaited_size / sizeof(guint64))
-                        : stage->n_measures * GCV_TALLY_WORDS;
+                        : stage->n_measures * GCV_ACCUMULATOR_WORDS;
 }
 
-gboolean gcv_program_launch(GcvProgram *program, GcvQueue *queue, GcvBinding *binding,
+gboolean gcv_program_launch(GcvProgram *program, GcvStream *stream, GcvBinding *binding,
                             GError **error) {
   binding->scratch = program->scratch.pointer;
   binding->state = program->state.pointer;
-  binding->results = program->results.pointer;
+  binding->routine_results = program->routine_results.pointer;
   GcvKernel *const *kernels = (GcvKernel *const *)program->kernels->pdata;
   for (guint k = 0; k < program->kernels->len; k += gcv_stage_count_kernels(kernels[k]->stage)) {
     for (int w = 0; w < count_awaited_words(kernels[k]->stage); w++)
-      ((guint64 *)findings_of(kernels[k]))[w] = GCV_PENDING;
+      ((guint64 *)results_of(kernels[k]))[w] = GCV_PENDING;
     const GcvStageLaunch stage = {&kernels[k], &program->functions[k], &program->device,
-                                  queue->stream, binding};
+                                  stream->cuda, binding};
     if (!gcv_driver_check(gcv_launch_stage(&stage), "launching a kernel", error)) {
       /* The workspace may be half used. */
       gcv_program_unload(program);
@@ -209,17 +211,18 @@ static gboolean watch_arrive(const guint64 *words, int count, gint64 deadline) {
   return TRUE;
 }
 
-gboolean gcv_program_collect(GcvProgram *program, GcvQueue *queue, GcvFindings *findings,
+gboolean gcv_program_collect(GcvProgram *program, GcvStream *stream, GcvResults *results,
                              GError **error) {
   const gint64 deadline = g_get_monotonic_time() + GCV_SPIN_MICROSECONDS;
   for (guint k = 0; k < program->kernels->len; k++) {
     const GcvKernel *kernel = program->kernels->pdata[k];
     const GcvStage *stage = kernel->stage;
-    if (!watch_arrive(findings_of(kernel), count_awaited_words(stage), deadline) &&
-        !gcv_queue_finish(queue, error))
+    if (!watch_arrive(results_of(kernel), count_awaited_words(stage), deadline) &&
+        !gcv_stream_finish(stream, error))
       return FALSE;
     for (int m = 0; m < stage->n_measures; m++)
-      findings->tallies[stage->measures[m].channel] = ((const GcvTally *)findings_of(kernel))[m];
+      results->accumulators[stage->measures[m].channel] =
+          ((const GcvAccumulator *)results_of(kernel))[m];
   }
   return TRUE;
 }

@@ -1,7 +1,6 @@
 #include "common/graph/build-window.h"
 
 #include "common/graph/levels.h"
-#include "common/graph/surround.h"
 
 int gcv_build_window_height(const GcvBuild *build, int width) {
   return build->settings->ksize_y ? build->settings->ksize_y : width;

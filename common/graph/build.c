@@ -36,7 +36,7 @@ int gcv_build_scope(GcvBuild *build, GcvScope scope) {
     if (!gcv_build_is_chroma(build, c))
       build->out.channels[c] =
           gcv_rescale(in, gcv_levels_full(in->depth), gcv_levels_full(out->depth));
-    else if (scope == GCV_SCOPE_MEASURE)
+    else if (scope == GCV_SCOPE_TO_GRAY)
       build->out.channels[c] = gcv_node_constant(in, in->depth, gcv_neutral_chroma(in->depth));
     else
       build->out.channels[c] = in;
@@ -46,7 +46,7 @@ int gcv_build_scope(GcvBuild *build, GcvScope scope) {
 
 void gcv_scope_list_outputs(GcvScope scope, const GcvType *in, int depth, GcvTypeList *outputs) {
   const GcvDepth out_depth = depth == GCV_DEPTH_SAME ? in->depth : (GcvDepth)depth;
-  if (scope == GCV_SCOPE_MEASURE || out_depth != in->depth)
+  if (scope == GCV_SCOPE_TO_GRAY || out_depth != in->depth)
     gcv_type_list_add(outputs, gcv_type_at_depth(in, out_depth));
   if (out_depth == in->depth)
     gcv_type_list_add(outputs, in);
@@ -118,8 +118,8 @@ gboolean gcv_build_take_operand(GcvBuild *build, int n_channels) {
   return TRUE;
 }
 
-void gcv_list_measurements(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs) {
-  gcv_scope_list_outputs(GCV_SCOPE_MEASURE, in, settings->depth, outputs);
+void gcv_list_gray_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs) {
+  gcv_scope_list_outputs(GCV_SCOPE_TO_GRAY, in, settings->depth, outputs);
 }
 
 int gcv_count_telling_channels(const GcvBuild *build, const GcvType *type) {

@@ -4,7 +4,7 @@
 #include "common/graph/routine.h"
 #include "common/graph/settings.h"
 #include "common/image/number-list.h"
-#include "kernels/shared/tally.h"
+#include "kernels/shared/accumulator.h"
 
 typedef struct {
   const GcvFormat *format;
@@ -12,17 +12,17 @@ typedef struct {
 } GcvImage;
 
 typedef struct {
-  int wants;                                /* GcvTallyWants; 0 if the operation measures nothing */
-  const GcvNode *samples[GCV_MAX_CHANNELS]; /* NULL for a channel that is not measured */
+  int wants; /* GcvAccumulatorWants; 0 if the operation measures nothing */
+  const GcvNode *samples[GCV_MAX_CHANNELS];     /* NULL for a channel that is not measured */
   const GcvNode *subtracted[GCV_MAX_CHANNELS];  /* NULL, or what to take from each sample first */
   const GcvRoutine *routines[GCV_MAX_CHANNELS]; /* that leave results */
 } GcvReduction;
 
 /* What a reduction found in one frame. The results last until its runner runs again. */
 typedef struct {
-  GcvTally tallies[GCV_MAX_CHANNELS];
-  const void *results[GCV_MAX_CHANNELS];
-} GcvFindings;
+  GcvAccumulator accumulators[GCV_MAX_CHANNELS];
+  const void *of_routines[GCV_MAX_CHANNELS];
+} GcvResults;
 
 typedef struct {
   GcvGraph *graph;
@@ -54,7 +54,7 @@ typedef enum {
   GCV_SCOPE_ALL,     /* chroma and alpha too */
   GCV_SCOPE_COLOR,   /* chroma too; alpha with process-alpha */
   GCV_SCOPE_LUMA,    /* of YUV only luma; alpha with process-alpha */
-  GCV_SCOPE_MEASURE, /* as LUMA, and chroma becomes neutral */
+  GCV_SCOPE_TO_GRAY, /* as LUMA, and chroma becomes neutral */
 } GcvScope;
 
 /* Fills the output channels that the scope leaves alone, and returns how many it changes. Those
@@ -80,5 +80,5 @@ gboolean gcv_build_match_channels(GcvBuild *build, const char *property, int n_e
 /* The first n_channels of the operand, which must mean the same as the frame's. */
 gboolean gcv_build_take_operand(GcvBuild *build, int n_channels);
 
-/* An element's list_outputs, if it only measures. */
-void gcv_list_measurements(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs);
+/* An element's list_outputs, if its scope is GCV_SCOPE_TO_GRAY. */
+void gcv_list_gray_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs);

@@ -1,4 +1,4 @@
-#include "common/graph/surround.h"
+#include "common/graph/build-window.h"
 
 #include "common/graph/levels.h"
 

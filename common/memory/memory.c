@@ -1,4 +1,4 @@
-#include "common/memory/memory.h"
+#include "common/memory/pool.h"
 
 G_DECLARE_FINAL_TYPE(GcvAllocator, gcv_allocator, GCV, ALLOCATOR, GstAllocator)
 

@@ -1,1 +1,1 @@
-common_sources += files('memory.c', 'pool.c', 'spares.c')
+common_sources += files('free-list.c', 'memory.c', 'pool.c')

@@ -1,6 +1,6 @@
 #include "common/memory/pool.h"
 
-#include "common/memory/spares.h"
+#include "common/memory/free-list.h"
 
 #define FORMAT_KEY "gcv-format"
 
@@ -13,11 +13,11 @@ struct _GcvPool {
   GDestroyNotify free_data;
   GcvFormat format;
   gboolean adds_video_meta;
-  GcvSpares spares;
+  GcvFreeList free_list;
 };
 
 G_DEFINE_TYPE(GcvPool, gcv_pool, GST_TYPE_BUFFER_POOL)
-GCV_DEFINE_SPARES_METHODS(GcvPool)
+GCV_DEFINE_FREE_LIST_METHODS(GcvPool)
 
 gboolean gcv_pool_read_format(GstBufferPool *pool, GstStructure *config, GcvFormat *format) {
   const GcvFormat *given = g_object_get_data(G_OBJECT(pool), FORMAT_KEY);
@@ -61,7 +61,7 @@ static gboolean set_config(GstBufferPool *pool, GstStructure *config) {
     return FALSE;
   self->adds_video_meta =
       gst_buffer_pool_config_has_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  return gcv_spares_set_config(&self->spares, pool, config, self->format.layout.size);
+  return gcv_free_list_set_config(&self->free_list, pool, config, self->format.layout.size);
 }
 
 static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
@@ -79,7 +79,7 @@ static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
 
 static void finalize(GObject *object) {
   GcvPool *self = GCV_POOL(object);
-  g_mutex_clear(&self->spares.lock);
+  g_mutex_clear(&self->free_list.lock);
   if (self->free_data)
     self->free_data(self->data);
   G_OBJECT_CLASS(gcv_pool_parent_class)->finalize(object);
@@ -97,7 +97,7 @@ static void gcv_pool_class_init(GcvPoolClass *klass) {
 }
 
 static void gcv_pool_init(GcvPool *self) {
-  g_mutex_init(&self->spares.lock);
+  g_mutex_init(&self->free_list.lock);
 }
 
 GstBufferPool *gcv_pool_new(GcvAllocateFunc allocate, gpointer data, GDestroyNotify free_data) {

@@ -15,13 +15,13 @@ void gcv_schedule_bind_routine(const GcvStage *stage, const GcvBinding *binding,
   memory->input_width = routine->inputs[0]->width;
   memory->input_height = routine->inputs[0]->height;
   memory->state = routine->state_size ? binding->state + stage->state_offset : NULL;
-  memory->result = routine->result_size ? binding->results + stage->result_offset : NULL;
+  memory->result = routine->result_size ? binding->routine_results + stage->result_offset : NULL;
   memory->age = binding->age;
 }
 
-void gcv_schedule_find_results(const GcvSchedule *schedule, const guint8 *results,
-                               GcvFindings *findings) {
+void gcv_schedule_find_routine_results(const GcvSchedule *schedule, const guint8 *routine_results,
+                                       GcvResults *results) {
   for (int i = 0; i < GCV_MAX_CHANNELS; i++)
-    findings->results[i] =
-        schedule->reporters[i] ? results + schedule->reporters[i]->result_offset : NULL;
+    results->of_routines[i] =
+        schedule->reporters[i] ? routine_results + schedule->reporters[i]->result_offset : NULL;
 }

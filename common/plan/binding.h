@@ -7,15 +7,15 @@
 typedef struct {
   const GcvFrame *frames[GCV_MAX_FRAMES + 1];
   GcvPlanes planes[GCV_MAX_FRAMES + 1];
-  guint8 *scratch, *state, *results;
+  guint8 *scratch, *state, *routine_results;
   const GcvPlan *plan;
   gint64 age;
 } GcvBinding;
 
 GcvPlane gcv_schedule_bind(const GcvSchedule *schedule, const GcvBinding *binding, int slot);
-/* Points the findings at the results of the reduction's routines. */
-void gcv_schedule_find_results(const GcvSchedule *schedule, const guint8 *results,
-                               GcvFindings *findings);
+/* Points the results at the results of the reduction's routines. */
+void gcv_schedule_find_routine_results(const GcvSchedule *schedule, const guint8 *routine_results,
+                                       GcvResults *results);
 /* Fills all but the table and the workspace. */
 void gcv_schedule_bind_routine(const GcvStage *stage, const GcvBinding *binding,
                                GcvRoutineMemory *memory);

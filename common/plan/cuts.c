@@ -1,4 +1,4 @@
-#include "common/plan/cuts.h"
+#include "common/plan/schedule-private.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
-#include "common/plan/deferred.h"
+#include "common/plan/runner.h"
 
 #include "common/log/debug.h"
-#include "common/memory/memory.h"
 #include "common/memory/pool.h"
 
 typedef struct {

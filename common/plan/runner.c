@@ -46,32 +46,32 @@ void gcv_runner_schedule(GcvRunner *runner, const GcvPlan *plan, GcvGoals goals)
 }
 
 gboolean gcv_runner_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *output,
-                        GcvFindings *findings, GError **error) {
+                        GcvResults *results, GError **error) {
   const GcvFormat *format = gcv_plan_output_format(plan);
   GcvFrame frame;
   if (output && !gcv_frame_init(&frame, output, format, format, error))
     return FALSE;
   /* A routine that makes the output leaves its result anyway, which must not arrive a frame late.
    */
-  GcvFindings unused;
-  if (!findings && plan->n_operations && plan->operations[plan->n_operations - 1]->always_measures)
-    findings = &unused;
-  for (int c = 0; findings && c < GCV_MAX_CHANNELS; c++)
-    gcv_tally_init(&findings->tallies[c]);
+  GcvResults unused;
+  if (!results && plan->n_operations && plan->operations[plan->n_operations - 1]->always_measures)
+    results = &unused;
+  for (int c = 0; results && c < GCV_MAX_CHANNELS; c++)
+    gcv_accumulator_init(&results->accumulators[c]);
   gcv_runner_schedule(runner, plan,
-                      (output ? GCV_GOAL_STORE : 0) | (findings ? GCV_GOAL_MEASURE : 0));
+                      (output ? GCV_GOAL_STORE : 0) | (results ? GCV_GOAL_MEASURE : 0));
   const gsize state_size = runner->schedule->state_size;
   if (state_size && state_size != runner->state_size) {
     runner->state_size = state_size;
     runner->age = 0;
   }
-  const gboolean ok = runner->backend->run(runner, plan, output ? &frame : NULL, findings, error);
+  const gboolean ok = runner->backend->run(runner, plan, output ? &frame : NULL, results, error);
   runner->age = ok ? runner->age + (state_size > 0) : 0;
   return ok;
 }
 
 GstBuffer *gcv_runner_run_into_pool(GcvRunner *runner, const GcvPlan *plan, GstBufferPool *pool,
-                                    GcvFindings *findings, GError **error) {
+                                    GcvResults *results, GError **error) {
   GstBuffer *output = NULL;
   const GstFlowReturn flow = gst_buffer_pool_acquire_buffer(pool, &output, NULL);
   /* A GPU that has failed gives no memory either. */
@@ -81,7 +81,7 @@ GstBuffer *gcv_runner_run_into_pool(GcvRunner *runner, const GcvPlan *plan, GstB
                 "Out of %smemory for a %dx%d frame of %s.", runner->device ? "GPU " : "",
                 format->width, format->height, gcv_type_name(format->type));
   }
-  if (output && !gcv_runner_run(runner, plan, output, findings, error))
+  if (output && !gcv_runner_run(runner, plan, output, results, error))
     gst_clear_buffer(&output);
   return output;
 }

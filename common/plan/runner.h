@@ -24,9 +24,9 @@ typedef struct {
   void (*forget)(GcvRunner *runner);
   /* Gets ready for the schedule, so that running it will not wait for a compiler. */
   gboolean (*prepare)(GcvRunner *runner, GError **error);
-  /* Returns once the findings are complete. The output may still be in the making. */
+  /* Returns once the results are complete. The output may still be in the making. */
   gboolean (*run)(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *output,
-                  GcvFindings *findings, GError **error);
+                  GcvResults *results, GError **error);
   /* Waits for all work, and reports any that failed. */
   gboolean (*drain)(GcvRunner *runner, GError **error);
 } GcvBackend;
@@ -53,9 +53,19 @@ extern const GcvBackend gcv_cpu_backend;
 void gcv_runner_free(GcvRunner *runner);
 /* Makes the schedule of a plan the runner's. */
 void gcv_runner_schedule(GcvRunner *runner, const GcvPlan *plan, GcvGoals goals);
-/* Writes the plan's result to output and what it measures to findings. Either may be NULL. */
+/* Writes the plan's result to output and what it measures to results. Either may be NULL. */
 gboolean gcv_runner_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *output,
-                        GcvFindings *findings, GError **error);
+                        GcvResults *results, GError **error);
 /* Runs a plan into a buffer from a pool. Returns NULL with no error if the pool is flushing. */
 GstBuffer *gcv_runner_run_into_pool(GcvRunner *runner, const GcvPlan *plan, GstBufferPool *pool,
-                                    GcvFindings *findings, GError **error);
+                                    GcvResults *results, GError **error);
+
+/* Memory that holds a plan in place of pixels, and runs it if anyone maps it. */
+
+/* Takes over the plan. */
+GstMemory *gcv_deferred_new(GcvPlan *plan, const GcvRunner *runner);
+/* The plan of a deferred buffer that nobody else holds and that the runner can continue, or NULL.
+ */
+GcvPlan *gcv_deferred_peek_plan(GstBuffer *buffer, const GcvRunner *runner);
+/* Call after appending to the plan. */
+void gcv_deferred_update(GstBuffer *buffer);

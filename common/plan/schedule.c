@@ -1,7 +1,6 @@
 #include "common/plan/schedule.h"
 
-#include "common/plan/cuts.h"
-#include "common/plan/scratch.h"
+#include "common/plan/schedule-private.h"
 
 #define SCRATCH_ALIGNMENT 128
 
@@ -249,7 +248,7 @@ GcvSchedule *gcv_schedule_new(const GcvPlan *plan, GcvGoals goals) {
   GcvBuild build = build_graph(schedule->graph, plan);
   if (!(goals & GCV_GOAL_MEASURE))
     build.reduction = (GcvReduction){0};
-  schedule->tally_wants = build.reduction.wants;
+  schedule->accumulator_wants = build.reduction.wants;
 
   schedule->stored = g_malloc0_n(gcv_schedule_count_nodes(schedule), sizeof *schedule->stored);
   for (int id = 0; id < gcv_schedule_count_nodes(schedule); id++) {

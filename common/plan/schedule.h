@@ -64,7 +64,7 @@ typedef struct {
   gsize workspace_size; /* which a GPU keeps after the scratch memory */
   gsize state_size, results_size;
   const GcvStage *reporters[GCV_MAX_CHANNELS]; /* the stage of each of the reduction's routines */
-  int tally_wants;
+  int accumulator_wants;
   struct {
     GcvPlace place;
     int from_stage; /* the first stage that can load it */

@@ -1,4 +1,4 @@
-#include "common/plan/scratch.h"
+#include "common/plan/schedule-private.h"
 
 /* What a warp's share of shared memory holds of each pixel. */
 #define MAX_JOINED_PIXEL 4

@@ -1,8 +1,6 @@
-#include "common/rows/padding.h"
+#include "common/rows/rows.h"
 
 #include <string.h>
-
-#include "common/rows/rows.h"
 
 void gcv_read_padded(const GcvRoutine *routine, const GcvCpuRun *run, int input, int x, int y,
                      int count, void *to) {

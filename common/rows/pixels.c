@@ -1,4 +1,4 @@
-#include "common/rows/pixels.h"
+#include "common/rows/samples.h"
 
 #include <string.h>
 

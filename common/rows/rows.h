@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <stdlib.h>
 
+#include "common/graph/routine.h"
+
 #define GCV_CACHE_LINE 64
 
 /* An odd number of cache lines keeps a column from falling into one set of the cache. */
@@ -21,3 +23,14 @@ typedef struct {
   const void *(*fetch)(gpointer data, int y, void *room);
   gpointer data;
 } GcvRowSource;
+
+/* A routine's input on the CPU, with its border. */
+
+/* Copies `count` samples of an input from x, y, any of which may lie outside the frame. */
+void gcv_read_padded(const GcvRoutine *routine, const GcvCpuRun *run, int input, int x, int y,
+                     int count, void *to);
+
+/* The bytes that gcv_pad_input() needs. */
+gsize gcv_padded_size(const GcvRoutine *routine);
+/* A whole input, grown so that the window of the output at x, y starts at x, y. */
+GcvPlane gcv_pad_input(const GcvRoutine *routine, const GcvCpuRun *run, int input, void *room);

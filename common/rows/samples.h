@@ -1,6 +1,8 @@
 /* Loops that move and convert rows of samples. */
 #pragma once
 
+#include <glib.h>
+
 #include "common/image/depth.h"
 
 /* Rounds and saturates. */
@@ -14,3 +16,16 @@ void gcv_samples_interleave(guint8 *to, const void *const *rows, int n_rows, int
 void gcv_samples_double(void *to, const void *from, int size, int n);
 /* Repeats a sample or a pixel of any size, at least once. */
 void gcv_samples_fill(void *to, const void *pixel, int size, int n);
+
+/* Loops that move whole pixels, whatever their samples are. Sizes are in bytes. */
+
+#define GCV_MAX_PIXEL 32
+#define GCV_MAX_PICKED_PIXEL 16
+
+/* Makes each pixel of `size` bytes from the bytes at `offsets` in one of the pixels that lie `step`
+ * apart. */
+void gcv_pixels_pick(guint8 *to, int size, const guint8 *from, int step, const guint8 *offsets,
+                     int n);
+void gcv_pixels_mirror(guint8 *to, const guint8 *from, int size, int n);
+/* Copies the bits that are set in a mask of GCV_MAX_PIXEL bytes, which repeats along the row. */
+void gcv_pixels_merge(guint8 *to, const guint8 *from, const guint8 *mask, int length);

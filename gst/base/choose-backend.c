@@ -1,7 +1,7 @@
-#include "gst/base/choose-backend.h"
+#include "gst/base/filter-private.h"
 
 #include "common/plan/gpu.h"
-#include "gst/base/shared-properties.h"
+#include "gst/base/settings.h"
 
 gboolean gcv_backend_read_variable(GcvBackendChoice *choice, GError **error) {
   const char *value = g_getenv(GCV_BACKEND_VARIABLE);

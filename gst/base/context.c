@@ -1,10 +1,9 @@
 /* Brings a pipeline's stock CUDA elements into the primary context. Each would otherwise make its
  * own, which costs half a gigabyte and hides its frames from PyTorch and CuPy. */
-#include "gst/base/filter.h"
+#include "gst/base/filter-private.h"
 
 #include "common/plan/gpu.h"
-#include "gst/base/properties.h"
-#include "gst/base/publishing.h"
+#include "gst/base/settings.h"
 
 #define WATCH_KEY "gcv-offers-context"
 
@@ -14,7 +13,7 @@ static gboolean is_cuda_context(const char *type) {
 
 /* A neighbour may open before we start, so asking is enough to make us choose. */
 static GstObject *open_early(GcvFilter *self) {
-  g_autoptr(GcvSettings) settings = gcv_publishing_ref(self);
+  g_autoptr(GcvSettings) settings = gcv_filter_ref_settings(self);
   return settings->backend != GCV_BACKEND_CPU && gcv_gpu_check(NULL)
              ? gcv_gpu_open(GST_ELEMENT(self), settings->device_id, NULL)
              : NULL;

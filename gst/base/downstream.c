@@ -1,4 +1,4 @@
-#include "gst/base/downstream.h"
+#include "gst/base/negotiation.h"
 
 #include <gst/base/gstbasesink.h>
 

@@ -41,18 +41,19 @@ typedef enum {
 typedef struct {
   const GcvSettings *settings;
   const GcvFormat *in, *out;
-  void *memo; /* the element's own; zeroed at the start, and again after a flush or new caps */
+  void *stream_state; /* the element's own; zeroed at the start, and again after a flush or new caps
+                       */
   GstClockTime running_time;
-  const GcvFindings *findings; /* NULL unless it has been measured */
+  const GcvResults *results; /* NULL unless it has been measured */
   GstClockTime time; /* passes as running time does, but rises with every frame, stamped or not */
   const void *prepared; /* from prepare(); NULL for a frame that QoS drops before the first */
   GstElement *element;
-} GcvView;
+} GcvFrameContext;
 
 typedef enum { GCV_WARNING_NO_RESULT, GCV_WARNING_LABELS, GCV_WARNING_LOOKAHEAD } GcvWarning;
 
 /* TRUE only the first time since the element started. */
-gboolean gcv_view_should_warn(const GcvView *view, GcvWarning warning);
+gboolean gcv_frame_context_should_warn(const GcvFrameContext *context, GcvWarning warning);
 
 /* A frame that has been inspected, but has not left yet. */
 typedef struct {
@@ -81,25 +82,26 @@ typedef struct {
   gboolean makes_tensors;
   const GcvGeometry *geometry; /* NULL if pixels stay where they are */
 
-  gsize memo_size;
-  GDestroyNotify clear_memo; /* optional */
-  gboolean keeps_memo;       /* through new caps, but not into a new segment */
+  gsize state_size;
+  GDestroyNotify clear_state; /* optional */
+  gboolean keeps_state;       /* through new caps, but not into a new segment */
   /* Optional: works out once, from checked settings, what other hooks need for every frame. The
    * result is freed with g_free(). */
-  gpointer (*prepare)(const GcvView *view);
+  gpointer (*prepare)(const GcvFrameContext *context);
   /* Optional: reads the input's metas, and returns the frame data for its routines, or NULL. It
    * also sees the frames that QoS drops. Empty data says that the frame needs no work. */
-  GBytes *(*inspect)(const GcvView *view, GstBuffer *input);
+  GBytes *(*inspect)(const GcvFrameContext *context, GstBuffer *input);
   /* Optional, and then both: how long frames wait, and what the one that has just been inspected
    * changes in the data of each that does. */
   GstClockTime (*get_lookahead)(const GcvSettings *settings);
-  void (*revise)(const GcvView *view, GcvEarlierFrame *earlier);
+  void (*revise)(const GcvFrameContext *context, GcvEarlierFrame *earlier);
   /* Optional, for reductions: adds the fields of the message. */
-  void (*report)(const GcvView *view, GstStructure *message);
-  /* Optional: before the memo is zeroed, adds the fields of a last message, or returns FALSE. */
-  gboolean (*conclude)(const GcvView *view, GstStructure *message);
+  void (*report)(const GcvFrameContext *context, GstStructure *message);
+  /* Optional: before the stream state is zeroed, adds the fields of a last message, or returns
+   * FALSE. */
+  gboolean (*conclude)(const GcvFrameContext *context, GstStructure *message);
   /* Optional: adds metas to every output. */
-  void (*annotate)(const GcvView *view, GstBuffer *output);
+  void (*annotate)(const GcvFrameContext *context, GstBuffer *output);
   /* Optional: a GObject interface that the properties alone implement. */
   GType (*get_interface)(void);
 } GcvElement;

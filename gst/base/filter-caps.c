@@ -1,10 +1,8 @@
-#include "gst/base/filter-caps.h"
+#include "gst/base/filter-private.h"
 
 #include "gst/base/caps.h"
-#include "gst/base/process.h"
-#include "gst/base/properties.h"
-#include "gst/base/publishing.h"
-#include "gst/base/refusal.h"
+#include "gst/base/negotiation.h"
+#include "gst/base/settings.h"
 
 static GcvNegotiation negotiation_with(GcvFilter *self, const GcvSettings *settings) {
   GST_OBJECT_LOCK(self);
@@ -31,7 +29,7 @@ typedef struct {
 static _Thread_local Answering answering;
 
 gboolean gcv_filter_answer_caps_query(GcvFilter *self, GstPadDirection direction, GstQuery *query) {
-  g_autoptr(GcvSettings) settings = gcv_publishing_ref(self);
+  g_autoptr(GcvSettings) settings = gcv_filter_ref_settings(self);
   /* Linking asks for caps, and is the last that we hear before other elements start. */
   if (GST_STATE(self) == GST_STATE_NULL && settings->backend != GCV_BACKEND_CPU)
     gcv_filter_watch_for_askers(self);
@@ -48,7 +46,7 @@ static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection dire
   GcvFilter *self = GCV_FILTER(transform);
   g_autoptr(GcvSettings) settings = answering.filter == self
                                         ? g_atomic_rc_box_acquire(answering.settings)
-                                        : gcv_publishing_ref(self);
+                                        : gcv_filter_ref_settings(self);
   const GcvNegotiation negotiation = negotiation_with(self, settings);
   g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(transform->sinkpad);
   const GstPadDirection pad = direction == GST_PAD_SRC ? GST_PAD_SINK : GST_PAD_SRC;
@@ -56,7 +54,7 @@ static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection dire
 
   if (direction == GST_PAD_SRC && GST_STATE(self) > GST_STATE_NULL) {
     GstCaps *exact =
-        filtered(gcv_negotiation_inputs_for(&negotiation, other, &self->caps_memo), filter);
+        filtered(gcv_negotiation_inputs_for(&negotiation, other, &self->caps_cache), filter);
     if (!gst_caps_is_empty(exact))
       return exact;
     gst_caps_unref(exact);
@@ -67,7 +65,7 @@ static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection dire
 /* Whatever else is wrong with the caps gets an error of its own when they arrive. */
 static gboolean accept_caps(GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps) {
   GcvFilter *self = GCV_FILTER(transform);
-  g_autoptr(GcvSettings) settings = gcv_publishing_ref(self);
+  g_autoptr(GcvSettings) settings = gcv_filter_ref_settings(self);
   if (!gst_caps_is_fixed(caps) ||
       (gcv_caps_is_cuda(caps, 0) && !negotiation_with(self, settings).offers_cuda))
     return FALSE;

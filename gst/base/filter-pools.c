@@ -1,7 +1,7 @@
 /* The base class's allocation queries, and the pool of its outputs. */
 #include "common/memory/pool.h"
-#include "gst/base/downstream.h"
-#include "gst/base/filter.h"
+#include "gst/base/filter-private.h"
+#include "gst/base/negotiation.h"
 
 void gcv_filter_replace_pool(GcvFilter *self, GstBufferPool *pool) {
   GstBufferPool *old = self->pool;

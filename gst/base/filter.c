@@ -2,12 +2,8 @@
 
 #include "common/plan/gpu.h"
 #include "common/plan/runner.h"
-#include "gst/base/choose-backend.h"
-#include "gst/base/filter-caps.h"
-#include "gst/base/hooks.h"
-#include "gst/base/process.h"
-#include "gst/base/properties.h"
-#include "gst/base/publishing.h"
+#include "gst/base/filter-private.h"
+#include "gst/base/settings.h"
 
 G_DEFINE_ABSTRACT_TYPE(GcvFilter, gcv_filter, GST_TYPE_BASE_TRANSFORM)
 
@@ -91,7 +87,7 @@ static void adopt_settings(GcvFilter *self) {
   if (g_atomic_pointer_get(&self->published) == self->settings)
     return;
   g_autoptr(GcvSettings) old = self->settings;
-  self->settings = gcv_publishing_ref(self);
+  self->settings = gcv_filter_ref_settings(self);
   g_clear_pointer(&self->operation, gcv_operation_unref);
   if (gcv_settings_differ_in_caps(old, self->settings))
     gst_base_transform_reconfigure_src(&self->parent);
@@ -188,7 +184,7 @@ static void begin_segment(GcvFilter *self, GstEvent *event) {
   gst_event_parse_segment(event, &segment);
   GstSegment current = self->parent.segment;
   current.position = segment->position;
-  if (self->element->keeps_memo && !gst_segment_is_equal(segment, &current))
+  if (self->element->keeps_state && !gst_segment_is_equal(segment, &current))
     gcv_hooks_forget(self);
 }
 
@@ -198,7 +194,7 @@ static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
     return TRUE;
   switch (GST_EVENT_TYPE(event)) {
   case GST_EVENT_STREAM_START:
-    if (self->element->keeps_memo)
+    if (self->element->keeps_state)
       gcv_hooks_forget(self);
     if (gcv_element_turns(self->element))
       event = gcv_filter_follow_orientation(self, event);
@@ -302,9 +298,9 @@ static GstFlowReturn transform_frame(GstBaseTransform *transform, GstBuffer *in,
 
 static void finalize(GObject *object) {
   GcvFilter *self = GCV_FILTER(object);
-  gcv_caps_memo_clear(&self->caps_memo);
-  g_mutex_clear(&self->caps_memo.lock);
-  g_free(self->memo);
+  gcv_caps_cache_clear(&self->caps_cache);
+  g_mutex_clear(&self->caps_cache.lock);
+  g_free(self->stream_state);
   gcv_settings_unref(self->staged);
   gcv_settings_unref(self->published);
   gcv_settings_unref(self->settings);
@@ -313,7 +309,7 @@ static void finalize(GObject *object) {
 
 static void gcv_filter_class_init(GcvFilterClass *klass) {
   G_OBJECT_CLASS(klass)->finalize = finalize;
-  G_OBJECT_CLASS(klass)->dispatch_properties_changed = gcv_publishing_dispatch;
+  G_OBJECT_CLASS(klass)->dispatch_properties_changed = gcv_filter_dispatch_changes;
   GST_ELEMENT_CLASS(klass)->change_state = change_state;
   GST_ELEMENT_CLASS(klass)->post_message = post_message;
   GstBaseTransformClass *transform = &klass->parent;
@@ -330,5 +326,5 @@ static void gcv_filter_class_init(GcvFilterClass *klass) {
 }
 
 static void gcv_filter_init(GcvFilter *self) {
-  g_mutex_init(&self->caps_memo.lock);
+  g_mutex_init(&self->caps_cache.lock);
 }

@@ -1,9 +1,11 @@
-/* The one base class: settings, the back end and pools. gst/process.c handles the frames. */
+/* The one base class: settings, the back end and pools. process.c handles the frames. */
 #pragma once
 
 #include <gst/base/gstbasetransform.h>
+#include <gst/gst.h>
 
 #include "common/plan/runner.h"
+#include "gst/base/element.h"
 #include "gst/base/negotiation.h"
 #include "gst/base/outbox.h"
 
@@ -26,7 +28,7 @@ typedef struct {
 } GcvHistory;
 
 typedef struct {
-  GstClockTime now;          /* a GcvView's time; 0 before the first frame */
+  GstClockTime now;          /* a GcvFrameContext's time; 0 before the first frame */
   GstClockTime step, period; /* since the frame before, and expected until the next */
   GstClockTime timestamp, stream_time, running_time; /* of the last frame */
 } GcvTimeline;
@@ -34,7 +36,7 @@ typedef struct {
 typedef struct {
   GstBaseTransform parent;
   const GcvElement *element;
-  GcvCapsMemo caps_memo;
+  GcvCapsCache caps_cache;
 
   /* Under the object's lock. A g_object_set() writes to `staged`, and ends by publishing a copy. */
   GcvSettings *staged, *published;
@@ -64,7 +66,7 @@ typedef struct {
   GcvOutbox outbox;
   guint warnings; /* a bit for each GcvWarning that has been given */
   GstClockTime last_measured;
-  gpointer memo;
+  gpointer stream_state;
 } GcvFilter;
 
 GType gcv_filter_get_type(void);
@@ -80,16 +82,10 @@ static inline GstBaseTransformClass *gcv_base_transform_class(void) {
   return g_type_class_peek(GST_TYPE_BASE_TRANSFORM);
 }
 
-/* context.c */
-gboolean gcv_filter_answer_context_query(GcvFilter *self, GstPadDirection direction,
-                                         GstQuery *query);
+/* Makes a subclass of GcvFilter from an element's description. */
 
-/* filter-pools.c */
-void gcv_filter_class_init_pools(GstBaseTransformClass *transform);
-void gcv_filter_replace_pool(GcvFilter *self, GstBufferPool *pool);
-void gcv_filter_set_pool_flushing(GcvFilter *self, gboolean flushing);
+gboolean gcv_filter_register(GstPlugin *plugin, const GcvElement *element);
 
-/* orientation.c: takes a tag or stream-start event, and returns the one to pass on. */
-GstEvent *gcv_filter_follow_orientation(GcvFilter *self, GstEvent *event);
-/* Sends the tags again if the element has begun or ceased to follow them. */
-void gcv_filter_restate_orientation(GcvFilter *self, const GcvSettings *old);
+/* The line in which `gst-inspect-1.0 cudavision` tells which back end will run, and why. */
+
+void gcv_status_add(GstPlugin *plugin);

@@ -20,7 +20,7 @@ struct GcvGeometry {
   /* It works on the whole frame: its roi confines it, and the output's size scales nothing. */
   gboolean moves_whole_frame;
   /* Leaves out a roi that confines. */
-  GcvMovement (*find_movement)(const GcvView *view);
+  GcvMovement (*find_movement)(const GcvFrameContext *context);
 };
 
 /* The last movement, and what it came from. */
@@ -29,16 +29,18 @@ typedef struct {
   int width, height;
   double widening;
   GcvMovement movement;
-} GcvMovementMemo;
+} GcvMovementCache;
 
-void gcv_movement_memo_clear(gpointer memo);
+void gcv_movement_cache_clear(gpointer cache);
 
 /* The fields of a GcvElement that has a geometry. */
 #define GCV_WITH_GEOMETRY(pointer)                                                                 \
-  .geometry = (pointer), .memo_size = sizeof(GcvMovementMemo), .clear_memo = gcv_movement_memo_clear
+  .geometry = (pointer), .state_size = sizeof(GcvMovementCache),                                   \
+  .clear_state = gcv_movement_cache_clear
 
 /* It is worked out again only when the settings or the formats change. */
-const GcvMovement *gcv_geometry_get_movement(const GcvGeometry *geometry, const GcvView *view);
+const GcvMovement *gcv_geometry_get_movement(const GcvGeometry *geometry,
+                                             const GcvFrameContext *context);
 
 static inline gboolean gcv_element_turns(const GcvElement *element) {
   return element->geometry && element->geometry->orient;

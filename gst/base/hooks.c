@@ -1,8 +1,7 @@
-#include "gst/base/hooks.h"
+#include "gst/base/filter-private.h"
 
 #include <string.h>
 
-#include "gst/base/lookahead.h"
 #include "gst/base/metas.h"
 
 /* For frames with neither timestamps nor durations. */
@@ -15,34 +14,35 @@ GstClockTime gcv_hooks_running_time(const GcvFilter *self, GstClockTime timestam
              : GST_CLOCK_TIME_NONE;
 }
 
-static GcvView view_at(const GcvFilter *self, GstClockTime running_time,
-                       const GcvFindings *findings) {
-  return (GcvView){.settings = self->settings,
-                   .in = &self->in,
-                   .out = &self->out,
-                   .memo = self->memo,
-                   .running_time = running_time,
-                   .findings = findings,
-                   .time = self->timeline.now,
-                   .prepared = self->prepared,
-                   .element = GST_ELEMENT_CAST(self)};
+static GcvFrameContext context_at(const GcvFilter *self, GstClockTime running_time,
+                                  const GcvResults *results) {
+  return (GcvFrameContext){.settings = self->settings,
+                           .in = &self->in,
+                           .out = &self->out,
+                           .stream_state = self->stream_state,
+                           .running_time = running_time,
+                           .results = results,
+                           .time = self->timeline.now,
+                           .prepared = self->prepared,
+                           .element = GST_ELEMENT_CAST(self)};
 }
 
-GcvView gcv_hooks_view(const GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
-  return view_at(self, gcv_hooks_running_time(self, GST_BUFFER_PTS(buffer)), findings);
+GcvFrameContext gcv_hooks_frame_context(const GcvFilter *self, GstBuffer *buffer,
+                                        const GcvResults *results) {
+  return context_at(self, gcv_hooks_running_time(self, GST_BUFFER_PTS(buffer)), results);
 }
 
-gboolean gcv_view_should_warn(const GcvView *view, GcvWarning warning) {
-  GcvFilter *self = GCV_FILTER(view->element);
+gboolean gcv_frame_context_should_warn(const GcvFrameContext *context, GcvWarning warning) {
+  GcvFilter *self = GCV_FILTER(context->element);
   const guint before = self->warnings;
   self->warnings |= 1U << warning;
   return self->warnings != before;
 }
 
 void gcv_hooks_prepare(GcvFilter *self) {
-  const GcvView view = view_at(self, GST_CLOCK_TIME_NONE, NULL);
+  const GcvFrameContext context = context_at(self, GST_CLOCK_TIME_NONE, NULL);
   g_free(self->prepared);
-  self->prepared = self->element->prepare ? self->element->prepare(&view) : NULL;
+  self->prepared = self->element->prepare ? self->element->prepare(&context) : NULL;
 }
 
 /* Where timestamps are missing or stand still, each frame takes its duration. */
@@ -76,10 +76,10 @@ GBytes *gcv_hooks_inspect(GcvFilter *self, GstBuffer *input) {
     advance_timeline(self, input);
   if (!element->inspect)
     return NULL;
-  const GcvView view = view_at(self, self->timeline.running_time, NULL);
-  GBytes *data = element->inspect(&view, input);
+  const GcvFrameContext context = context_at(self, self->timeline.running_time, NULL);
+  GBytes *data = element->inspect(&context, input);
   for (GList *link = self->waiting.head; link; link = link->next)
-    element->revise(&view, &((GcvWaitingFrame *)link->data)->seen);
+    element->revise(&context, &((GcvWaitingFrame *)link->data)->seen);
   return data;
 }
 
@@ -93,21 +93,21 @@ static GstStructure *new_result(const GcvFilter *self, GstClockTime duration) {
 }
 
 static void conclude(GcvFilter *self) {
-  const GcvView view = view_at(self, self->timeline.running_time, NULL);
+  const GcvFrameContext context = context_at(self, self->timeline.running_time, NULL);
   g_autoptr(GstStructure) result = new_result(self, 0);
-  if (self->element->conclude(&view, result) || self->outbox.skipped_event)
+  if (self->element->conclude(&context, result) || self->outbox.skipped_event)
     gcv_outbox_post_last(&self->outbox,
                          gst_message_new_element(GST_OBJECT_CAST(self), g_steal_pointer(&result)));
 }
 
 void gcv_hooks_forget(GcvFilter *self) {
-  if (!self->memo)
+  if (!self->stream_state)
     return;
   if (self->element->conclude && self->settings->post_messages)
     conclude(self);
-  if (self->element->clear_memo)
-    self->element->clear_memo(self->memo);
-  memset(self->memo, 0, self->element->memo_size);
+  if (self->element->clear_state)
+    self->element->clear_state(self->stream_state);
+  memset(self->stream_state, 0, self->element->state_size);
 }
 
 gboolean gcv_hooks_is_due(GcvFilter *self, GstClockTime time) {
@@ -124,10 +124,10 @@ gboolean gcv_hooks_is_due(GcvFilter *self, GstClockTime time) {
   return TRUE;
 }
 
-GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
-  const GcvView view = gcv_hooks_view(self, buffer, findings);
+GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvResults *results) {
+  const GcvFrameContext context = gcv_hooks_frame_context(self, buffer, results);
   GstStructure *result = new_result(self, GST_BUFFER_DURATION(buffer));
-  self->element->report(&view, result);
+  self->element->report(&context, result);
 
   if (self->settings->attach_meta) {
     buffer = gcv_metas_make_writable(buffer);
@@ -141,9 +141,9 @@ GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvFinding
   return buffer;
 }
 
-GstBuffer *gcv_hooks_annotate(GcvFilter *self, GstBuffer *buffer, const GcvFindings *findings) {
-  const GcvView view = gcv_hooks_view(self, buffer, findings);
+GstBuffer *gcv_hooks_annotate(GcvFilter *self, GstBuffer *buffer, const GcvResults *results) {
+  const GcvFrameContext context = gcv_hooks_frame_context(self, buffer, results);
   buffer = gcv_metas_make_writable(buffer);
-  self->element->annotate(&view, buffer);
+  self->element->annotate(&context, buffer);
   return buffer;
 }

@@ -1,9 +1,6 @@
-#include "gst/base/lookahead.h"
+#include "gst/base/filter-private.h"
 
-#include "gst/base/hooks.h"
-#include "gst/base/process.h"
-#include "gst/base/properties.h"
-#include "gst/base/publishing.h"
+#include "gst/base/settings.h"
 
 #define MAX_FRAMES 1024
 #define MAX_GB 2
@@ -51,8 +48,8 @@ static gboolean is_overfull(const GcvFilter *self) {
 }
 
 /* Nothing is known of what comes after it, so the work covers all of it. */
-static GstFlowReturn push_early(GcvFilter *self, const GcvView *view) {
-  if (gcv_view_should_warn(view, GCV_WARNING_LOOKAHEAD))
+static GstFlowReturn push_early(GcvFilter *self, const GcvFrameContext *context) {
+  if (gcv_frame_context_should_warn(context, GCV_WARNING_LOOKAHEAD))
     GST_ELEMENT_WARNING(self, RESOURCE, NO_SPACE_LEFT,
                         ("lookahead would hold more than %d frames or %d GB, so frames leave "
                          "early, blurred whole. Lower it.",
@@ -64,10 +61,10 @@ static GstFlowReturn push_early(GcvFilter *self, const GcvView *view) {
 }
 
 GstFlowReturn gcv_lookahead_add(GcvFilter *self, const GcvWaitingFrame *frame) {
-  const GcvView view = gcv_hooks_view(self, frame->copy, NULL);
+  const GcvFrameContext context = gcv_hooks_frame_context(self, frame->copy, NULL);
   g_queue_push_tail(&self->waiting, g_memdup2(frame, sizeof *frame));
   const GstFlowReturn flow = push_due(self, self->timeline.now + self->timeline.period);
-  return flow == GST_FLOW_OK && is_overfull(self) ? push_early(self, &view) : flow;
+  return flow == GST_FLOW_OK && is_overfull(self) ? push_early(self, &context) : flow;
 }
 
 void gcv_lookahead_drain(GcvFilter *self) {
@@ -127,7 +124,7 @@ gboolean gcv_lookahead_take_event(GcvFilter *self, GstEvent *event) {
 }
 
 void gcv_lookahead_add_latency(GcvFilter *self, GstQuery *query) {
-  g_autoptr(GcvSettings) settings = gcv_publishing_ref(self);
+  g_autoptr(GcvSettings) settings = gcv_filter_ref_settings(self);
   const GstClockTime lookahead = gcv_lookahead_of(self, settings);
   gboolean is_live = FALSE;
   GstClockTime min = 0, max = 0;

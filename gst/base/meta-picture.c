@@ -1,4 +1,4 @@
-#include "gst/base/meta-picture.h"
+#include "gst/base/metas.h"
 
 #include <string.h>
 

@@ -9,8 +9,6 @@
 #include <gst/analytics/analytics.h>
 #endif
 
-#include "gst/base/meta-picture.h"
-
 typedef struct {
   const GcvMove *move;
   GcvMovement movement; /* from the cropped input */
@@ -41,12 +39,12 @@ typedef struct {
 } Transform;
 
 static void describe_frames(const Mover *mover, Transform *transform) {
-  const GcvView *view = mover->move->view;
+  const GcvFrameContext *context = mover->move->context;
   const GcvRect crop = mover->move->crop;
-  gst_video_info_set_format(&transform->in, GST_VIDEO_FORMAT_GRAY8, crop.x + view->in->width,
-                            crop.y + view->in->height);
-  gst_video_info_set_format(&transform->out, GST_VIDEO_FORMAT_GRAY8, view->out->width,
-                            view->out->height);
+  gst_video_info_set_format(&transform->in, GST_VIDEO_FORMAT_GRAY8, crop.x + context->in->width,
+                            crop.y + context->in->height);
+  gst_video_info_set_format(&transform->out, GST_VIDEO_FORMAT_GRAY8, context->out->width,
+                            context->out->height);
 }
 
 /* Whether it does no more than scale the frame's coordinates by these factors. */
@@ -248,9 +246,9 @@ static gboolean move_meta(GstBuffer *buffer, GstMeta **meta, gpointer mover) {
 }
 
 void gcv_metas_move_boxes(GstBuffer *buffer, const GcvMove *move) {
-  const GcvRect whole = gcv_whole_frame(move->view->in);
+  const GcvRect whole = gcv_whole_frame(move->context->in);
   Mover mover = {move, move->geometry
-                           ? *gcv_geometry_get_movement(move->geometry, move->view)
+                           ? *gcv_geometry_get_movement(move->geometry, move->context)
                            : gcv_movement_of_matrix(gcv_projection_shift(0, 0), whole, whole)};
   if (move->geometry && move->is_masked)
     mover.movement.is_confined = mover.movement.is_masked = TRUE;

@@ -1,6 +1,7 @@
 /* What travels with a frame besides its pixels. */
 #pragma once
 
+#include "common/coordinates/movement.h"
 #include "gst/base/geometry.h"
 
 #define GCV_RESULT_META_NAME "GcvResultMeta"
@@ -9,7 +10,7 @@
 typedef struct {
   GcvRect crop;
   const GcvGeometry *geometry; /* or NULL */
-  const GcvView *view;
+  const GcvFrameContext *context;
   gboolean is_masked; /* a mask confines the element */
 } GcvMove;
 
@@ -23,3 +24,11 @@ void gcv_metas_move_boxes(GstBuffer *buffer, const GcvMove *move);
 void gcv_metas_attach_result(GstBuffer *buffer, const GstStructure *result);
 /* As gst_buffer_make_writable(), but keeps detections with every GStreamer release. */
 GstBuffer *gcv_metas_make_writable(GstBuffer *buffer);
+
+/* A picture that a meta lays over a part of the frame: a segmentation mask or an overlay. */
+
+/* Its samples once the frame has moved, and with it their place from `from` to `to`. They are the
+ * same buffer where the new place says it all. Samples of 0 fill what the picture does not cover.
+ */
+GstBuffer *gcv_meta_picture_move(GstBuffer *samples, const GcvMovement *movement,
+                                 const double from[4], GcvRect to);

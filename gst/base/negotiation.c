@@ -1,7 +1,6 @@
 #include "gst/base/negotiation.h"
 
-#include "gst/base/downstream.h"
-#include "gst/base/properties.h"
+#include "gst/base/settings.h"
 #include "gst/base/sizing.h"
 
 static gboolean transposes(const GcvNegotiation *self) {
@@ -161,26 +160,27 @@ static GstCaps *find_inputs(const GcvNegotiation *self, const GstCaps *outputs) 
   return finish_offer(&offer);
 }
 
-void gcv_caps_memo_clear(GcvCapsMemo *memo) {
-  if (memo->inputs)
-    gcv_settings_unref((GcvSettings *)memo->negotiation.settings);
-  gst_clear_caps(&memo->outputs);
-  gst_clear_caps(&memo->inputs);
+void gcv_caps_cache_clear(GcvCapsCache *cache) {
+  if (cache->inputs)
+    gcv_settings_unref((GcvSettings *)cache->negotiation.settings);
+  gst_clear_caps(&cache->outputs);
+  gst_clear_caps(&cache->inputs);
 }
 
 GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *self, GstCaps *outputs,
-                                    GcvCapsMemo *memo) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memo->lock);
-  const GcvNegotiation *last = &memo->negotiation;
-  if (!memo->inputs || last->settings != self->settings || last->offers_cuda != self->offers_cuda ||
-      last->crop_width != self->crop_width || !gst_caps_is_strictly_equal(memo->outputs, outputs)) {
-    gcv_caps_memo_clear(memo);
-    memo->negotiation = *self;
+                                    GcvCapsCache *cache) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+  const GcvNegotiation *last = &cache->negotiation;
+  if (!cache->inputs || last->settings != self->settings ||
+      last->offers_cuda != self->offers_cuda || last->crop_width != self->crop_width ||
+      !gst_caps_is_strictly_equal(cache->outputs, outputs)) {
+    gcv_caps_cache_clear(cache);
+    cache->negotiation = *self;
     g_atomic_rc_box_acquire((GcvSettings *)self->settings);
-    memo->outputs = gst_caps_ref(outputs);
-    memo->inputs = find_inputs(self, outputs);
+    cache->outputs = gst_caps_ref(outputs);
+    cache->inputs = find_inputs(self, outputs);
   }
-  return gst_caps_ref(memo->inputs);
+  return gst_caps_ref(cache->inputs);
 }
 
 static void set_colorimetry(GstStructure *structure, const GcvFormat *format) {

@@ -1,6 +1,8 @@
 /* Which caps an element takes, and which it gives for them. */
 #pragma once
 
+#include <gst/gst.h>
+
 #include "gst/base/caps.h"
 #include "gst/base/geometry.h"
 
@@ -16,9 +18,9 @@ typedef struct {
   GMutex lock;
   GcvNegotiation negotiation;
   GstCaps *outputs, *inputs;
-} GcvCapsMemo;
+} GcvCapsCache;
 
-void gcv_caps_memo_clear(GcvCapsMemo *memo);
+void gcv_caps_cache_clear(GcvCapsCache *cache);
 
 /* What an element's sink or source pad can carry, whatever the settings. */
 GcvTypeSet gcv_types_of_pad(const GcvElement *element, GstPadDirection pad);
@@ -32,7 +34,20 @@ GstCaps *gcv_negotiation_any_type(const GcvNegotiation *negotiation, GstPadDirec
                                   const GstCaps *other);
 /* The inputs from which the element can make any of these outputs. */
 GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *negotiation, GstCaps *outputs,
-                                    GcvCapsMemo *memo);
+                                    GcvCapsCache *cache);
 /* The best output for fixed input caps, or NULL. `allowed` is NULL if the pad has no peer. */
 GstCaps *gcv_negotiation_choose(const GcvNegotiation *negotiation, GstPad *source_pad,
                                 const GstCaps *in, const GstCaps *allowed);
+
+/* What to tell the user when negotiation fails. */
+
+/* Why there is no output for these input caps. */
+GError *gcv_explain_caps(const GcvNegotiation *negotiation, GstPad *source_pad, const GstCaps *in);
+
+/* What the elements after a pad do with its frames. */
+
+/* Whether everything downstream asks for CUDA memory by name. Caps alone cannot tell: behind a tee,
+ * one branch that asks hides another that takes anything and could not read it. */
+gboolean gcv_pad_leads_to_cuda(GstPad *source_pad);
+/* Whether a tee, or any other element that gains source pads, lies downstream. */
+gboolean gcv_pad_fans_out(GstPad *source_pad);

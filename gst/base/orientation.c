@@ -1,7 +1,7 @@
 /* The image-orientation tag of an element that turns pictures. As in videoflip, a stream's own tag
  * goes before a global one, and a new stream starts with neither. */
-#include "gst/base/properties.h"
-#include "gst/base/publishing.h"
+#include "gst/base/filter-private.h"
+#include "gst/base/settings.h"
 
 typedef struct {
   GstVideoOrientationMethod directions[GST_TAG_SCOPE_GLOBAL + 1]; /* by scope */
@@ -32,7 +32,7 @@ static GstEvent *restate(GcvFilter *self, GstEvent *event) {
   GstTagList *tags = NULL;
   gst_event_parse_tag(event, &tags);
   GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
-  g_autoptr(GcvSettings) settings = gcv_publishing_ref(self);
+  g_autoptr(GcvSettings) settings = gcv_filter_ref_settings(self);
   if (!self->element->geometry->follows_tag(settings) ||
       !gst_video_orientation_from_tag(tags, &direction))
     return event;

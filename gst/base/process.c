@@ -1,13 +1,12 @@
-#include "gst/base/process.h"
+#include "gst/base/filter-private.h"
 
 #include "common/memory/pool.h"
-#include "common/plan/deferred.h"
-#include "gst/base/hooks.h"
+#include "common/plan/runner.h"
 #include "gst/base/metas.h"
 #include "gst/base/pair-meta.h"
-#include "gst/base/properties.h"
+#include "gst/base/settings.h"
 
-/* One frame's passage. */
+/* The work on one frame. */
 typedef struct {
   GstBuffer *input;
   GcvOperation *operation;
@@ -17,9 +16,9 @@ typedef struct {
   GcvFormat side_formats[GCV_N_SIDES]; /* set only for those present */
   gboolean has_side[GCV_N_SIDES];
   int mask_threshold;
-  GcvFindings *findings; /* NULL unless this frame is measured */
+  GcvResults *results; /* NULL unless this frame is measured */
   GError *error;
-} Passage;
+} Job;
 
 static void forget_history(GcvHistory *history) {
   gst_clear_buffer(&history->previous);
@@ -33,45 +32,44 @@ void gcv_process_reset(GcvFilter *self, gboolean ends_stream) {
   self->last_measured = GST_CLOCK_TIME_NONE;
   if (self->runner)
     self->runner->age = 0;
-  if (ends_stream || !self->element->keeps_memo)
+  if (ends_stream || !self->element->keeps_state)
     gcv_hooks_forget(self);
 }
 
-static gboolean is_deferred(const Passage *passage) {
-  return passage->plan != &passage->own_plan;
+static gboolean is_deferred(const Job *job) {
+  return job->plan != &job->own_plan;
 }
 
-static gboolean read_side(Passage *passage, GcvSide side, const GcvSideFrame *given) {
-  GcvFormat *format = &passage->side_formats[side];
+static gboolean read_side(Job *job, GcvSide side, const GcvSideFrame *given) {
+  GcvFormat *format = &job->side_formats[side];
   *format = given->format;
   const GcvRect crop = gcv_frame_crop(given->buffer, format);
   if ((crop.width != format->width || crop.height != format->height) && crop.width && crop.height)
     gcv_format_resize(format, crop.width, crop.height);
-  passage->has_side[side] = TRUE;
-  if (!gcv_frame_init(&passage->sides[side], given->buffer, &given->format, format,
-                      &passage->error))
+  job->has_side[side] = TRUE;
+  if (!gcv_frame_init(&job->sides[side], given->buffer, &given->format, format, &job->error))
     return FALSE;
-  passage->sides[side].serial = given->serial;
+  job->sides[side].serial = given->serial;
   return TRUE;
 }
 
 /* Fails if a buffer cannot hold its frame. */
-static gboolean read_frames(GcvFilter *self, Passage *passage) {
-  GcvPlan *deferred = gcv_deferred_peek_plan(passage->input, self->runner);
+static gboolean read_frames(GcvFilter *self, Job *job) {
+  GcvPlan *deferred = gcv_deferred_peek_plan(job->input, self->runner);
   if (deferred) {
-    passage->plan = deferred;
+    job->plan = deferred;
     return TRUE;
   }
   GcvFrame frame;
-  if (!gcv_frame_init(&frame, passage->input, &self->caps_format, &self->in, &passage->error))
+  if (!gcv_frame_init(&frame, job->input, &self->caps_format, &self->in, &job->error))
     return FALSE;
-  gcv_plan_init(passage->plan, &frame);
+  gcv_plan_init(job->plan, &frame);
 
-  const GcvPairMeta *pair = gcv_buffer_get_pair_meta(passage->input);
+  const GcvPairMeta *pair = gcv_buffer_get_pair_meta(job->input);
   for (GcvSide side = 0; pair && side < GCV_N_SIDES; side++)
-    if (pair->sides[side].buffer && !read_side(passage, side, &pair->sides[side]))
+    if (pair->sides[side].buffer && !read_side(job, side, &pair->sides[side]))
       return FALSE;
-  passage->mask_threshold = pair ? pair->mask_threshold : 0;
+  job->mask_threshold = pair ? pair->mask_threshold : 0;
   return TRUE;
 }
 
@@ -89,45 +87,44 @@ static GstBuffer *copy_privately(GcvFilter *self, GcvHistory *history, const Gcv
 
 /* Runs the plan so far into a private frame, which is this frame's input and the next one's
  * operand. */
-static gboolean pair_with_previous(GcvFilter *self, Passage *passage) {
+static gboolean pair_with_previous(GcvFilter *self, Job *job) {
   GcvHistory *history = &self->history;
-  if (passage->has_side[GCV_SIDE_OPERAND]) {
-    g_set_error(&passage->error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+  if (job->has_side[GCV_SIDE_OPERAND]) {
+    g_set_error(&job->error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
                 "operand=previous leaves no use for the operand from cudapair.");
     return FALSE;
   }
-  g_autoptr(GstBuffer) current =
-      copy_privately(self, history, passage->plan, &self->in, &passage->error);
+  g_autoptr(GstBuffer) current = copy_privately(self, history, job->plan, &self->in, &job->error);
   GcvFrame frame;
-  if (!current || !gcv_frame_init(&frame, current, &self->in, &self->in, &passage->error))
+  if (!current || !gcv_frame_init(&frame, current, &self->in, &self->in, &job->error))
     return FALSE;
-  gcv_plan_clear(passage->plan);
-  gcv_plan_init(passage->plan, &frame);
+  gcv_plan_clear(job->plan);
+  gcv_plan_init(job->plan, &frame);
 
   if (!history->previous)
     history->previous = gst_buffer_ref(current);
-  passage->has_side[GCV_SIDE_OPERAND] = TRUE;
-  passage->side_formats[GCV_SIDE_OPERAND] = self->in;
-  passage->sides[GCV_SIDE_OPERAND] = frame;
-  passage->sides[GCV_SIDE_OPERAND].buffer = history->previous;
+  job->has_side[GCV_SIDE_OPERAND] = TRUE;
+  job->side_formats[GCV_SIDE_OPERAND] = self->in;
+  job->sides[GCV_SIDE_OPERAND] = frame;
+  job->sides[GCV_SIDE_OPERAND].buffer = history->previous;
   return TRUE;
 }
 
-static gboolean has_side_format(const Passage *passage, GcvSide side, const GcvFormat *format) {
-  if (!passage->has_side[side])
+static gboolean has_side_format(const Job *job, GcvSide side, const GcvFormat *format) {
+  if (!job->has_side[side])
     return !format->type;
-  return format->type && gcv_format_equal(format, &passage->side_formats[side]);
+  return format->type && gcv_format_equal(format, &job->side_formats[side]);
 }
 
-static gboolean ensure_operation(GcvFilter *self, Passage *passage) {
+static gboolean ensure_operation(GcvFilter *self, Job *job) {
   const GcvOperation *known = self->operation;
-  if (known && has_side_format(passage, GCV_SIDE_OPERAND, &known->operand) &&
-      has_side_format(passage, GCV_SIDE_MASK, &known->mask) &&
-      known->mask_threshold == passage->mask_threshold)
+  if (known && has_side_format(job, GCV_SIDE_OPERAND, &known->operand) &&
+      has_side_format(job, GCV_SIDE_MASK, &known->mask) &&
+      known->mask_threshold == job->mask_threshold)
     return TRUE;
 
   g_clear_pointer(&self->operation, gcv_operation_unref);
-  if (!gcv_settings_check_ranges(self->settings, &passage->error))
+  if (!gcv_settings_check_ranges(self->settings, &job->error))
     return FALSE;
   GcvOperation description = {.name = gst_object_get_name(GST_OBJECT(self)),
                               .build = self->element->build,
@@ -135,28 +132,28 @@ static gboolean ensure_operation(GcvFilter *self, Passage *passage) {
                               .release_settings = gcv_settings_unref,
                               .in = self->in,
                               .out = self->out,
-                              .mask_threshold = passage->mask_threshold};
-  if (passage->has_side[GCV_SIDE_OPERAND])
-    description.operand = passage->side_formats[GCV_SIDE_OPERAND];
-  if (passage->has_side[GCV_SIDE_MASK])
-    description.mask = passage->side_formats[GCV_SIDE_MASK];
-  self->operation = gcv_operation_new(&description, &passage->error);
+                              .mask_threshold = job->mask_threshold};
+  if (job->has_side[GCV_SIDE_OPERAND])
+    description.operand = job->side_formats[GCV_SIDE_OPERAND];
+  if (job->has_side[GCV_SIDE_MASK])
+    description.mask = job->side_formats[GCV_SIDE_MASK];
+  self->operation = gcv_operation_new(&description, &job->error);
   if (self->operation)
     gcv_hooks_prepare(self);
   return self->operation != NULL;
 }
 
-static gboolean extend_plan(GcvFilter *self, Passage *passage) {
+static gboolean extend_plan(GcvFilter *self, Job *job) {
   const gboolean uses_previous = self->settings->operand == GCV_OPERAND_PREVIOUS;
   if (!uses_previous && self->history.runner)
     forget_history(&self->history);
-  if ((uses_previous && !pair_with_previous(self, passage)) || !ensure_operation(self, passage))
+  if ((uses_previous && !pair_with_previous(self, job)) || !ensure_operation(self, job))
     return FALSE;
-  passage->operation = self->operation;
-  gcv_plan_append(passage->plan, self->operation, &passage->sides[GCV_SIDE_OPERAND],
-                  &passage->sides[GCV_SIDE_MASK], gcv_hooks_inspect(self, passage->input));
+  job->operation = self->operation;
+  gcv_plan_append(job->plan, self->operation, &job->sides[GCV_SIDE_OPERAND],
+                  &job->sides[GCV_SIDE_MASK], gcv_hooks_inspect(self, job->input));
   if (uses_previous)
-    gst_buffer_replace(&self->history.previous, passage->plan->frames[0].buffer);
+    gst_buffer_replace(&self->history.previous, job->plan->frames[0].buffer);
   return TRUE;
 }
 
@@ -174,49 +171,49 @@ static gboolean next_takes_plans(GcvFilter *self) {
   return takes;
 }
 
-static GstBuffer *defer(GcvFilter *self, Passage *passage) {
-  if (is_deferred(passage)) {
-    gcv_deferred_update(passage->input);
-    return g_steal_pointer(&passage->input);
+static GstBuffer *defer(GcvFilter *self, Job *job) {
+  if (is_deferred(job)) {
+    gcv_deferred_update(job->input);
+    return g_steal_pointer(&job->input);
   }
   GstBuffer *output = gst_buffer_new();
-  gst_buffer_append_memory(output, gcv_deferred_new(passage->plan, self->runner));
-  gcv_metas_copy(output, passage->input);
+  gst_buffer_append_memory(output, gcv_deferred_new(job->plan, self->runner));
+  gcv_metas_copy(output, job->input);
   return output;
 }
 
-static gboolean changes_nothing(const GcvFilter *self, const Passage *passage) {
-  GBytes *data = passage->plan->frame_data[passage->plan->n_operations - 1];
-  return passage->operation->is_neutral ||
+static gboolean changes_nothing(const GcvFilter *self, const Job *job) {
+  GBytes *data = job->plan->frame_data[job->plan->n_operations - 1];
+  return job->operation->is_neutral ||
          (data && g_bytes_get_size(data) == 0 && self->in.type == self->out.type);
 }
 
-static gboolean can_forward(GcvFilter *self, const Passage *passage) {
-  if (!changes_nothing(self, passage) || is_deferred(passage) ||
-      self->in.is_matrix != self->out.is_matrix || gst_buffer_get_video_crop_meta(passage->input))
+static gboolean can_forward(GcvFilter *self, const Job *job) {
+  if (!changes_nothing(self, job) || is_deferred(job) ||
+      self->in.is_matrix != self->out.is_matrix || gst_buffer_get_video_crop_meta(job->input))
     return FALSE;
   GcvFrame frame;
-  return gcv_frame_init(&frame, passage->input, &self->in, &self->in, NULL) &&
+  return gcv_frame_init(&frame, job->input, &self->in, &self->in, NULL) &&
          (self->output_is_cuda || self->output_has_video_meta ||
           (gcv_layout_equal(&frame.layout, &self->out.layout, self->out.n_planes) &&
            frame.layout.size == self->out.layout.size)) &&
-         self->runner->backend->can_forward(self->runner, passage->input, self->output_is_cuda);
+         self->runner->backend->can_forward(self->runner, job->input, self->output_is_cuda);
 }
 
-static GstBuffer *forward(GcvFilter *self, Passage *passage) {
+static GstBuffer *forward(GcvFilter *self, Job *job) {
   GcvRunner *runner = self->runner;
-  if (passage->findings) {
-    gcv_runner_run(runner, passage->plan, NULL, passage->findings, &passage->error);
+  if (job->results) {
+    gcv_runner_run(runner, job->plan, NULL, job->results, &job->error);
   } else if (!self->element->report) {
     /* So that moving a value off its neutral setting does not wait for the compiler. */
-    gcv_runner_schedule(runner, passage->plan, GCV_GOAL_STORE);
-    runner->backend->prepare(runner, &passage->error);
+    gcv_runner_schedule(runner, job->plan, GCV_GOAL_STORE);
+    runner->backend->prepare(runner, &job->error);
   }
-  if (passage->error)
+  if (job->error)
     return NULL;
 
-  gcv_plan_clear(passage->plan);
-  GstBuffer *output = g_steal_pointer(&passage->input);
+  gcv_plan_clear(job->plan);
+  GstBuffer *output = g_steal_pointer(&job->input);
   if (gcv_buffer_get_pair_meta(output)) {
     output = gcv_metas_make_writable(output);
     gst_buffer_remove_meta(output, &gcv_buffer_get_pair_meta(output)->meta);
@@ -224,61 +221,61 @@ static GstBuffer *forward(GcvFilter *self, Passage *passage) {
   return output;
 }
 
-static GstBuffer *compute(GcvFilter *self, Passage *passage) {
-  GstBuffer *output = gcv_runner_run_into_pool(self->runner, passage->plan, self->pool,
-                                               passage->findings, &passage->error);
+static GstBuffer *compute(GcvFilter *self, Job *job) {
+  GstBuffer *output =
+      gcv_runner_run_into_pool(self->runner, job->plan, self->pool, job->results, &job->error);
   if (output)
-    gcv_metas_copy(output, passage->input);
+    gcv_metas_copy(output, job->input);
   return output;
 }
 
 static void move_metas(GcvFilter *self, GstBuffer *output, GcvRect crop) {
-  const GcvView view = gcv_hooks_view(self, output, NULL);
-  gcv_metas_move_boxes(output, &(GcvMove){crop, self->element->geometry, &view,
+  const GcvFrameContext context = gcv_hooks_frame_context(self, output, NULL);
+  gcv_metas_move_boxes(output, &(GcvMove){crop, self->element->geometry, &context,
                                           self->operation && self->operation->mask.type});
 }
 
-static GstBuffer *make_output(GcvFilter *self, Passage *passage) {
-  const gboolean is_cropped = gst_buffer_get_video_crop_meta(passage->input) != NULL;
-  const GcvRect crop = gcv_frame_crop(passage->input, &self->in);
+static GstBuffer *make_output(GcvFilter *self, Job *job) {
+  const gboolean is_cropped = gst_buffer_get_video_crop_meta(job->input) != NULL;
+  const GcvRect crop = gcv_frame_crop(job->input, &self->in);
 
   GstBuffer *output = NULL;
-  if (!passage->findings && !passage->operation->has_state && self->settings->fuse &&
-      gcv_plan_has_room(passage->plan) && next_takes_plans(self))
-    output = defer(self, passage);
-  else if (can_forward(self, passage))
-    output = forward(self, passage);
+  if (!job->results && !job->operation->has_state && self->settings->fuse &&
+      gcv_plan_has_room(job->plan) && next_takes_plans(self))
+    output = defer(self, job);
+  else if (can_forward(self, job))
+    output = forward(self, job);
   else
-    output = compute(self, passage);
+    output = compute(self, job);
 
-  if (output && (is_cropped || (self->element->geometry && !passage->operation->is_neutral)))
+  if (output && (is_cropped || (self->element->geometry && !job->operation->is_neutral)))
     move_metas(self, output, crop);
   return output;
 }
 
 /* Field by field, as most of it is large and stays unused. */
-static void begin_passage(Passage *passage, GstBuffer *input) {
-  passage->input = input;
-  passage->plan = &passage->own_plan;
-  passage->own_plan.n_frames = passage->own_plan.n_operations = 0;
-  passage->has_side[GCV_SIDE_OPERAND] = passage->has_side[GCV_SIDE_MASK] = FALSE;
-  passage->mask_threshold = 0;
-  passage->findings = NULL;
-  passage->error = NULL;
+static void begin_job(Job *job, GstBuffer *input) {
+  job->input = input;
+  job->plan = &job->own_plan;
+  job->own_plan.n_frames = job->own_plan.n_operations = 0;
+  job->has_side[GCV_SIDE_OPERAND] = job->has_side[GCV_SIDE_MASK] = FALSE;
+  job->mask_threshold = 0;
+  job->results = NULL;
+  job->error = NULL;
 }
 
-static GstFlowReturn end_passage(GcvFilter *self, Passage *passage, const GstBuffer *result) {
-  gcv_plan_clear(&passage->own_plan);
-  gst_clear_buffer(&passage->input);
-  if (!passage->error)
+static GstFlowReturn end_job(GcvFilter *self, Job *job, const GstBuffer *result) {
+  gcv_plan_clear(&job->own_plan);
+  gst_clear_buffer(&job->input);
+  if (!job->error)
     return result ? GST_FLOW_OK : GST_FLOW_FLUSHING;
-  gcv_filter_post(self, GST_MESSAGE_ERROR, passage->error);
+  gcv_filter_post(self, GST_MESSAGE_ERROR, job->error);
   return GST_FLOW_ERROR;
 }
 
-static GstFlowReturn drop_frame(GcvFilter *self, Passage *passage) {
-  g_autoptr(GError) error = g_steal_pointer(&passage->error);
-  end_passage(self, passage, NULL);
+static GstFlowReturn drop_frame(GcvFilter *self, Job *job) {
+  g_autoptr(GError) error = g_steal_pointer(&job->error);
+  end_job(self, job, NULL);
   g_prefix_error(&error, "Dropping a frame. ");
   gcv_outbox_post(&self->outbox, self->parent.sinkpad,
                   gst_message_new_warning(GST_OBJECT_CAST(self), error, NULL));
@@ -288,13 +285,13 @@ static GstFlowReturn drop_frame(GcvFilter *self, Passage *passage) {
 /* Frames that wait */
 
 /* A still mask is copied once. */
-static GstBuffer *copy_mask(GcvFilter *self, Passage *passage) {
+static GstBuffer *copy_mask(GcvFilter *self, Job *job) {
   GcvHistory *history = &self->mask_history;
-  const GcvFrame *mask = &passage->sides[GCV_SIDE_MASK];
+  const GcvFrame *mask = &job->sides[GCV_SIDE_MASK];
   if (!history->previous || history->serial != mask->serial) {
     GcvPlan plan;
     gcv_plan_init(&plan, mask);
-    g_autoptr(GstBuffer) copy = copy_privately(self, history, &plan, mask->format, &passage->error);
+    g_autoptr(GstBuffer) copy = copy_privately(self, history, &plan, mask->format, &job->error);
     gcv_plan_clear(&plan);
     gst_buffer_replace(&history->previous, copy);
     history->serial = mask->serial;
@@ -302,23 +299,23 @@ static GstBuffer *copy_mask(GcvFilter *self, Passage *passage) {
   return history->previous ? gst_buffer_ref(history->previous) : NULL;
 }
 
-static GstFlowReturn make_wait(GcvFilter *self, Passage *passage) {
-  GcvWaitingFrame frame = {.seen.crop = gcv_frame_crop(passage->input, &self->in)};
-  if (ensure_operation(self, passage) && passage->has_side[GCV_SIDE_MASK])
-    frame.mask = copy_mask(self, passage);
-  if (!passage->error)
-    frame.copy = copy_privately(self, &self->history, passage->plan, &self->in, &passage->error);
+static GstFlowReturn make_wait(GcvFilter *self, Job *job) {
+  GcvWaitingFrame frame = {.seen.crop = gcv_frame_crop(job->input, &self->in)};
+  if (ensure_operation(self, job) && job->has_side[GCV_SIDE_MASK])
+    frame.mask = copy_mask(self, job);
+  if (!job->error)
+    frame.copy = copy_privately(self, &self->history, job->plan, &self->in, &job->error);
   if (!frame.copy) {
     gst_clear_buffer(&frame.mask);
-    return end_passage(self, passage, NULL);
+    return end_job(self, job, NULL);
   }
-  frame.seen.data = gcv_hooks_inspect(self, passage->input);
+  frame.seen.data = gcv_hooks_inspect(self, job->input);
   frame.seen.time = self->timeline.now;
   frame.operation = gcv_operation_ref(self->operation);
-  gcv_metas_copy(frame.copy, passage->input);
-  if (gst_buffer_get_video_crop_meta(passage->input))
+  gcv_metas_copy(frame.copy, job->input);
+  if (gst_buffer_get_video_crop_meta(job->input))
     move_metas(self, frame.copy, frame.seen.crop);
-  end_passage(self, passage, frame.copy);
+  end_job(self, job, frame.copy);
   return gcv_lookahead_add(self, &frame);
 }
 
@@ -343,39 +340,38 @@ GstFlowReturn gcv_process_waiting(GcvFilter *self, GcvWaitingFrame *frame, GstBu
     return GST_FLOW_ERROR;
   if (!self->pool)
     return GST_FLOW_NOT_NEGOTIATED;
-  Passage passage;
-  begin_passage(&passage, g_steal_pointer(&frame->copy));
+  Job job;
+  begin_job(&job, g_steal_pointer(&frame->copy));
   GcvFrame input, mask;
-  if (follow_output(self, frame, &passage.error) &&
-      gcv_frame_init(&input, passage.input, &self->in, &self->in, &passage.error) &&
+  if (follow_output(self, frame, &job.error) &&
+      gcv_frame_init(&input, job.input, &self->in, &self->in, &job.error) &&
       (!frame->mask || gcv_frame_init(&mask, frame->mask, &frame->operation->mask,
-                                      &frame->operation->mask, &passage.error))) {
-    passage.operation = frame->operation;
-    gcv_plan_init(passage.plan, &input);
-    gcv_plan_append(passage.plan, frame->operation, NULL, &mask,
-                    g_steal_pointer(&frame->seen.data));
-    *output = make_output(self, &passage);
+                                      &frame->operation->mask, &job.error))) {
+    job.operation = frame->operation;
+    gcv_plan_init(job.plan, &input);
+    gcv_plan_append(job.plan, frame->operation, NULL, &mask, g_steal_pointer(&frame->seen.data));
+    *output = make_output(self, &job);
   }
-  return end_passage(self, &passage, *output);
+  return end_job(self, &job, *output);
 }
 
 GstFlowReturn gcv_process(GcvFilter *self, GstBuffer *input, GstBuffer **output) {
-  GcvFindings findings;
-  Passage passage;
-  begin_passage(&passage, input);
-  if (!read_frames(self, &passage))
-    return drop_frame(self, &passage);
+  GcvResults results;
+  Job job;
+  begin_job(&job, input);
+  if (!read_frames(self, &job))
+    return drop_frame(self, &job);
   if (self->waiting.length > 0 || gcv_lookahead_of(self, self->settings) > 0)
-    return make_wait(self, &passage);
+    return make_wait(self, &job);
 
-  if (extend_plan(self, &passage)) {
-    passage.findings = gcv_hooks_is_due(self, GST_BUFFER_PTS(passage.input)) ? &findings : NULL;
-    *output = make_output(self, &passage);
+  if (extend_plan(self, &job)) {
+    job.results = gcv_hooks_is_due(self, GST_BUFFER_PTS(job.input)) ? &results : NULL;
+    *output = make_output(self, &job);
   }
-  const GstFlowReturn flow = end_passage(self, &passage, *output);
+  const GstFlowReturn flow = end_job(self, &job, *output);
   if (*output && self->element->annotate)
-    *output = gcv_hooks_annotate(self, *output, passage.findings);
-  if (*output && passage.findings)
-    *output = gcv_hooks_report(self, *output, &findings);
+    *output = gcv_hooks_annotate(self, *output, job.results);
+  if (*output && job.results)
+    *output = gcv_hooks_report(self, *output, &results);
   return flow;
 }

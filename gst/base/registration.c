@@ -1,10 +1,8 @@
-#include "gst/base/registration.h"
+#include "gst/base/filter.h"
 
 #include "gst/base/caps.h"
-#include "gst/base/choose-backend.h"
-#include "gst/base/filter.h"
-#include "gst/base/properties.h"
-#include "gst/base/publishing.h"
+#include "gst/base/filter-private.h"
+#include "gst/base/settings.h"
 
 static void add_pad_template(GcvFilterClass *klass, const char *name, GstPadDirection direction) {
   const GcvTypeSet types = gcv_types_of_pad(klass->element, direction);
@@ -17,8 +15,8 @@ static void add_pad_template(GcvFilterClass *klass, const char *name, GstPadDire
 static void init_element_class(gpointer klass, gpointer data) {
   GcvFilterClass *filter_class = klass;
   const GcvElement *element = filter_class->element = data;
-  G_OBJECT_CLASS(klass)->set_property = gcv_publishing_set;
-  G_OBJECT_CLASS(klass)->get_property = gcv_publishing_get;
+  G_OBJECT_CLASS(klass)->set_property = gcv_filter_set_property;
+  G_OBJECT_CLASS(klass)->get_property = gcv_filter_get_property;
   filter_class->properties = gcv_properties_install(klass, element);
 
   const char *kind = element->report           ? "Filter/Analyzer/Video/Hardware"
@@ -34,7 +32,7 @@ static void init_element(GTypeInstance *instance, gpointer klass) {
   GcvFilter *self = GCV_FILTER(instance);
   const GcvFilterClass *filter_class = klass;
   self->element = filter_class->element;
-  self->memo = g_malloc0(self->element->memo_size);
+  self->stream_state = g_malloc0(self->element->state_size);
   self->staged = gcv_settings_new(self->element, filter_class->properties);
   self->staged->backend = gcv_backend_default();
   self->published = gcv_settings_copy(self->staged);

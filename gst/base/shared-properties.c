@@ -1,4 +1,4 @@
-#include "gst/base/shared-properties.h"
+#include "gst/base/settings.h"
 
 #define AT(field) G_STRUCT_OFFSET(GcvSettings, field)
 

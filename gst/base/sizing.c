@@ -9,9 +9,9 @@ static GcvFit fit_of(const GcvSettings *settings) {
   return ((const GcvSizeSettings *)settings)->fit;
 }
 
-static GcvMovement find_fitting(const GcvView *view) {
+static GcvMovement find_fitting(const GcvFrameContext *context) {
   const GcvPlacement placement =
-      gcv_place_frame(view->settings, fit_of(view->settings), view->in, view->out);
+      gcv_place_frame(context->settings, fit_of(context->settings), context->in, context->out);
   return gcv_movement_of_placement(&placement);
 }
 

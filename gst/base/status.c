@@ -1,10 +1,10 @@
 /* gst-inspect-1.0 prints the status from the registry's cache, which all programs share. Finding it
  * out starts CUDA, which can take seconds, so only a scan on behalf of gst-inspect-1.0 does. A scan
  * for any other program leaves an entry that stays valid until gst-inspect-1.0 next runs. */
-#include "gst/base/status.h"
+#include "gst/base/filter.h"
 
 #include "common/plan/gpu.h"
-#include "gst/base/choose-backend.h"
+#include "gst/base/filter-private.h"
 
 #if GST_CHECK_VERSION(1, 24, 0)
 /* gst-inspect-1.0 sets this before it reads the registry, and its scanner inherits it. */

@@ -1,5 +1,5 @@
 #include "common/ops/arithmetic/arithmetic.h"
-#include "common/ops/color/units.h"
+#include "common/ops/color/color.h"
 #include "gst/base/element.h"
 
 #define DEFAULT_WEIGHT 0.5
@@ -36,7 +36,7 @@ static const GcvProperty properties[] = {
     {0}};
 
 static GcvScope scope_of(const GcvOp *op) {
-  return op->gives_gray ? GCV_SCOPE_MEASURE : GCV_SCOPE_LUMA;
+  return op->gives_gray ? GCV_SCOPE_TO_GRAY : GCV_SCOPE_LUMA;
 }
 
 static gboolean check_settings(GcvBuild *build, const GcvOp *op, const GcvArithmetic *settings,

@@ -1,5 +1,5 @@
 #include "common/graph/levels.h"
-#include "common/ops/color/yuv-video.h"
+#include "common/ops/color/conversions.h"
 #include "gst/base/element.h"
 
 #define AUTOMATIC (-1)

@@ -1,5 +1,5 @@
-#include "common/ops/detect/blobs.h"
 #include "common/graph/levels.h"
+#include "common/ops/detect/detect.h"
 #include "gst/base/detections.h"
 #include "gst/base/element.h"
 
@@ -64,8 +64,8 @@ static GstStructure *describe_blob(const GcvBlob *blob) {
                            (double)blob->sum_y / blob->area, NULL);
 }
 
-static void report(const GcvView *view, GstStructure *message) {
-  const GcvBlobCounts *counts = view->findings->results[0];
+static void report(const GcvFrameContext *context, GstStructure *message) {
+  const GcvBlobCounts *counts = context->results->of_routines[0];
   GValue array = G_VALUE_INIT;
   gst_value_array_init(&array, counts->n_listed);
   for (guint i = 0; i < counts->n_listed; i++) {
@@ -84,10 +84,10 @@ static void add_region(GstBuffer *output, GcvRect box, int id) {
       ->id = id;
 }
 
-static void annotate(const GcvView *view, GstBuffer *output) {
-  if (!view->findings)
+static void annotate(const GcvFrameContext *context, GstBuffer *output) {
+  if (!context->results)
     return;
-  const GcvBlobCounts *counts = view->findings->results[0];
+  const GcvBlobCounts *counts = context->results->of_routines[0];
   for (guint i = 0; i < counts->n_listed; i++)
     add_region(output, box_of(&gcv_listed_blobs(counts)[i]), (int)i);
   if (counts->n_found > counts->n_listed) {

@@ -1,8 +1,7 @@
+#include "common/ops/filter/blur.h"
 #include "common/graph/build-window.h"
-#include "common/ops/filter/bilateral.h"
-#include "common/ops/filter/build-blur.h"
+#include "common/ops/filter/linear.h"
 #include "common/ops/filter/median.h"
-#include "common/ops/filter/smoothing.h"
 #include "gst/privacy/regions.h"
 
 #define DEFAULT_SIZE 5
@@ -152,12 +151,12 @@ static const GcvRegionSettings *where(const GcvSettings *settings) {
   return &((const Settings *)settings)->where;
 }
 
-static gpointer prepare(const GcvView *view) {
-  return gcv_regions_prepare(where(view->settings));
+static gpointer prepare(const GcvFrameContext *context) {
+  return gcv_regions_prepare(where(context->settings));
 }
 
-static GBytes *inspect(const GcvView *view, GstBuffer *input) {
-  return gcv_regions_find(where(view->settings), view, input);
+static GBytes *inspect(const GcvFrameContext *context, GstBuffer *input) {
+  return gcv_regions_find(where(context->settings), context, input);
 }
 
 /* A latency query may come before the settings are checked. */
@@ -165,8 +164,8 @@ static GstClockTime get_lookahead(const GcvSettings *settings) {
   return MIN(where(settings)->lookahead, GCV_MAX_LOOKAHEAD);
 }
 
-static void revise(const GcvView *view, GcvEarlierFrame *earlier) {
-  gcv_regions_revise(where(view->settings), view, earlier);
+static void revise(const GcvFrameContext *context, GcvEarlierFrame *earlier) {
+  gcv_regions_revise(where(context->settings), context, earlier);
 }
 
 const GcvElement gcv_blur_element = {
@@ -178,9 +177,9 @@ const GcvElement gcv_blur_element = {
     .groups = GCV_HAS_WINDOW,
     .properties = properties,
     .build = build_blur,
-    .memo_size = sizeof(GcvRegionMemo),
-    .clear_memo = gcv_region_memo_clear,
-    .keeps_memo = TRUE,
+    .state_size = sizeof(GcvRegionState),
+    .clear_state = gcv_region_state_clear,
+    .keeps_state = TRUE,
     .prepare = prepare,
     .inspect = inspect,
     .get_lookahead = get_lookahead,

@@ -1,7 +1,6 @@
-#include "common/ops/detect/canny.h"
 #include "common/graph/levels.h"
-#include "common/ops/color/convert.h"
-#include "common/ops/detect/mask-output.h"
+#include "common/ops/color/color.h"
+#include "common/ops/detect/detect.h"
 #include "gst/base/element.h"
 
 #define AUTOMATIC (-1)

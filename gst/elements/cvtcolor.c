@@ -1,6 +1,5 @@
 /* cudacvtcolor: cv::cvtColor, from the colours that the caps describe. */
-#include "common/ops/color/convert.h"
-#include "common/ops/color/targets.h"
+#include "common/ops/color/color.h"
 #include "gst/base/element.h"
 
 typedef struct {

@@ -1,5 +1,4 @@
-#include "common/ops/filter/derivative.h"
-#include "common/ops/filter/fixed-point.h"
+#include "common/ops/filter/linear.h"
 #include "gst/base/element.h"
 
 #define MAX_KERNEL 63

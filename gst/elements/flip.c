@@ -29,15 +29,16 @@ static GcvOrientation orient(const GcvSettings *settings) {
                                             : ((const Settings *)settings)->direction];
 }
 
-static GcvMovement find_movement(const GcvView *view) {
-  const GcvOrientation turn = orient(view->settings);
+static GcvMovement find_movement(const GcvFrameContext *context) {
+  const GcvOrientation turn = orient(context->settings);
   GcvProjection forward = {.m[2][2] = 1};
   double *across = forward.m[turn.transpose], *down = forward.m[!turn.transpose];
   across[0] = turn.mirror_x ? -1 : 1;
-  across[2] = turn.mirror_x ? view->in->width : 0;
+  across[2] = turn.mirror_x ? context->in->width : 0;
   down[1] = turn.mirror_y ? -1 : 1;
-  down[2] = turn.mirror_y ? view->in->height : 0;
-  return gcv_movement_of_matrix(forward, gcv_whole_frame(view->in), gcv_whole_frame(view->out));
+  down[2] = turn.mirror_y ? context->in->height : 0;
+  return gcv_movement_of_matrix(forward, gcv_whole_frame(context->in),
+                                gcv_whole_frame(context->out));
 }
 
 static gboolean build_flip(GcvBuild *build) {

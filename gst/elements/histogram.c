@@ -85,11 +85,12 @@ static void append_number(GValue *array, double number) {
   gst_value_array_append_and_take_value(array, &value);
 }
 
-static GBytes *read_bins(const GcvView *view, int channel, const GcvValues *range) {
-  const int bins = ((const Settings *)view->settings)->bins, n_full = count_full_size(view->in);
-  const guint32 *counters = view->findings->results[channel >= n_full];
+static GBytes *read_bins(const GcvFrameContext *context, int channel, const GcvValues *range) {
+  const int bins = ((const Settings *)context->settings)->bins,
+            n_full = count_full_size(context->in);
+  const guint32 *counters = context->results->of_routines[channel >= n_full];
   const gsize index = channel >= n_full ? channel - n_full : channel, size = bins * sizeof(guint32);
-  if (view->in->type->depth != GCV_U8 ||
+  if (context->in->type->depth != GCV_U8 ||
       (range->f64[0] == 0 && range->f64[2] == 1 && bins == BYTE_VALUES))
     return g_bytes_new(counters + index * GST_ROUND_UP_2(bins), size);
   guint32 *gathered = g_malloc0(size);
@@ -120,23 +121,23 @@ static void report_channel(const Settings *settings, GBytes *bins, GValue *histo
   gst_value_array_append_and_take_value(histograms, &histogram);
 }
 
-static gpointer prepare(const GcvView *view) {
-  const Settings *settings = (const Settings *)view->settings;
+static gpointer prepare(const GcvFrameContext *context) {
+  const Settings *settings = (const Settings *)context->settings;
   g_autofree GcvNumberList *list = gcv_number_list_parse(settings->range, NULL);
-  const GcvValues range = read_range(list, settings->bins, view->in->type->depth);
+  const GcvValues range = read_range(list, settings->bins, context->in->type->depth);
   return g_memdup2(&range, sizeof range);
 }
 
-static void report(const GcvView *view, GstStructure *message) {
-  const Settings *settings = (const Settings *)view->settings;
-  const GcvType *type = view->in->type;
+static void report(const GcvFrameContext *context, GstStructure *message) {
+  const Settings *settings = (const Settings *)context->settings;
+  const GcvType *type = context->in->type;
   GValue histograms = G_VALUE_INIT, totals = G_VALUE_INIT;
   gst_value_array_init(&histograms, type->channels);
   gst_value_array_init(&totals, type->channels);
   for (int position = 0; position < type->channels; position++) {
     if (type->listed[position] >= type->channels - type->has_padding)
       continue;
-    g_autoptr(GBytes) bins = read_bins(view, type->listed[position], view->prepared);
+    g_autoptr(GBytes) bins = read_bins(context, type->listed[position], context->prepared);
     report_channel(settings, bins, &histograms, &totals);
   }
   gst_structure_take_value(message, "count", &totals);

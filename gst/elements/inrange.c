@@ -1,5 +1,4 @@
-#include "common/ops/color/convert.h"
-#include "common/ops/color/units.h"
+#include "common/ops/color/color.h"
 #include "gst/base/element.h"
 
 typedef struct {
@@ -66,7 +65,7 @@ static gboolean build_inrange(GcvBuild *build) {
     kept = keep_in_range(kept, gcv_node_upsample(build->in.channels[c], build->in.format, c),
                          lower[c], upper[c]);
   }
-  gcv_build_scope(build, GCV_SCOPE_MEASURE);
+  gcv_build_scope(build, GCV_SCOPE_TO_GRAY);
   build->out.channels[0] = kept;
   return TRUE;
 }

@@ -1,4 +1,4 @@
-#include "common/ops/filter/derivative.h"
+#include "common/ops/filter/linear.h"
 #include "gst/base/element.h"
 
 typedef struct {
@@ -41,7 +41,7 @@ static gboolean build_laplacian(GcvBuild *build) {
   if (!gcv_build_check_odd(build, ksize, ksize))
     return FALSE;
 
-  const int channels = gcv_build_scope(build, GCV_SCOPE_MEASURE);
+  const int channels = gcv_build_scope(build, GCV_SCOPE_TO_GRAY);
   for (int c = 0; c < channels; c++) {
     const GcvNode *node = (ksize <= 3 ? one_window : two_derivatives)(build, c, ksize);
     if (!node)
@@ -60,5 +60,5 @@ const GcvElement gcv_laplacian_element = {
     .groups = GCV_HAS_WINDOW | GCV_HAS_DEPTH | GCV_HAS_ALPHA,
     .properties = properties,
     .build = build_laplacian,
-    .list_outputs = gcv_list_measurements,
+    .list_outputs = gcv_list_gray_outputs,
 };

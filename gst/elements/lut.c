@@ -1,6 +1,6 @@
 #include "common/graph/levels.h"
+#include "common/ops/color/color.h"
 #include "common/ops/color/colormap.h"
-#include "common/ops/color/convert.h"
 #include "gst/base/element.h"
 
 #define ENTRIES 256

@@ -1,7 +1,7 @@
 #include "common/graph/build-window.h"
-#include "common/ops/color/ranked-chroma.h"
+#include "common/ops/color/color.h"
 #include "gst/base/element.h"
-#include "gst/base/shared-properties.h"
+#include "gst/base/settings.h"
 
 enum { ERODE, DILATE, OPEN, CLOSE, GRADIENT, TOPHAT, BLACKHAT };
 enum { RECT, CROSS, ELLIPSE };
@@ -143,7 +143,7 @@ static gboolean move_chroma(GcvBuild *build, const GcvNumberList *kernel) {
 }
 
 static GcvScope scope_of(const GcvSettings *settings) {
-  return ((const Settings *)settings)->op >= GRADIENT ? GCV_SCOPE_MEASURE : GCV_SCOPE_ALL;
+  return ((const Settings *)settings)->op >= GRADIENT ? GCV_SCOPE_TO_GRAY : GCV_SCOPE_ALL;
 }
 
 static gboolean build_morphology(GcvBuild *build) {

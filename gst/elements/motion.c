@@ -1,5 +1,4 @@
-#include "common/ops/detect/motion.h"
-#include "common/ops/detect/mask-output.h"
+#include "common/ops/detect/detect.h"
 #include "gst/base/element.h"
 
 enum { OUTPUT_VIDEO, OUTPUT_MASK };
@@ -81,22 +80,22 @@ static gboolean is_held(const Alarm *alarm, GstClockTime now, guint64 hold) {
   return alarm->is_moving && now - alarm->last_moved + GST_USECOND < hold;
 }
 
-static void report(const GcvView *view, GstStructure *message) {
-  const Settings *settings = (const Settings *)view->settings;
-  const GcvMotionCounts *counts = view->findings->results[0];
-  Alarm *alarm = view->memo;
+static void report(const GcvFrameContext *context, GstStructure *message) {
+  const Settings *settings = (const Settings *)context->settings;
+  const GcvMotionCounts *counts = context->results->of_routines[0];
+  Alarm *alarm = context->stream_state;
   const double fraction = (double)counts->n_moved / (double)MAX(counts->n_watched, 1);
   const gboolean moves = fraction > 0 && fraction >= settings->min_fraction;
-  const gboolean is_moving = moves || is_held(alarm, view->time, settings->hold);
+  const gboolean is_moving = moves || is_held(alarm, context->time, settings->hold);
   gst_structure_set(message, "fraction", G_TYPE_DOUBLE, fraction, "moving", G_TYPE_BOOLEAN,
                     is_moving, NULL);
   if (is_moving != alarm->is_moving)
     gst_structure_set(message, "event", G_TYPE_STRING, is_moving ? "begin" : "end", NULL);
-  *alarm = (Alarm){is_moving, moves ? view->time : alarm->last_moved};
+  *alarm = (Alarm){is_moving, moves ? context->time : alarm->last_moved};
 }
 
-static gboolean conclude(const GcvView *view, GstStructure *message) {
-  const gboolean was_moving = ((const Alarm *)view->memo)->is_moving;
+static gboolean conclude(const GcvFrameContext *context, GstStructure *message) {
+  const gboolean was_moving = ((const Alarm *)context->stream_state)->is_moving;
   gst_structure_set(message, "fraction", G_TYPE_DOUBLE, 0., "moving", G_TYPE_BOOLEAN, FALSE, NULL);
   if (was_moving)
     gst_structure_set(message, "event", G_TYPE_STRING, "end", NULL);
@@ -113,7 +112,7 @@ const GcvElement gcv_motion_element = {
     .properties = properties,
     .build = build_motion,
     .list_outputs = list_outputs,
-    .memo_size = sizeof(Alarm),
+    .state_size = sizeof(Alarm),
     .report = report,
     .conclude = conclude,
 };

@@ -1,5 +1,5 @@
 #include "common/ops/geometry/resize.h"
-#include "common/graph/surround.h"
+#include "common/graph/build-window.h"
 #include "gst/base/sizing.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "common/ops/filter/derivative.h"
+#include "common/ops/filter/linear.h"
 #include "gst/base/element.h"
 
 enum { SOBEL, SCHARR };
@@ -55,7 +55,7 @@ static const GcvNode *gradient(GcvBuild *build, int channel) {
 
 static gboolean build_sobel(GcvBuild *build) {
   const Settings *settings = (const Settings *)build->settings;
-  const int channels = gcv_build_scope(build, GCV_SCOPE_MEASURE);
+  const int channels = gcv_build_scope(build, GCV_SCOPE_TO_GRAY);
   for (int c = 0; c < channels; c++) {
     const GcvNode *node = settings->dx || settings->dy
                               ? derive(build, c, settings->dx, settings->dy)
@@ -76,5 +76,5 @@ const GcvElement gcv_sobel_element = {
     .groups = GCV_HAS_WINDOW | GCV_HAS_DEPTH | GCV_HAS_ALPHA,
     .properties = properties,
     .build = build_sobel,
-    .list_outputs = gcv_list_measurements,
+    .list_outputs = gcv_list_gray_outputs,
 };

@@ -38,11 +38,11 @@ static const GcvProperty properties[] = {
 typedef struct {
   double count, sum, abs_sum, sqr_sum, mean, stddev, nonzero, min, max;
   double min_x, min_y, max_x, max_y, norm_inf, norm_l2;
-} Results;
+} Statistics;
 
 #define FIELD(name, flag, member, wants)                                                           \
-  { name, flag, G_STRUCT_OFFSET(Results, member), wants }
-#define WHERE (GCV_TALLY_EXTREMES | GCV_TALLY_LOCATIONS)
+  { name, flag, G_STRUCT_OFFSET(Statistics, member), wants }
+#define WHERE (GCV_ACCUMULATOR_EXTREMES | GCV_ACCUMULATOR_LOCATIONS)
 
 static const struct {
   const char *name;
@@ -50,22 +50,22 @@ static const struct {
   glong offset;
   int wants;
 } fields[] = {
-    FIELD("count", ALWAYS, count, GCV_TALLY_COUNT),
-    FIELD("sum", SUM, sum, GCV_TALLY_SUM),
-    FIELD("abs-sum", ABS_SUM, abs_sum, GCV_TALLY_ABS_SUM),
-    FIELD("sqr-sum", SQR_SUM, sqr_sum, GCV_TALLY_SQR_SUM),
-    FIELD("mean", MEAN, mean, GCV_TALLY_SUM),
-    FIELD("stddev", STDDEV, stddev, GCV_TALLY_SUM | GCV_TALLY_SQR_SUM),
-    FIELD("count-nonzero", COUNT_NONZERO, nonzero, GCV_TALLY_NONZERO),
-    FIELD("min", MIN_MAX, min, GCV_TALLY_EXTREMES),
-    FIELD("max", MIN_MAX, max, GCV_TALLY_EXTREMES),
+    FIELD("count", ALWAYS, count, GCV_ACCUMULATOR_COUNT),
+    FIELD("sum", SUM, sum, GCV_ACCUMULATOR_SUM),
+    FIELD("abs-sum", ABS_SUM, abs_sum, GCV_ACCUMULATOR_ABS_SUM),
+    FIELD("sqr-sum", SQR_SUM, sqr_sum, GCV_ACCUMULATOR_SQR_SUM),
+    FIELD("mean", MEAN, mean, GCV_ACCUMULATOR_SUM),
+    FIELD("stddev", STDDEV, stddev, GCV_ACCUMULATOR_SUM | GCV_ACCUMULATOR_SQR_SUM),
+    FIELD("count-nonzero", COUNT_NONZERO, nonzero, GCV_ACCUMULATOR_NONZERO),
+    FIELD("min", MIN_MAX, min, GCV_ACCUMULATOR_EXTREMES),
+    FIELD("max", MIN_MAX, max, GCV_ACCUMULATOR_EXTREMES),
     FIELD("min-x", LOCATIONS, min_x, WHERE),
     FIELD("min-y", LOCATIONS, min_y, WHERE),
     FIELD("max-x", LOCATIONS, max_x, WHERE),
     FIELD("max-y", LOCATIONS, max_y, WHERE),
-    FIELD("norm-inf", NORMS, norm_inf, GCV_TALLY_EXTREMES),
-    FIELD("norm-l1", NORMS, abs_sum, GCV_TALLY_ABS_SUM),
-    FIELD("norm-l2", NORMS, norm_l2, GCV_TALLY_SQR_SUM),
+    FIELD("norm-inf", NORMS, norm_inf, GCV_ACCUMULATOR_EXTREMES),
+    FIELD("norm-l1", NORMS, abs_sum, GCV_ACCUMULATOR_ABS_SUM),
+    FIELD("norm-l2", NORMS, norm_l2, GCV_ACCUMULATOR_SQR_SUM),
 };
 
 static gboolean is_reported(const GcvSettings *settings, gsize field) {
@@ -87,64 +87,67 @@ static gboolean build_stats(GcvBuild *build) {
   return TRUE;
 }
 
-static void derive_sums(Results *results, const GcvTally *tally, gboolean is_real) {
-  const double count = results->count;
+static void derive_sums(Statistics *statistics, const GcvAccumulator *accumulator,
+                        gboolean is_real) {
+  const double count = statistics->count;
   double variance = 0;
   if (is_real) {
-    results->sum = tally->sum.real;
-    results->abs_sum = tally->abs_sum.real;
-    results->sqr_sum = tally->sqr_sum.real;
-    variance = results->sqr_sum / count - (results->sum / count) * (results->sum / count);
+    statistics->sum = accumulator->sum.real;
+    statistics->abs_sum = accumulator->abs_sum.real;
+    statistics->sqr_sum = accumulator->sqr_sum.real;
+    variance = statistics->sqr_sum / count - (statistics->sum / count) * (statistics->sum / count);
   } else {
-    const __int128 sum = tally->sum.whole;
-    const __int128 squares = ((__int128)tally->sqr_sum_high << 32) + tally->sqr_sum.whole;
-    results->sum = (double)sum;
-    results->abs_sum = (double)tally->abs_sum.whole;
-    results->sqr_sum = (double)squares;
-    variance = (double)(squares * tally->count - sum * sum) / (count * count);
+    const __int128 sum = accumulator->sum.whole;
+    const __int128 squares =
+        ((__int128)accumulator->sqr_sum_high << 32) + accumulator->sqr_sum.whole;
+    statistics->sum = (double)sum;
+    statistics->abs_sum = (double)accumulator->abs_sum.whole;
+    statistics->sqr_sum = (double)squares;
+    variance = (double)(squares * accumulator->count - sum * sum) / (count * count);
   }
-  results->mean = results->sum / count;
-  results->stddev = variance < 0 ? 0 : sqrt(variance);
-  results->norm_l2 = sqrt(results->sqr_sum);
+  statistics->mean = statistics->sum / count;
+  statistics->stddev = variance < 0 ? 0 : sqrt(variance);
+  statistics->norm_l2 = sqrt(statistics->sqr_sum);
 }
 
-static Results derive_results(const GcvTally *tally, GcvDepth depth, int width) {
-  if (tally->count == 0)
-    return (Results){.min_x = -1, .min_y = -1, .max_x = -1, .max_y = -1};
-  const div_t min_at = div((int)tally->min_at, width), max_at = div((int)tally->max_at, width);
-  Results results = {.count = (double)tally->count,
-                     .nonzero = (double)tally->nonzero,
-                     .min = tally->min,
-                     .max = tally->max,
-                     .min_x = min_at.rem,
-                     .min_y = min_at.quot,
-                     .max_x = max_at.rem,
-                     .max_y = max_at.quot,
-                     .norm_inf = MAX(fabs(tally->min), fabs(tally->max))};
-  derive_sums(&results, tally, gcv_depth_is_real(depth));
-  return results;
+static Statistics derive_results(const GcvAccumulator *accumulator, GcvDepth depth, int width) {
+  if (accumulator->count == 0)
+    return (Statistics){.min_x = -1, .min_y = -1, .max_x = -1, .max_y = -1};
+  const div_t min_at = div((int)accumulator->min_at, width),
+              max_at = div((int)accumulator->max_at, width);
+  Statistics statistics = {.count = (double)accumulator->count,
+                           .nonzero = (double)accumulator->nonzero,
+                           .min = accumulator->min,
+                           .max = accumulator->max,
+                           .min_x = min_at.rem,
+                           .min_y = min_at.quot,
+                           .max_x = max_at.rem,
+                           .max_y = max_at.quot,
+                           .norm_inf = MAX(fabs(accumulator->min), fabs(accumulator->max))};
+  derive_sums(&statistics, accumulator, gcv_depth_is_real(depth));
+  return statistics;
 }
 
-static void report(const GcvView *view, GstStructure *message) {
-  const GcvFormat *format = view->in;
+static void report(const GcvFrameContext *context, GstStructure *message) {
+  const GcvFormat *format = context->in;
   const GcvType *type = format->type;
-  Results results[GCV_MAX_CHANNELS];
+  Statistics statistics[GCV_MAX_CHANNELS];
   int count = 0;
   for (int position = 0; position < type->channels; position++) {
     const int c = type->listed[position];
     if (c < type->channels - type->has_padding)
-      results[count++] =
-          derive_results(&view->findings->tallies[c], type->depth, format->channels[c].width);
+      statistics[count++] = derive_results(&context->results->accumulators[c], type->depth,
+                                           format->channels[c].width);
   }
 
   for (gsize i = 0; i < G_N_ELEMENTS(fields); i++) {
-    if (!is_reported(view->settings, i))
+    if (!is_reported(context->settings, i))
       continue;
     GValue array = G_VALUE_INIT, number = G_VALUE_INIT;
     gst_value_array_init(&array, count);
     g_value_init(&number, G_TYPE_DOUBLE);
     for (int n = 0; n < count; n++) {
-      g_value_set_double(&number, G_STRUCT_MEMBER(double, &results[n], fields[i].offset));
+      g_value_set_double(&number, G_STRUCT_MEMBER(double, &statistics[n], fields[i].offset));
       gst_value_array_append_value(&array, &number);
     }
     gst_structure_take_value(message, fields[i].name, &array);

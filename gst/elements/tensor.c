@@ -1,7 +1,7 @@
 /* cudatensor: cv::dnn::blobFromImage, from the colours that the caps describe. */
+#include "common/graph/build-window.h"
 #include "common/graph/levels.h"
-#include "common/graph/surround.h"
-#include "common/ops/color/convert.h"
+#include "common/ops/color/color.h"
 #include "common/ops/geometry/resize.h"
 #include "gst/base/metas.h"
 #include "gst/base/sizing.h"
@@ -59,8 +59,9 @@ static void list_outputs(const GcvSettings *shared, const GcvType *in, GcvTypeLi
                                                   settings->layout == PLANAR));
 }
 
-static void annotate(const GcvView *view, GstBuffer *output) {
-  const GcvProjection *forward = &gcv_geometry_get_movement(&gcv_fitting_geometry, view)->forward;
+static void annotate(const GcvFrameContext *context, GstBuffer *output) {
+  const GcvProjection *forward =
+      &gcv_geometry_get_movement(&gcv_fitting_geometry, context)->forward;
   g_autoptr(GstStructure) result =
       gst_structure_new("cudatensor", "scale-x", G_TYPE_DOUBLE, forward->m[0][0], "scale-y",
                         G_TYPE_DOUBLE, forward->m[1][1], "offset-x", G_TYPE_DOUBLE,

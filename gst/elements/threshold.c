@@ -1,7 +1,7 @@
 #include "common/graph/build-window.h"
 #include "common/graph/levels.h"
-#include "common/ops/color/units.h"
-#include "common/ops/filter/smoothing.h"
+#include "common/ops/color/color.h"
+#include "common/ops/filter/linear.h"
 #include "common/ops/tone/tone.h"
 #include "gst/base/element.h"
 
@@ -113,7 +113,7 @@ static gboolean build_threshold(GcvBuild *build) {
   const GcvNode *const *in = build->in.channels;
   /* A threshold below every s32 needs a wider type. */
   const GcvDepth work = in[0]->depth == GCV_S32 ? GCV_F64 : gcv_depth_widened(in[0]->depth);
-  const int channels = gcv_build_scope(build, GCV_SCOPE_MEASURE);
+  const int channels = gcv_build_scope(build, GCV_SCOPE_TO_GRAY);
   const GcvRoutine *otsu =
       settings->method == OTSU ? gcv_add_otsu((GcvChannels){in, channels, build->inside[0]}) : NULL;
   for (int c = 0; c < channels; c++) {
@@ -127,7 +127,7 @@ static gboolean build_threshold(GcvBuild *build) {
 
 static void list_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs) {
   if (((const Settings *)settings)->method != OTSU || in->depth == GCV_U8 || in->depth == GCV_U16)
-    gcv_list_measurements(settings, in, outputs);
+    gcv_list_gray_outputs(settings, in, outputs);
 }
 
 const GcvElement gcv_threshold_element = {

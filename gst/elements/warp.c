@@ -1,6 +1,5 @@
 #include "common/ops/geometry/warp.h"
-#include "common/ops/geometry/map-settings.h"
-#include "gst/base/shared-properties.h"
+#include "gst/base/settings.h"
 #include "gst/base/sizing.h"
 
 typedef struct {
@@ -49,13 +48,13 @@ static gboolean build_warp(GcvBuild *build) {
          gcv_build_warp(build, &map, settings->interpolation);
 }
 
-static GcvMovement find_movement(const GcvView *view) {
+static GcvMovement find_movement(const GcvFrameContext *context) {
   g_autoptr(GcvGraph) graph = gcv_graph_new();
   GcvBuild build = {.graph = graph};
   GcvMap map = {0};
   /* Settings that it refuses never get as far as a frame. */
-  gcv_build_map(&build, &((const Settings *)view->settings)->map, &map);
-  return gcv_movement_of_map(map, gcv_whole_frame(view->in), gcv_whole_frame(view->out));
+  gcv_build_map(&build, &((const Settings *)context->settings)->map, &map);
+  return gcv_movement_of_map(map, gcv_whole_frame(context->in), gcv_whole_frame(context->out));
 }
 
 static const GcvGeometry geometry = {

@@ -18,15 +18,16 @@ static GstClockTimeDiff running_time(const GstSegment *segment, GstClockTime tim
   return sign ? sign * (GstClockTimeDiff)magnitude : GST_CLOCK_STIME_NONE;
 }
 
-static GcvSpan span_of(const GcvPairInput *input, GstClockTime timestamp, GstClockTime duration) {
+static GcvTimeSpan span_of(const GcvPairInput *input, GstClockTime timestamp,
+                           GstClockTime duration) {
   const GstSegment *segment = &input->segment;
   if (segment->format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID(timestamp))
-    return (GcvSpan){GST_CLOCK_STIME_NONE, GST_CLOCK_STIME_NONE, input->lap};
+    return (GcvTimeSpan){GST_CLOCK_STIME_NONE, GST_CLOCK_STIME_NONE, input->lap};
   GstClockTimeDiff first = running_time(segment, timestamp);
   GstClockTimeDiff last =
       GST_CLOCK_TIME_IS_VALID(duration) ? running_time(segment, timestamp + duration) : first;
   /* Played backwards, a frame starts at its end. */
-  return (GcvSpan){MIN(first, last), MAX(first, last), input->lap};
+  return (GcvTimeSpan){MIN(first, last), MAX(first, last), input->lap};
 }
 
 void gcv_pair_input_reset(GcvPairInput *input) {
@@ -58,7 +59,7 @@ static GstClockTime period_in(GstEvent *caps_event) {
   return frames > 0 ? gst_util_uint64_scale_int(GST_SECOND, seconds, frames) : 0;
 }
 
-GcvSpan gcv_pair_input_note_event(GcvPairInput *input, GstEvent *event) {
+GcvTimeSpan gcv_pair_input_note_event(GcvPairInput *input, GstEvent *event) {
   GstClockTime timestamp = GST_CLOCK_TIME_NONE, duration = GST_CLOCK_TIME_NONE;
   switch (GST_EVENT_TYPE(event)) {
   case GST_EVENT_STREAM_START:
@@ -92,7 +93,7 @@ GstClockTime gcv_pair_input_frame_duration(const GcvPairInput *input) {
   return input->period ? input->period : FALLBACK_FRAME_DURATION;
 }
 
-GcvSpan gcv_pair_input_note_frame(GcvPairInput *input, GstBuffer *buffer) {
+GcvTimeSpan gcv_pair_input_note_frame(GcvPairInput *input, GstBuffer *buffer) {
   input->thread = g_thread_self();
   return span_of(input, GST_BUFFER_PTS(buffer), GST_BUFFER_DURATION(buffer));
 }
@@ -110,7 +111,7 @@ static void flush(GcvSideStream *side) {
   while (side->upcoming->len)
     gcv_side_stream_step(side, GCV_NO_SPAN);
   side->latest = GCV_NO_SPAN;
-  side->aged_from = (GcvSpan){0};
+  side->aged_from = (GcvTimeSpan){0};
   side->is_stale = TRUE;
   side->has_ended = side->is_eos = side->missed_start = FALSE;
 }
@@ -138,7 +139,7 @@ void gcv_side_stream_reset(GcvSideStream *side) {
 }
 
 gboolean gcv_side_stream_note_event(GcvSideStream *side, GstEvent *event, GError **error) {
-  GcvSpan gap = gcv_pair_input_note_event(&side->input, event);
+  GcvTimeSpan gap = gcv_pair_input_note_event(&side->input, event);
   GstCaps *caps = NULL;
   switch (GST_EVENT_TYPE(event)) {
   case GST_EVENT_FLUSH_START:
@@ -186,13 +187,13 @@ static guint loan_limit_of(GstBuffer *buffer) {
 }
 
 /* What the stream declares, or else what it shows. One long interval is a stall, not a period. */
-static GstClockTime period_of(const GcvSideStream *side, GcvSpan span) {
+static GstClockTime period_of(const GcvSideStream *side, GcvTimeSpan span) {
   GstClockTime declared =
       MAX(side->input.period, (GstClockTime)span.end - (GstClockTime)span.start);
   return declared ? declared : MIN(side->intervals[0], side->intervals[1]);
 }
 
-void gcv_side_stream_add(GcvSideStream *side, GstBuffer *buffer, GcvSpan span) {
+void gcv_side_stream_add(GcvSideStream *side, GstBuffer *buffer, GcvTimeSpan span) {
   if (has_frame(side))
     side->has_moved |= !GST_BUFFER_PTS_IS_VALID(buffer) || GST_BUFFER_PTS(buffer) != side->last_pts;
   if (GST_CLOCK_STIME_IS_VALID(side->latest.start) && span.start > side->latest.start) {
@@ -228,7 +229,7 @@ static int compare_laps(const GcvSideStream *side, GcvLap own, GcvLap main) {
 }
 
 /* A span of the side, in the running time of a main frame. */
-static GcvSpan seen_from(const GcvSideStream *side, GcvSpan span, GcvSpan main) {
+static GcvTimeSpan seen_from(const GcvSideStream *side, GcvTimeSpan span, GcvTimeSpan main) {
   int order = compare_laps(side, span.lap, main.lap);
   if (order) {
     span.start = span.end = order < 0 ? LONG_AGO : FAR_AHEAD;
@@ -240,7 +241,7 @@ static GcvSpan seen_from(const GcvSideStream *side, GcvSpan span, GcvSpan main) 
   return span;
 }
 
-void gcv_side_stream_step(GcvSideStream *side, GcvSpan now) {
+void gcv_side_stream_step(GcvSideStream *side, GcvTimeSpan now) {
   gst_clear_buffer(&side->current.frame.buffer);
   side->current = *upcoming_frame(side, 0);
   g_array_remove_index(side->upcoming, 0);
@@ -258,7 +259,7 @@ static gboolean is_sliver(const GcvTimedFrame *timed) {
   return duration && duration < timed->period / 2;
 }
 
-static gboolean next_is_due(const GcvSideStream *side, GcvSpan main) {
+static gboolean next_is_due(const GcvSideStream *side, GcvTimeSpan main) {
   if (!side->current.frame.buffer || side->is_stale)
     return TRUE;
   GstClockTimeDiff current = seen_from(side, side->current.span, main).start;
@@ -275,14 +276,14 @@ static gboolean next_is_due(const GcvSideStream *side, GcvSpan main) {
   return lead <= 0 || (lead <= (GstClockTimeDiff)TIMESTAMP_ROUNDING && current < main.start - lead);
 }
 
-gboolean gcv_side_stream_advance(GcvSideStream *side, GcvSpan main) {
+gboolean gcv_side_stream_advance(GcvSideStream *side, GcvTimeSpan main) {
   guint length = side->upcoming->len;
   while (side->upcoming->len && next_is_due(side, main))
     gcv_side_stream_step(side, main);
   return side->upcoming->len < length;
 }
 
-gboolean gcv_side_stream_is_settled(const GcvSideStream *side, GcvSpan main) {
+gboolean gcv_side_stream_is_settled(const GcvSideStream *side, GcvTimeSpan main) {
   if (!side->current.frame.buffer || side->input.is_flushing)
     return FALSE;
   if (side->is_eos || side->upcoming->len)
@@ -290,7 +291,7 @@ gboolean gcv_side_stream_is_settled(const GcvSideStream *side, GcvSpan main) {
   int order = compare_laps(side, side->input.lap, main.lap);
   if (order || side->has_ended)
     return order >= 0;
-  GcvSpan latest = seen_from(side, side->latest, main);
+  GcvTimeSpan latest = seen_from(side, side->latest, main);
   if (!GST_CLOCK_STIME_IS_VALID(main.start) || !GST_CLOCK_STIME_IS_VALID(latest.start))
     return latest.start != LONG_AGO && !side->is_used && !side->is_stale;
   if (side->is_used && side->used_at == main.start && is_same_moment(latest.start, main.start))
@@ -316,7 +317,7 @@ gboolean gcv_side_stream_is_still(const GcvSideStream *side) {
   return side->has_ended && !side->has_moved;
 }
 
-gboolean gcv_side_stream_has_expired(GcvSideStream *side, GcvSpan now, GstClockTime max_age) {
+gboolean gcv_side_stream_has_expired(GcvSideStream *side, GcvTimeSpan now, GstClockTime max_age) {
   if (!GST_CLOCK_STIME_IS_VALID(side->aged_from.start))
     side->aged_from = now;
   if (!GST_CLOCK_TIME_IS_VALID(max_age))

@@ -2,6 +2,9 @@
  * The caller serialises all calls. */
 #pragma once
 
+#include <gst/gst.h>
+#include <gst/video/video.h>
+
 #include "gst/base/pair-meta.h"
 
 /* The data of one seek. Streams that loop together are compared lap by lap, because their running
@@ -16,9 +19,9 @@ typedef struct {
 typedef struct {
   GstClockTimeDiff start, end;
   GcvLap lap;
-} GcvSpan;
+} GcvTimeSpan;
 
-#define GCV_NO_SPAN ((GcvSpan){GST_CLOCK_STIME_NONE, GST_CLOCK_STIME_NONE})
+#define GCV_NO_SPAN ((GcvTimeSpan){GST_CLOCK_STIME_NONE, GST_CLOCK_STIME_NONE})
 
 /* How far a side runs ahead, unless it must not be blocked. */
 #define GCV_SIDE_QUEUE 4
@@ -39,7 +42,7 @@ typedef struct {
 
 typedef struct {
   GcvSideFrame frame;
-  GcvSpan span;
+  GcvTimeSpan span;
   GstClockTime period;
   guint loan_limit; /* how many frames its source can spare; G_MAXUINT if it has no limit */
 } GcvTimedFrame;
@@ -50,10 +53,10 @@ typedef struct {
   GcvFormat format;
   GcvTimedFrame current;
   GArray *upcoming;          /* of GcvTimedFrame */
-  GcvSpan latest;            /* of the last frame or gap to arrive */
+  GcvTimeSpan latest;        /* of the last frame or gap to arrive */
   GstClockTime last_pts;     /* to tell a new frame from one that a seek repeats */
   GstClockTime intervals[2]; /* between the last three frames */
-  GcvSpan aged_from;         /* when the current frame was new */
+  GcvTimeSpan aged_from;     /* when the current frame was new */
   guint32 followed_seek;     /* the seqnum of the last seek that it was sent */
   gboolean is_used;          /* the current frame has served a main frame */
   GstClockTimeDiff used_at;  /* that frame's time */
@@ -66,9 +69,9 @@ typedef struct {
 
 void gcv_pair_input_reset(GcvPairInput *input);
 /* Notes a serialised event. Returns the span of a gap, and otherwise GCV_NO_SPAN. */
-GcvSpan gcv_pair_input_note_event(GcvPairInput *input, GstEvent *event);
+GcvTimeSpan gcv_pair_input_note_event(GcvPairInput *input, GstEvent *event);
 GstClockTime gcv_pair_input_frame_duration(const GcvPairInput *input);
-GcvSpan gcv_pair_input_note_frame(GcvPairInput *input, GstBuffer *buffer);
+GcvTimeSpan gcv_pair_input_note_frame(GcvPairInput *input, GstBuffer *buffer);
 
 void gcv_side_stream_init(GcvSideStream *side, const GcvPairInput *main);
 void gcv_side_stream_clear(GcvSideStream *side);
@@ -77,17 +80,44 @@ void gcv_side_stream_reset(GcvSideStream *side);
 /* Fails if the stream cannot be used. */
 gboolean gcv_side_stream_note_event(GcvSideStream *side, GstEvent *event, GError **error);
 /* Takes the buffer. */
-void gcv_side_stream_add(GcvSideStream *side, GstBuffer *buffer, GcvSpan span);
+void gcv_side_stream_add(GcvSideStream *side, GstBuffer *buffer, GcvTimeSpan span);
 /* Makes the first upcoming frame current. now stands in for a missing timestamp. */
-void gcv_side_stream_step(GcvSideStream *side, GcvSpan now);
+void gcv_side_stream_step(GcvSideStream *side, GcvTimeSpan now);
 /* Steps to the best frame so far for a main frame. Returns whether it stepped. */
-gboolean gcv_side_stream_advance(GcvSideStream *side, GcvSpan main);
+gboolean gcv_side_stream_advance(GcvSideStream *side, GcvTimeSpan main);
 /* After advancing: whether no better frame can follow. */
-gboolean gcv_side_stream_is_settled(const GcvSideStream *side, GcvSpan main);
+gboolean gcv_side_stream_is_settled(const GcvSideStream *side, GcvTimeSpan main);
 /* Whether the current frame is too old. With GST_CLOCK_TIME_NONE, its period sets the limit. */
-gboolean gcv_side_stream_has_expired(GcvSideStream *side, GcvSpan now, GstClockTime max_age);
+gboolean gcv_side_stream_has_expired(GcvSideStream *side, GcvTimeSpan now, GstClockTime max_age);
 gboolean gcv_side_stream_is_still(const GcvSideStream *side);
 /* Whether it is a branch of the main stream's own source. */
 gboolean gcv_side_stream_shares_source(const GcvSideStream *side);
 /* Swaps frames for copies until a fixed pool can spare those that are left, or until none is. */
 void gcv_side_stream_return_loans(GcvSideStream *side, gboolean returns_all);
+
+/* Which streams cudapair takes as a mask, and how their brightness is read. */
+
+/* Starts as zeros. */
+typedef struct {
+  GstVideoConverter *converter; /* NULL if elements can read the frames as they are */
+  GstVideoInfo in, grey;
+} GcvMaskReader;
+
+GstCaps *gcv_mask_caps_new(void);
+/* Leaves out what needs converting, if upstream offers anything else. */
+void gcv_mask_caps_prefer_direct(GstCaps **caps, const GstCaps *offered);
+
+/* Takes the pad's caps event, and returns one that describes what gcv_mask_reader_frame() gives. */
+GstEvent *gcv_mask_reader_caps(GcvMaskReader *self, GstPad *pad, GstEvent *event);
+/* Takes a buffer, and returns one whose first channel is 8-bit brightness, or NULL. */
+GstBuffer *gcv_mask_reader_frame(GcvMaskReader *self, GstBuffer *buffer);
+void gcv_mask_reader_clear(GcvMaskReader *self);
+
+/* What cudapair needs to know of the elements around it, and no query tells. */
+
+/* Follows a source pad through bins, queues, tees and the like. TRUE if there is no telling. */
+gboolean gcv_pad_leads_to_our_element(GstPad *src);
+/* videotestsrc draws GRAY8 in limited range, and does not say so in its caps. */
+gboolean gcv_pad_gets_grey_test_pattern(GstPad *sink);
+/* Whether anyone waits for an element in this one's pipeline to add a pad. */
+gboolean gcv_pipeline_links_late(GstElement *element);

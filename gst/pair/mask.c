@@ -1,7 +1,6 @@
-#include "gst/pair/mask.h"
+#include "gst/pair/input.h"
 
 #include "gst/base/caps.h"
-#include "gst/pair/neighbours.h"
 
 /* Grey comes first, for a source that can choose. */
 static GstCaps *new_direct_caps(void) {

@@ -16,7 +16,7 @@
 /* A frame or a serialised event of the main stream. */
 typedef struct {
   GstMiniObject *data;
-  GcvSpan span;
+  GcvTimeSpan span;
   GcvPairSettings settings;
   GstClockTimeDiff deadline; /* in running time, if live */
   gboolean waits_no_more;
@@ -35,7 +35,7 @@ struct GcvMatcher {
   GcvPairInput main;
   GcvSideStream sides[GCV_N_SIDES];
   GArray *queue;            /* of Item */
-  GcvSpan position;         /* no main frame will be earlier */
+  GcvTimeSpan position;     /* no main frame will be earlier */
   GstFlowReturn flow;       /* a failed push that upstream has not heard of */
   int n_seeks;              /* flushing seeks that have not reached every input */
   guint32 finished_segment; /* the seqnum of the last segment-done event */
@@ -91,7 +91,7 @@ static gboolean accepts_data(const GcvMatcher *self, const GcvPairInput *input) 
 
 /* Deciding when a frame leaves */
 
-static void advance_sides(GcvMatcher *self, GcvSpan span) {
+static void advance_sides(GcvMatcher *self, GcvTimeSpan span) {
   self->position = span;
   FOR_EACH_SIDE(side, self) {
     /* A side's thread sleeps until half of its queue has been used. */
@@ -157,7 +157,7 @@ typedef enum { PAIRED, SIDE_UNLINKED, SIDE_MISSING, SIDE_TOO_OLD } Outcome;
 static gboolean is_too_old(const GcvMatcher *self, GcvSideStream *side, const Item *item) {
   if (!self->is_live)
     return FALSE;
-  GcvSpan now = item->span;
+  GcvTimeSpan now = item->span;
   if (!GST_CLOCK_STIME_IS_VALID(now.start))
     now.start = now.end = current_running_time(self);
   return gcv_side_stream_has_expired(side, now, item->settings.max_age);
@@ -509,7 +509,7 @@ static gboolean wait_for_side_room(GcvMatcher *self, GcvSideStream *side) {
 GstFlowReturn gcv_matcher_side_frame(GcvMatcher *self, GcvSide which, GstBuffer *buffer) {
   GcvSideStream *side = &self->sides[which];
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  GcvSpan span = gcv_pair_input_note_frame(&side->input, buffer);
+  GcvTimeSpan span = gcv_pair_input_note_frame(&side->input, buffer);
   if (!side->format.type || !wait_for_side_room(self, side)) {
     gst_buffer_unref(buffer);
     return side->format.type ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;

@@ -1,4 +1,4 @@
-#include "gst/pair/neighbours.h"
+#include "gst/pair/input.h"
 
 #include <gst/video/gstvideofilter.h>
 

@@ -2,9 +2,8 @@
 #include "gst/pair/pair.h"
 
 #include "gst/base/caps.h"
-#include "gst/pair/mask.h"
+#include "gst/pair/input.h"
 #include "gst/pair/matcher.h"
-#include "gst/pair/neighbours.h"
 
 #define MAX_MASK_THRESHOLD 255
 

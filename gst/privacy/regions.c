@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "common/image/frame.h"
-#include "gst/privacy/sightings.h"
 
 #define MAX_LABELS_TOLD 16
 #define SEPARATORS ",; \t\n"
@@ -74,7 +73,8 @@ static gboolean is_wanted(const char *list, GQuark quark) {
   return FALSE;
 }
 
-static void warn_of_labels(const GcvView *view, const char *labels, const GArray *detections) {
+static void warn_of_labels(const GcvFrameContext *context, const char *labels,
+                           const GArray *detections) {
   const char *seen[MAX_LABELS_TOLD + 1] = {NULL};
   for (guint i = 0, count = 0; i < detections->len && count < MAX_LABELS_TOLD; i++) {
     const GQuark quark = g_array_index(detections, GcvDetection, i).label;
@@ -83,14 +83,14 @@ static void warn_of_labels(const GcvView *view, const char *labels, const GArray
       seen[count++] = label;
   }
   g_autofree char *list = g_strjoinv(", ", (char **)seen);
-  GST_ELEMENT_WARNING(view->element, LIBRARY, SETTINGS,
+  GST_ELEMENT_WARNING(context->element, LIBRARY, SETTINGS,
                       ("labels=%s has matched no box so far, so none is blurred. The labels seen "
                        "are: %s.",
                        labels, list),
                       (NULL));
 }
 
-static void keep_wanted(const GcvView *view, const char *labels, GArray *detections) {
+static void keep_wanted(const GcvFrameContext *context, const char *labels, GArray *detections) {
   if (is_blank(labels) || detections->len == 0)
     return;
   GcvDetection *all = (GcvDetection *)detections->data;
@@ -99,8 +99,8 @@ static void keep_wanted(const GcvView *view, const char *labels, GArray *detecti
     if (is_wanted(labels, all[i].label))
       all[n_kept++] = all[i];
   /* A match uses the warning up too. */
-  if (gcv_view_should_warn(view, GCV_WARNING_LABELS) && n_kept == 0)
-    warn_of_labels(view, labels, detections);
+  if (gcv_frame_context_should_warn(context, GCV_WARNING_LABELS) && n_kept == 0)
+    warn_of_labels(context, labels, detections);
   g_array_set_size(detections, n_kept);
 }
 
@@ -130,38 +130,38 @@ static void add_sighting(GArray *rects, const GcvSighting *sighting, double marg
 
 /* A picture of another size was most likely scaled, but only a new result makes sure. Boxes lie in
  * the picture before any crop. */
-static void follow_size(GcvRegionMemo *memo, const GcvFormat *in, GstBuffer *input) {
+static void follow_size(GcvRegionState *state, const GcvFormat *in, GstBuffer *input) {
   const GstVideoMeta *whole =
       gst_buffer_get_video_crop_meta(input) ? gst_buffer_get_video_meta(input) : NULL;
   const int width = whole ? (int)whole->width : in->width;
   const int height = whole ? (int)whole->height : in->height;
-  if (memo->width == width && memo->height == height)
+  if (state->width == width && state->height == height)
     return;
-  memo->had_other_boxes |= memo->sightings->len > 0;
-  memo->has_result = FALSE;
-  gcv_sightings_scale(memo->sightings, (double)width / MAX(memo->width, 1),
-                      (double)height / MAX(memo->height, 1));
-  memo->width = width;
-  memo->height = height;
+  state->had_other_boxes |= state->sightings->len > 0;
+  state->has_result = FALSE;
+  gcv_sightings_scale(state->sightings, (double)width / MAX(state->width, 1),
+                      (double)height / MAX(state->height, 1));
+  state->width = width;
+  state->height = height;
 }
 
-static GcvDetectorState remember(const GcvRegionSettings *settings, const GcvView *view,
+static GcvDetectorState remember(const GcvRegionSettings *settings, const GcvFrameContext *context,
                                  GstBuffer *input) {
-  GcvRegionMemo *memo = view->memo;
-  if (!memo->sightings)
-    memo->sightings = g_array_new(FALSE, FALSE, sizeof(GcvSighting));
+  GcvRegionState *state = context->stream_state;
+  if (!state->sightings)
+    state->sightings = g_array_new(FALSE, FALSE, sizeof(GcvSighting));
   g_autoptr(GArray) detections = g_array_new(FALSE, FALSE, sizeof(GcvDetection));
-  const GcvDetectorState state = gcv_detections_read(input, detections);
-  keep_wanted(view, settings->labels, detections);
-  follow_size(memo, view->in, input);
-  gcv_sightings_update(memo->sightings, detections, view->time,
+  const GcvDetectorState detector = gcv_detections_read(input, detections);
+  keep_wanted(context, settings->labels, detections);
+  follow_size(state, context->in, input);
+  gcv_sightings_update(state->sightings, detections, context->time,
                        settings->on_missing == GCV_MISSING_PASS ? 0 : settings->hold);
-  if (state == GCV_DETECTOR_ANSWERED) {
-    memo->has_result = TRUE;
-    memo->had_other_boxes = FALSE;
-    memo->result_time = view->time;
+  if (detector == GCV_DETECTOR_ANSWERED) {
+    state->has_result = TRUE;
+    state->had_other_boxes = FALSE;
+    state->result_time = context->time;
   }
-  return state;
+  return detector;
 }
 
 #define WHAT_TO_SET                                                                                \
@@ -169,18 +169,18 @@ static GcvDetectorState remember(const GcvRegionSettings *settings, const GcvVie
   "hold."
 
 /* Why anyone may be anywhere in the frame, or NULL. */
-static const char *find_doubt(const GcvRegionSettings *settings, const GcvView *view,
-                              GcvDetectorState state) {
-  const GcvRegionMemo *memo = view->memo;
-  const gboolean is_recent = view->time - memo->result_time <= settings->hold;
-  if (settings->on_missing == GCV_MISSING_HOLD && memo->had_other_boxes && is_recent)
+static const char *find_doubt(const GcvRegionSettings *settings, const GcvFrameContext *context,
+                              GcvDetectorState detector) {
+  const GcvRegionState *state = context->stream_state;
+  const gboolean is_recent = context->time - state->result_time <= settings->hold;
+  if (settings->on_missing == GCV_MISSING_HOLD && state->had_other_boxes && is_recent)
     return "its size has changed since the last boxes.";
   if (settings->on_missing != GCV_MISSING_BLUR_ALL)
     return NULL;
-  if (state == GCV_DETECTOR_GARBLED)
+  if (detector == GCV_DETECTOR_GARBLED)
     return "its detections are blank records, which GStreamer 1.28.1 leaves when it copies a "
            "buffer. Put any tee after cudablur, or use a later GStreamer.";
-  if (!memo->has_result)
+  if (!state->has_result)
     return "no result has come from a detector since the start, a seek or a change of "
            "size." WHAT_TO_SET;
   return is_recent ? NULL : "the detector has been silent for longer than hold." WHAT_TO_SET;
@@ -191,47 +191,48 @@ static GBytes *to_frame_data(GArray *rects) {
   return g_bytes_new_take(g_array_free(rects, FALSE), size);
 }
 
-GBytes *gcv_regions_find(const GcvRegionSettings *settings, const GcvView *view, GstBuffer *input) {
+GBytes *gcv_regions_find(const GcvRegionSettings *settings, const GcvFrameContext *context,
+                         GstBuffer *input) {
   if (!gcv_regions_are_used(settings))
     return NULL;
   const gboolean has_detector = settings->regions == GCV_REGIONS_META;
   const char *doubt =
-      has_detector ? find_doubt(settings, view, remember(settings, view, input)) : NULL;
+      has_detector ? find_doubt(settings, context, remember(settings, context, input)) : NULL;
   if (doubt) {
-    if (gcv_view_should_warn(view, GCV_WARNING_NO_RESULT))
-      GST_ELEMENT_WARNING(view->element, STREAM, FAILED,
+    if (gcv_frame_context_should_warn(context, GCV_WARNING_NO_RESULT))
+      GST_ELEMENT_WARNING(context->element, STREAM, FAILED,
                           ("Blurring the whole frame, because %s", doubt), (NULL));
     return NULL;
   }
 
   GArray *rects = g_array_new(FALSE, FALSE, sizeof(GcvRect));
-  const GArray *sightings = ((const GcvRegionMemo *)view->memo)->sightings;
-  const GcvRect crop = gcv_frame_crop(input, view->in);
+  const GArray *sightings = ((const GcvRegionState *)context->stream_state)->sightings;
+  const GcvRect crop = gcv_frame_crop(input, context->in);
   for (guint i = 0; has_detector && i < sightings->len; i++)
-    add_sighting(rects, &g_array_index(sightings, GcvSighting, i), settings->margin, view->in,
-                 view->time, crop);
-  const GcvNumberList *zones = view->prepared;
+    add_sighting(rects, &g_array_index(sightings, GcvSighting, i), settings->margin, context->in,
+                 context->time, crop);
+  const GcvNumberList *zones = context->prepared;
   for (int i = 0; zones && i < gcv_number_list_length(zones); i += 4)
-    add_if_visible(rects, view->in, &zones->numbers[i]);
+    add_if_visible(rects, context->in, &zones->numbers[i]);
   return to_frame_data(rects);
 }
 
 /* Each box of the newest frame reaches back to the frame that last had one for its object. */
-void gcv_regions_revise(const GcvRegionSettings *settings, const GcvView *view,
+void gcv_regions_revise(const GcvRegionSettings *settings, const GcvFrameContext *context,
                         GcvEarlierFrame *earlier) {
-  const GArray *sightings = ((const GcvRegionMemo *)view->memo)->sightings;
+  const GArray *sightings = ((const GcvRegionState *)context->stream_state)->sightings;
   if (!earlier->data || !sightings)
     return;
   GArray *rects = NULL;
   for (guint i = 0; i < sightings->len; i++) {
     const GcvSighting *sighting = &g_array_index(sightings, GcvSighting, i);
-    if (sighting->time != view->time || sighting->unseen_for <= view->time - earlier->time)
+    if (sighting->time != context->time || sighting->unseen_for <= context->time - earlier->time)
       continue;
     if (!rects)
       rects = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(GcvRect)),
                                   g_bytes_get_data(earlier->data, NULL),
                                   g_bytes_get_size(earlier->data) / sizeof(GcvRect));
-    add_sighting(rects, sighting, settings->margin, view->in, earlier->time, earlier->crop);
+    add_sighting(rects, sighting, settings->margin, context->in, earlier->time, earlier->crop);
   }
   if (rects) {
     g_bytes_unref(earlier->data);
@@ -239,6 +240,6 @@ void gcv_regions_revise(const GcvRegionSettings *settings, const GcvView *view,
   }
 }
 
-void gcv_region_memo_clear(gpointer memo) {
-  g_clear_pointer(&((GcvRegionMemo *)memo)->sightings, g_array_unref);
+void gcv_region_state_clear(gpointer state) {
+  g_clear_pointer(&((GcvRegionState *)state)->sightings, g_array_unref);
 }

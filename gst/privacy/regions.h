@@ -1,6 +1,7 @@
 /* What to hide in a frame: its boxes, those of the frames around it, fixed zones, or all of it. */
 #pragma once
 
+#include "gst/base/detections.h"
 #include "gst/base/element.h"
 
 typedef enum { GCV_REGIONS_NONE, GCV_REGIONS_META } GcvRegionsChoice;
@@ -24,15 +25,34 @@ typedef struct {
   GstClockTime result_time;
   int width, height;        /* of the frames that all this is about */
   gboolean had_other_boxes; /* which were held when the frame's size changed */
-} GcvRegionMemo;
+} GcvRegionState;
 
 /* Whether there are boxes to work in. With none, the work covers the frame. */
 gboolean gcv_regions_are_used(const GcvRegionSettings *settings);
 gboolean gcv_regions_check(GcvBuild *build, const GcvRegionSettings *settings);
 
-/* The hooks of an element whose memo is a GcvRegionMemo. Frame data is for common/blur/boxes.h. */
+/* The hooks of an element whose stream state is a GcvRegionState. Frame data is for
+ * common/ops/boxes/boxes.h. */
 gpointer gcv_regions_prepare(const GcvRegionSettings *settings);
-GBytes *gcv_regions_find(const GcvRegionSettings *settings, const GcvView *view, GstBuffer *input);
-void gcv_regions_revise(const GcvRegionSettings *settings, const GcvView *view,
+GBytes *gcv_regions_find(const GcvRegionSettings *settings, const GcvFrameContext *context,
+                         GstBuffer *input);
+void gcv_regions_revise(const GcvRegionSettings *settings, const GcvFrameContext *context,
                         GcvEarlierFrame *earlier);
-void gcv_region_memo_clear(gpointer memo);
+void gcv_region_state_clear(gpointer state);
+
+/* Where each object was last seen, and where it may be at another time. */
+
+typedef struct {
+  GcvDetection detection;
+  GstClockTime time;
+  GstClockTime unseen_for; /* before that time; GST_CLOCK_TIME_NONE for a new object */
+  double velocity[2];      /* pixels a second */
+} GcvSighting;
+
+/* Drops the sightings that are older than `hold`, and those whose objects are detected again. Then
+ * appends one for each detection. */
+void gcv_sightings_update(GArray *sightings, const GArray *detections, GstClockTime now,
+                          GstClockTime hold);
+void gcv_sightings_scale(GArray *sightings, double across, double down);
+/* The x, y, width and height that hide the object at an earlier or later time. */
+void gcv_sighting_cover(const GcvSighting *sighting, GstClockTime time, double rect[4]);

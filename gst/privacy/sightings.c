@@ -1,4 +1,4 @@
-#include "gst/privacy/sightings.h"
+#include "gst/privacy/regions.h"
 
 #include <math.h>
 

@@ -6,15 +6,15 @@
 typedef struct {
   int column, row;
   int columns, column_step, row_step;
-} GcvCursor;
+} GcvRunCursor;
 
-GCV_INLINE GcvCursor gcv_cursor_start(gcv_u32 first, gcv_u32 step, gcv_u32 columns) {
-  const GcvCursor cursor = {(int)(first % columns), (int)(first / columns), (int)columns,
-                            (int)(step % columns), (int)(step / columns)};
+GCV_INLINE GcvRunCursor gcv_cursor_start(gcv_u32 first, gcv_u32 step, gcv_u32 columns) {
+  const GcvRunCursor cursor = {(int)(first % columns), (int)(first / columns), (int)columns,
+                               (int)(step % columns), (int)(step / columns)};
   return cursor;
 }
 
-GCV_INLINE void gcv_cursor_advance(GcvCursor *cursor) {
+GCV_INLINE void gcv_cursor_advance(GcvRunCursor *cursor) {
   cursor->column += cursor->column_step;
   cursor->row += cursor->row_step;
   if (cursor->column >= cursor->columns) {

@@ -14,11 +14,11 @@
  */
 #pragma once
 
+#include "accumulator.h"
 #include "instructions.cuh"
 #include "launch.h"
 #include "parts.cuh"
 #include "steps.h"
-#include "tally.h"
 #include "window.h"
 #include "words.cuh"
 

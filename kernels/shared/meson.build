@@ -1,11 +1,11 @@
 kernel_files += files(
+  'accumulator-typed.h',
+  'accumulator.h',
   'interpolation.h',
   'plane.h',
   'portable.h',
   'routine.h',
   'saturate.h',
-  'tally-typed.h',
-  'tally.h',
   'warp-map.h',
   'window.h',
 )

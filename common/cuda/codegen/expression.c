@@ -1,4 +1,4 @@
-#include "common/cuda/codegen/expression.h"
+#include "common/cuda/codegen/codegen-private.h"
 
 #define LIST_NAME(ID, name, types) #name,
 static const char *const step_names[] = {GCV_STEPS(LIST_NAME)};

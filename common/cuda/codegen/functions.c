@@ -1,6 +1,4 @@
-#include "common/cuda/codegen/functions.h"
-
-#include "common/cuda/codegen/expression.h"
+#include "common/cuda/codegen/codegen-private.h"
 
 static const char *declare_pieces(GcvFunction *function, int bytes, int sample_size) {
   const char *pieces = gcv_text(function->writer, "pieces%d", function->writer->kernel->n_names++);

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "common/cuda/codegen/functions.h"
-#include "common/cuda/codegen/walk.h"
+#include "common/cuda/codegen/codegen-private.h"
 
 gsize gcv_kernel_add_field(GcvKernel *kernel, gconstpointer value, gsize size,
                            const char *declaration, ...) {

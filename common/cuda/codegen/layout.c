@@ -1,6 +1,4 @@
-#include "common/cuda/codegen/layout.h"
-
-#include "common/cuda/codegen/taps.h"
+#include "common/cuda/codegen/codegen-private.h"
 
 /* The widest pixel that a stage loads for some nodes, short of windows. Frees the marks. */
 static int widest_load(const GcvKernel *kernel, const GcvStage *stage, guint8 *marks) {

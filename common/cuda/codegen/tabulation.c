@@ -1,4 +1,4 @@
-#include "common/cuda/codegen/tabulation.h"
+#include "common/cuda/codegen/codegen-private.h"
 
 /* In integer steps. */
 #define COST_OF_LOOKUP 3

@@ -1,4 +1,4 @@
-#include "common/cuda/codegen/taps.h"
+#include "common/cuda/codegen/codegen-private.h"
 
 #include <string.h>
 

@@ -1,7 +1,4 @@
-#include "common/cuda/codegen/walk.h"
-
-#include "common/cuda/codegen/layout.h"
-#include "common/cuda/codegen/window-walks.h"
+#include "common/cuda/codegen/codegen-private.h"
 
 static void choose_map(GcvKernel *kernel) {
   const int pixel = gcv_kernel_widest_output(kernel, kernel->stage), run = gcv_run_for(pixel);
@@ -22,13 +19,13 @@ static void choose_measure(GcvKernel *kernel, int n_multiprocessors) {
   gcv_kernel_define(kernel, "ROWS %d", pixel <= 4 ? 4 : 1);
   gcv_kernel_define(kernel, "HAS_PARTIAL_RUNS %d", stage->width % run != 0);
   gcv_kernel_define(kernel, "MEASURES %d", stage->n_measures);
-  gcv_kernel_define(kernel, "WANTS %d", kernel->schedule->tally_wants);
+  gcv_kernel_define(kernel, "WANTS %d", kernel->schedule->accumulator_wants);
   gcv_kernel_define(kernel, "MEASURES_REALS %d", is_real);
   gcv_kernel_define(kernel, "MEASURED gcv_%s", is_real ? "f64" : depth == GCV_S32 ? "s64" : "s32");
   if (is_real)
-    gcv_kernel_define(kernel, "TALLY_RUN gcv_tally_add_real");
+    gcv_kernel_define(kernel, "ACCUMULATOR_RUN gcv_accumulator_add_real");
   else
-    gcv_kernel_define(kernel, "TALLY_RUN gcv_tally_add_%d", 8 * gcv_depths[depth].size);
+    gcv_kernel_define(kernel, "ACCUMULATOR_RUN gcv_accumulator_add_%d", 8 * gcv_depths[depth].size);
   kernel->grid[0] = MIN(gcv_divide_up(gcv_divide_up(stage->width, run) * stage->height, threads),
                         MIN(n_multiprocessors, GCV_MAX_MEASURING_BLOCKS));
   kernel->grid[1] = 1;

@@ -1,7 +1,4 @@
-#include "common/cuda/codegen/window-walks.h"
-
-#include "common/cuda/codegen/layout.h"
-#include "common/cuda/codegen/taps.h"
+#include "common/cuda/codegen/codegen-private.h"
 
 /* What a block gets without asking, less the tables of steps. */
 #define MAX_SHARED (44 * 1024)

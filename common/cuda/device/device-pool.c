@@ -1,19 +1,19 @@
 #include "common/cuda/device/device-pool.h"
 
+#include "common/memory/free-list.h"
 #include "common/memory/pool.h"
-#include "common/memory/spares.h"
 
 typedef struct {
   GstCudaBufferPool parent;
   GstCudaStream *stream;
   gboolean is_read_on_stream;
   GcvFormat format;
-  GcvSpares spares;
+  GcvFreeList free_list;
 } GcvDevicePool;
 typedef GstCudaBufferPoolClass GcvDevicePoolClass;
 GType gcv_device_pool_get_type(void);
 G_DEFINE_TYPE(GcvDevicePool, gcv_device_pool, GST_TYPE_CUDA_BUFFER_POOL)
-GCV_DEFINE_SPARES_METHODS(GcvDevicePool)
+GCV_DEFINE_FREE_LIST_METHODS(GcvDevicePool)
 
 /* Whoever reads this memory on the device does so on its stream. */
 #define READ_ON_STREAM (GST_MEMORY_FLAG_LAST << 8)
@@ -149,7 +149,7 @@ static gboolean set_config(GstBufferPool *pool, GstStructure *config) {
     self->stream = stream;
   }
   const gsize size = gcv_format_pitched_layout(&self->format, GCV_WIDEST_ALIGNMENT).size;
-  return gcv_spares_set_config(&self->spares, pool, config, size);
+  return gcv_free_list_set_config(&self->free_list, pool, config, size);
 }
 
 static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
@@ -171,7 +171,7 @@ static GstFlowReturn alloc_buffer(GstBufferPool *pool, GstBuffer **buffer,
 
 static void finalize(GObject *object) {
   gst_clear_cuda_stream(&((GcvDevicePool *)object)->stream);
-  g_mutex_clear(&((GcvDevicePool *)object)->spares.lock);
+  g_mutex_clear(&((GcvDevicePool *)object)->free_list.lock);
   G_OBJECT_CLASS(gcv_device_pool_parent_class)->finalize(object);
 }
 
@@ -188,7 +188,7 @@ static void gcv_device_pool_class_init(GcvDevicePoolClass *klass) {
 }
 
 static void gcv_device_pool_init(GcvDevicePool *self) {
-  g_mutex_init(&self->spares.lock);
+  g_mutex_init(&self->free_list.lock);
 }
 
 GstBufferPool *gcv_device_pool_new(GstCudaContext *context, GstCudaStream *stream,

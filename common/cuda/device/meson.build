@@ -1,1 +1,8 @@
-cuda_sources += files('block.c', 'device-pool.c', 'device.c', 'driver.c', 'mirror.c', 'staging.c')
+cuda_sources += files(
+  'allocation.c',
+  'device-pool.c',
+  'device.c',
+  'driver.c',
+  'pinned-frame.c',
+  'staging.c',
+)

@@ -1,4 +1,4 @@
-#include "common/cuda/device/staging.h"
+#include "common/cuda/device/pinned-frame.h"
 
 #include <string.h>
 
@@ -77,13 +77,13 @@ static gboolean fill(const GcvFrame *frame, const GcvFrame *staged, const GcvFor
   return ok;
 }
 
-GcvMirror *gcv_staging_copy(GcvStaging *staging, GstCudaContext *context, const GcvFrame *frame,
-                            GError **error) {
+GcvPinnedFrame *gcv_staging_copy(GcvStaging *staging, GstCudaContext *context,
+                                 const GcvFrame *frame, GError **error) {
   const GcvFormat whole = gcv_frame_whole_format(frame);
   if (!gcv_pool_has_format(staging->pool, &whole)) {
     gcv_staging_clear(staging);
     /* Two, so that one fills while the other uploads. */
-    staging->pool = gcv_pool_start(gcv_mirror_pool_new(context, NULL), &whole, 2);
+    staging->pool = gcv_pool_start(gcv_pinned_pool_new(context, NULL), &whole, 2);
   }
   const gboolean is_repeat = frame->serial && frame->serial == staging->serial;
   if (!is_repeat) {
@@ -94,13 +94,13 @@ GcvMirror *gcv_staging_copy(GcvStaging *staging, GstCudaContext *context, const 
   staged.buffer = staging->latest;
   staged.layout = whole.layout;
   /* GStreamer answers a map that fails by putting ordinary memory in the buffer. */
-  GcvMirror *mirror = is_repeat || fill(frame, &staged, &whole, error)
-                          ? gcv_mirror_of_frame(&staged, context)
-                          : NULL;
-  if (!mirror)
+  GcvPinnedFrame *pinned = is_repeat || fill(frame, &staged, &whole, error)
+                               ? gcv_pinned_frame_of(&staged, context)
+                               : NULL;
+  if (!pinned)
     gcv_driver_fail_to_allocate("pinning host memory for a frame", error);
-  staging->serial = mirror ? frame->serial : 0;
-  return mirror;
+  staging->serial = pinned ? frame->serial : 0;
+  return pinned;
 }
 
 void gcv_staging_clear(GcvStaging *staging) {

@@ -4,8 +4,6 @@
 #include <gst/gst.h>
 #include <nvrtc.h>
 
-#include "common/cuda/nvrtc/embedded.h"
-
 #define NEWEST_MAJOR 13
 #define OLDEST_MAJOR 12
 

@@ -18,3 +18,18 @@ const char *gcv_compiler_fingerprint(void);
 int gcv_compiler_target(int architecture, GError **error);
 /* A binary for a card of this architecture, or PTX for the driver to finish. */
 GBytes *gcv_compiler_compile(const char *source, int architecture, GError **error);
+
+/* Compiled kernels in the user's cache directory. Anything wrong with it only costs a compile. */
+
+/* NULL if there is none, or it is damaged. */
+GBytes *gcv_disk_cache_read(const char *key);
+void gcv_disk_cache_write(const char *key, GBytes *binary);
+
+/* The files of kernels/, which kernels/embed.py builds into the library. */
+
+typedef struct {
+  const char *name, *text;
+} GcvEmbeddedFile;
+
+/* Ends with zeros. */
+extern const GcvEmbeddedFile gcv_embedded_files[];

@@ -1,4 +1,4 @@
-#include "common/cuda/nvrtc/disk-cache.h"
+#include "common/cuda/nvrtc/compiler.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

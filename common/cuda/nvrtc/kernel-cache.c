@@ -1,7 +1,6 @@
 #include "common/cuda/nvrtc/kernel-cache.h"
 
 #include "common/cuda/nvrtc/compiler.h"
-#include "common/cuda/nvrtc/disk-cache.h"
 #include "common/log/debug.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "common/ops/boxes/box-list.h"
+#include "common/ops/boxes/boxes.h"
 
 /* A face needs about twice as many to be recognised. */
 #define MOST_CELLS_ACROSS 6
@@ -6,20 +6,21 @@
 /* Enough for the largest frame. */
 #define MAX_GRIDS 24
 
-static GcvBox with_grid(const GcvBoxes *boxes, int cell_width, int cell_height, int first_cell) {
-  GcvBox box = {.cell = {cell_width, cell_height}, .first_cell = first_cell};
+static GcvBlurBox with_grid(const GcvBoxes *boxes, int cell_width, int cell_height,
+                            int first_cell) {
+  GcvBlurBox box = {.cell = {cell_width, cell_height}, .first_cell = first_cell};
   for (int axis = 0; axis < 2; axis++)
     box.n_cells[axis] = gcv_cell_of(boxes, &box, axis, boxes->size[axis] - 1) + 1;
   return box;
 }
 
-static int end_of_grid(GcvBox box) {
+static int end_of_grid(GcvBlurBox box) {
   return box.first_cell + box.n_cells[0] * box.n_cells[1];
 }
 
 /* Cells grow in steps, 4, 6, 8, 12 and so on, each with its own grid. A box that trembles then
  * keeps its grid, where a new one for each frame would add up to a sharper picture. */
-static int list_grids(const GcvBoxes *boxes, GcvBox grids[MAX_GRIDS]) {
+static int list_grids(const GcvBoxes *boxes, GcvBlurBox grids[MAX_GRIDS]) {
   if (boxes->cell[0]) {
     grids[0] = with_grid(boxes, boxes->cell[0], boxes->cell[1], 0);
     return 1;
@@ -35,7 +36,7 @@ static int list_grids(const GcvBoxes *boxes, GcvBox grids[MAX_GRIDS]) {
 }
 
 int gcv_box_list_count_cells(const GcvBoxes *boxes) {
-  GcvBox grids[MAX_GRIDS];
+  GcvBlurBox grids[MAX_GRIDS];
   return end_of_grid(grids[list_grids(boxes, grids) - 1]);
 }
 
@@ -53,12 +54,12 @@ GArray *gcv_box_list_new(const GcvBoxes *boxes, GBytes *frame_data) {
   gsize size = sizeof whole;
   const GcvRect *rects = frame_data ? g_bytes_get_data(frame_data, &size) : &whole;
   const guint count = size / sizeof *rects;
-  GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(GcvBox), count);
-  GcvBox grids[MAX_GRIDS];
+  GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(GcvBlurBox), count);
+  GcvBlurBox grids[MAX_GRIDS];
   int longest = G_MAXINT;
   for (int grid = list_grids(boxes, grids) - 1; grid >= 0; grid--) {
     const int too_short = grid ? grids[grid - 1].cell[0] * MOST_CELLS_ACROSS : 0;
-    GcvBox box = grids[grid];
+    GcvBlurBox box = grids[grid];
     for (guint i = 0; i < count; i++) {
       const GcvRect *rect = &rects[i];
       const int side = MAX(rect->width, rect->height);
@@ -73,9 +74,9 @@ GArray *gcv_box_list_new(const GcvBoxes *boxes, GBytes *frame_data) {
 }
 
 GArray *gcv_box_list_clip(const GArray *list, GcvEdges piece) {
-  GArray *clipped = g_array_sized_new(FALSE, FALSE, sizeof(GcvBox), list->len);
+  GArray *clipped = g_array_sized_new(FALSE, FALSE, sizeof(GcvBlurBox), list->len);
   for (guint i = 0; i < list->len; i++) {
-    GcvBox box = g_array_index(list, GcvBox, i);
+    GcvBlurBox box = g_array_index(list, GcvBlurBox, i);
     box.edges = (GcvEdges){MAX(box.edges.left, piece.left), MAX(box.edges.top, piece.top),
                            MIN(box.edges.right, piece.right), MIN(box.edges.bottom, piece.bottom)};
     if (box.edges.left < box.edges.right && box.edges.top < box.edges.bottom)

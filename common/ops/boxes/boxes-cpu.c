@@ -2,9 +2,7 @@
 
 #include <string.h>
 
-#include "common/ops/boxes/box-list.h"
 #include "common/rows/fold.h"
-#include "common/rows/padding.h"
 #include "common/rows/rows.h"
 #include "common/rows/samples.h"
 #include "common/rows/vectorized.h"
@@ -19,7 +17,7 @@ typedef struct {
   const GcvBoxes *boxes;
   GcvDepth work;
   GcvPlane rows;
-  const GcvBox *box;
+  const GcvBlurBox *box;
   int channel, width;
 } Job;
 
@@ -92,8 +90,8 @@ static void fill_from_window(const Job *job) {
 
 static void find_row_of_means(const Job *job, int row) {
   const GcvBoxes *boxes = job->boxes;
-  const GcvBox *box = job->box;
-  const GcvSpan across = gcv_cells_of_box(boxes, box, 0);
+  const GcvBlurBox *box = job->box;
+  const GcvCellRange across = gcv_cells_of_box(boxes, box, 0);
   const int left = gcv_cell_start(boxes, box, 0, across.first);
   const int width = gcv_cell_start(boxes, box, 0, across.first + across.count) - left;
   const int top = gcv_cell_start(boxes, box, 1, row),
@@ -116,8 +114,8 @@ static void find_row_of_means(const Job *job, int row) {
 }
 
 GCV_VECTORIZED static void fill_from_cells(const Job *job) {
-  const GcvBox *box = job->box;
-  const GcvSpan down = gcv_cells_of_box(job->boxes, box, 1);
+  const GcvBlurBox *box = job->box;
+  const GcvCellRange down = gcv_cells_of_box(job->boxes, box, 1);
   for (int row = down.first; row < down.first + down.count; row++)
     find_row_of_means(job, row);
 
@@ -159,7 +157,7 @@ void gcv_boxes_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
     for (int y = 0; y < routine->height; y++)
       memcpy(gcv_plane_row(out, y), gcv_plane_row(in, y), in->row_bytes);
     for (guint i = list->len; i > 0; i--) {
-      job.box = &g_array_index(list, GcvBox, i - 1);
+      job.box = &g_array_index(list, GcvBlurBox, i - 1);
       job.width = job.box->edges.right - job.box->edges.left;
       fills[job.boxes->fill](&job);
     }

@@ -1,8 +1,6 @@
 /* Two kernels: one works for the boxes alone, and the last copies the frame and fills them in. */
 #include "common/ops/boxes/boxes.h"
 
-#include "common/ops/boxes/box-list.h"
-
 /* What a block gets without asking, less the tables of steps. */
 #define MAX_SHARED (44 * 1024)
 #define FILL_ROWS 4
@@ -50,7 +48,7 @@ void gcv_boxes_describe(const GcvRoutine *routine, int number, GcvRoutineKernel 
   }
 }
 
-static int count_blocks(const GcvBoxes *boxes, const GcvBox *box) {
+static int count_blocks(const GcvBoxes *boxes, const GcvBlurBox *box) {
   if (boxes->fill == GCV_FILL_WINDOW)
     return gcv_tiles_across(&box->edges) *
            gcv_divide_up(box->edges.bottom - box->edges.top, GCV_BOX_TILE);
@@ -73,7 +71,7 @@ static gboolean is_hidden(const GcvBoxes *boxes, const GcvEdges *inner) {
 static gboolean take_boxes(GcvBoxes *boxes, const GArray *list) {
   boxes->count = 0;
   for (guint i = 0, blocks = 0; i < list->len; i++) {
-    const GcvBox *box = &g_array_index(list, GcvBox, i);
+    const GcvBlurBox *box = &g_array_index(list, GcvBlurBox, i);
     if (is_hidden(boxes, &box->edges))
       continue;
     if (boxes->count == GCV_MAX_BOXES)

@@ -1,7 +1,6 @@
 #include "common/ops/boxes/boxes.h"
 
 #include "common/graph/build-window.h"
-#include "common/ops/boxes/box-list.h"
 
 static const GcvRoutineKind kind = {"boxes.h", "GcvBoxes", gcv_boxes_on_cpu, gcv_boxes_describe,
                                     gcv_boxes_launch};

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "common/graph/routine.h"
+#include "common/image/format.h"
 #include "kernels/ops/boxes/boxes.h"
 
 /* `placed` has the inputs, which lie as `layout` says, and for a window its extent and border. */
@@ -29,3 +30,16 @@ void gcv_boxes_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
 void gcv_boxes_plan_for_gpu(GcvRoutine *routine, GcvBoxes *boxes);
 void gcv_boxes_describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel);
 void gcv_boxes_launch(const GcvRoutine *routine, GcvLauncher *launcher);
+
+/* One frame's boxes, each with its strength. */
+
+/* Of all the grids that the boxes may use. */
+int gcv_box_list_count_cells(const GcvBoxes *boxes);
+/* The visible ones, as GcvBlurBox, strongest first. */
+GArray *gcv_box_list_new(const GcvBoxes *boxes, GBytes *frame_data);
+/* The same for a piece of the frame. */
+GArray *gcv_box_list_clip(const GArray *list, GcvEdges piece);
+
+static inline GcvEdges gcv_whole_piece(const GcvBoxes *boxes) {
+  return (GcvEdges){0, 0, boxes->size[0], boxes->size[1]};
+}

@@ -1,4 +1,4 @@
-#include "common/ops/color/chroma.h"
+#include "common/ops/color/color.h"
 
 #include "common/graph/window.h"
 

@@ -1,7 +1,7 @@
 /* CIE L*a*b* and L*u*v*, from and to sRGB. OpenCV takes another way for each space, depth and
  * direction, and their errors exceed our tolerance, so each is followed. */
 #include "common/ops/color/cie-tables.h"
-#include "common/ops/color/spaces.h"
+#include "common/ops/color/conversions.h"
 
 #define MATRIX_BITS 12
 

@@ -1,10 +1,8 @@
 /* Most conversions pass through full-range RGB: they decode at the input's depth, rescale, and
  * encode at the output's. */
-#include "common/ops/color/convert.h"
+#include "common/ops/color/color.h"
 
-#include "common/ops/color/demosaic.h"
-#include "common/ops/color/spaces.h"
-#include "common/ops/color/yuv-video.h"
+#include "common/ops/color/conversions.h"
 
 #define BYTES_AND_FLOATS (1 << GCV_U8 | 1 << GCV_F32)
 #define OPENCV_DEPTHS (BYTES_AND_FLOATS | 1 << GCV_U16)

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "common/ops/color/demosaic.h"
+#include "common/ops/color/conversions.h"
 #include "common/rows/vectorized.h"
 #include "kernels/ops/color/mosaic.h"
 

@@ -1,4 +1,4 @@
-#include "common/ops/color/demosaic.h"
+#include "common/ops/color/conversions.h"
 
 #include "kernels/ops/color/mosaic.h"
 

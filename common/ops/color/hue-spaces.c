@@ -1,5 +1,5 @@
 /* HSV and HLS. */
-#include "common/ops/color/spaces.h"
+#include "common/ops/color/conversions.h"
 
 static const GcvNode *strongest(GcvColor rgb) {
   const GcvNode *high = rgb.channels[0];

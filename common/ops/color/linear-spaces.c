@@ -1,6 +1,6 @@
 /* The spaces that are weighted sums of red, green and blue. */
 #include "common/ops/color/cie-tables.h"
-#include "common/ops/color/spaces.h"
+#include "common/ops/color/conversions.h"
 
 #define GRAY_BITS 15
 #define XYZ_BITS 12

@@ -1,6 +1,4 @@
-#include "common/ops/color/targets.h"
-
-#include "common/ops/color/convert.h"
+#include "common/ops/color/color.h"
 
 static int significant_bits(const GcvType *type) {
   if (type->video != GST_VIDEO_FORMAT_UNKNOWN)

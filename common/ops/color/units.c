@@ -1,7 +1,6 @@
-#include "common/ops/color/units.h"
+#include "common/ops/color/color.h"
 
 #include "common/graph/levels.h"
-#include "common/ops/color/convert.h"
 
 #define TO_BYTES "ask cudacvtcolor for 8 bits with the caps video/x-matrix,depth=u8"
 

@@ -1,4 +1,4 @@
-#include "common/ops/color/yuv-video.h"
+#include "common/ops/color/conversions.h"
 
 #define BYTE_BITS 20
 #define PACKED_BITS 14

@@ -2,7 +2,7 @@
  */
 #include <string.h>
 
-#include "common/ops/detect/blobs.h"
+#include "common/ops/detect/detect.h"
 #include "kernels/ops/detect/union-find.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Marks the peaks row by row, then floods from the strong ones. */
 #include <string.h>
 
-#include "common/ops/detect/canny.h"
+#include "common/ops/detect/detect.h"
 #include "common/rows/vectorized.h"
 
 /* On either side of a row of numbers. */

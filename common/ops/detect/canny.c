@@ -1,4 +1,4 @@
-#include "common/ops/detect/canny.h"
+#include "common/ops/detect/detect.h"
 
 #include "common/ops/detect/labels.h"
 

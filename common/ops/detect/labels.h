@@ -1,4 +1,4 @@
-/* The host's side of kernels/detect/labels.h. A routine's parameters hold it as `labels`. */
+/* The host's side of kernels/ops/detect/labels.h. A routine's parameters hold it as `labels`. */
 #pragma once
 
 #include "common/graph/routine.h"

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "common/ops/detect/motion.h"
+#include "common/ops/detect/detect.h"
 #include "common/rows/vectorized.h"
 
 /* The state holds all the models, and then the counts of modes. */

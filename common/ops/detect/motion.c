@@ -1,4 +1,4 @@
-#include "common/ops/detect/motion.h"
+#include "common/ops/detect/detect.h"
 
 static int count_runs(const GcvNode *input) {
   return gcv_divide_up(input->width, GCV_MOTION_RUN) * input->height;

@@ -1,8 +1,8 @@
-#include "common/ops/filter/bilateral.h"
+#include "common/ops/filter/blur.h"
 
 #include <string.h>
 
-#include "common/rows/padding.h"
+#include "common/rows/rows.h"
 #include "common/rows/vectorized.h"
 
 /* The pixels of a row that take each tap together. */

@@ -1,4 +1,4 @@
-#include "common/ops/filter/bilateral.h"
+#include "common/ops/filter/blur.h"
 
 #include "common/graph/build-window.h"
 #include "common/rows/samples.h"

@@ -1,4 +1,4 @@
-#include "common/ops/filter/derivative.h"
+#include "common/ops/filter/linear.h"
 
 /* The coefficients of (1 + z)^(size - 1 - order) (z - 1)^order. */
 static void sobel_taps(double *taps, int size, int order) {

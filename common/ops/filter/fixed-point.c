@@ -1,4 +1,4 @@
-#include "common/ops/filter/fixed-point.h"
+#include "common/ops/filter/linear.h"
 
 /* Smaller windows are as quick in floats. */
 #define MIN_TAPS 20

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "common/ops/filter/network.h"
-#include "common/rows/padding.h"
+#include "common/rows/rows.h"
 #include "common/rows/vectorized.h"
 #include "kernels/ops/filter/median.h"
 

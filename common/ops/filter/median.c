@@ -1,7 +1,6 @@
 #include "common/ops/filter/median.h"
 
 #include "common/graph/build-window.h"
-#include "common/ops/filter/network.h"
 
 /* Of the windows whose networks fit a thread's registers: one alone, and all channels together. */
 #define MAX_NETWORK_BYTES 200

@@ -1,6 +1,6 @@
 common_sources += files(
   'bilateral.c',
-  'build-blur.c',
+  'blur.c',
   'derivative.c',
   'fixed-point.c',
   'median.c',

@@ -1,4 +1,4 @@
-#include "common/ops/filter/network.h"
+#include "common/ops/filter/median.h"
 
 /* Until slots are given out, a value is numbered as the comparison that makes it. */
 static int compare(GArray *all, int first, int second, gboolean is_max) {

@@ -1,4 +1,4 @@
-#include "common/ops/filter/smoothing.h"
+#include "common/ops/filter/linear.h"
 
 #include "common/graph/build-window.h"
 

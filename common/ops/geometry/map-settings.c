@@ -1,4 +1,4 @@
-#include "common/ops/geometry/map-settings.h"
+#include "common/ops/geometry/warp.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "common/ops/geometry/resize-routine.h"
+#include "common/ops/geometry/resize-private.h"
 #include "common/rows/rows.h"
 #include "common/rows/samples.h"
 #include "common/rows/vectorized.h"

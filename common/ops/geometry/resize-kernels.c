@@ -1,4 +1,4 @@
-#include "common/ops/geometry/resize-routine.h"
+#include "common/ops/geometry/resize-private.h"
 
 #define COLUMNS GCV_RESIZE_COLUMNS
 #define LANES (COLUMNS / GCV_GEOMETRY_RUN)

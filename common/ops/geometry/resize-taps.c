@@ -1,4 +1,4 @@
-#include "common/ops/geometry/resize-taps.h"
+#include "common/ops/geometry/resize-private.h"
 
 #include <float.h>
 

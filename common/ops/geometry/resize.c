@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "common/ops/geometry/resize-routine.h"
-#include "common/ops/geometry/resize-taps.h"
+#include "common/ops/geometry/resize-private.h"
 
 const GEnumValue gcv_resize_interpolations[] = {
     {GCV_INTERPOLATION_LINEAR, "From 2x2 pixels", "linear"},

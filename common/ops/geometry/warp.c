@@ -1,6 +1,6 @@
 #include "common/ops/geometry/warp.h"
 
-#include "common/graph/surround.h"
+#include "common/graph/build-window.h"
 
 #define MAX_BLOCK_ROWS 128
 /* Larger boxes leave room for too few threads, and fewer threads leave multiprocessors idle. */

@@ -1,7 +1,7 @@
 /* Resampling through a map, at exact coordinates. */
 #pragma once
 
-#include "common/coordinates/map.h"
+#include "common/coordinates/movement.h"
 #include "common/ops/geometry/pixels.h"
 #include "kernels/ops/geometry/warp-taps.h"
 
@@ -15,3 +15,17 @@ void gcv_warp_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
 static inline gboolean gcv_warp_weighs_bytes(const GcvRoutine *routine) {
   return routine->depth == GCV_U8 && ((const GcvWarp *)routine->parameters)->taps == 2;
 }
+
+/* A warp's map, from the numbers that OpenCV takes for it. */
+
+typedef enum { GCV_LENS_PINHOLE, GCV_LENS_FISHEYE } GcvLensModel;
+
+typedef struct {
+  char *matrix;
+  gboolean is_inverse;
+  char *camera_matrix, *distortion, *new_camera_matrix;
+  int model; /* GcvLensModel */
+} GcvMapSettings;
+
+/* Uses the build only for its graph and its error. */
+gboolean gcv_build_map(GcvBuild *build, const GcvMapSettings *settings, GcvMap *map);

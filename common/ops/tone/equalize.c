@@ -1,4 +1,4 @@
-#include "common/ops/tone/chunks.h"
+#include "common/ops/tone/tile-stats.h"
 
 typedef struct {
   gcv_u16 *entries;
@@ -18,30 +18,30 @@ static void fill_table(Table table, const gcv_u32 *counters) {
   }
 }
 
-static void look_up(const GcvChunk *chunk, void *data) {
+static void look_up(const GcvRowPiece *piece, void *data) {
   const Table table = *(const Table *)data;
-  gcv_s32 *samples = chunk->samples;
-  for (int i = 0, length = chunk->length; i < length; i++)
+  gcv_s32 *samples = piece->samples;
+  for (int i = 0, length = piece->length; i < length; i++)
     samples[i] = table.entries[samples[i] & (table.bins - 1)];
 }
 
 static void run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
-  const GcvSurvey *survey = routine->parameters;
-  Table table = {gcv_survey_table(survey, run->memory.workspace, 0), survey->bins};
+  const GcvTileStats *stats = routine->parameters;
+  Table table = {gcv_tile_stats_table(stats, run->memory.workspace, 0), stats->bins};
   for (int c = 0; c < routine->n_inputs; c++) {
     const GcvCpuChannel channel = {routine, run, c};
-    fill_table(table, gcv_chunks_count(channel, 0));
-    gcv_chunks_map(channel, GCV_S32, look_up, &table);
+    fill_table(table, gcv_tone_count_on_cpu(channel, 0));
+    gcv_tone_map_on_cpu(channel, GCV_S32, look_up, &table);
   }
 }
 
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
-  gcv_survey_describe(routine, number, "equalize.cuh", kernel);
+  gcv_tile_stats_describe(routine, number, "equalize.cuh", kernel);
 }
 
-static const GcvRoutineKind kind = GCV_SURVEY_KIND(run_on_cpu, describe);
+static const GcvRoutineKind kind = GCV_STATS_KIND(run_on_cpu, describe);
 
 const GcvRoutine *gcv_add_equalize(GcvChannels channels) {
-  GcvSurveyDraft draft = gcv_survey_draft_counting(&kind, channels, 0);
-  return gcv_survey_add(&draft, draft.survey.bins * sizeof(gcv_u16));
+  GcvTileStatsDraft draft = gcv_tile_stats_draft_counting(&kind, channels, 0);
+  return gcv_tile_stats_add(&draft, draft.stats.bins * sizeof(gcv_u16));
 }

@@ -1,2 +1,2 @@
-common_sources += files('survey.c')
-cpu_sources += files('chunks.c', 'clahe.c', 'equalize.c', 'histogram.c', 'min-max.c', 'otsu.c')
+common_sources += files('tile-stats.c')
+cpu_sources += files('clahe.c', 'equalize.c', 'histogram.c', 'min-max.c', 'otsu.c', 'tone-cpu.c')

@@ -1,4 +1,4 @@
-#include "common/ops/tone/chunks.h"
+#include "common/ops/tone/tile-stats.h"
 #include "common/rows/vectorized.h"
 
 /* Extremes that are kept apart let the compiler use vectors in spite of NaN. */
@@ -20,16 +20,16 @@ GCV_INLINE void extend_lanes(Extremes *restrict extremes, const double *restrict
   }
 }
 
-GCV_VECTORIZED static void extend(const GcvChunk *chunk, void *extremes) {
-  for (int i = 0; i < chunk->length; i += LANES)
-    extend_lanes(extremes, (const double *)chunk->samples + i, MIN(chunk->length - i, LANES));
+GCV_VECTORIZED static void extend(const GcvRowPiece *piece, void *extremes) {
+  for (int i = 0; i < piece->length; i += LANES)
+    extend_lanes(extremes, (const double *)piece->samples + i, MIN(piece->length - i, LANES));
 }
 
 #define DEFINE_SCALE(work)                                                                         \
-  GCV_VECTORIZED static void scale_##work(const GcvChunk *chunk, void *data) {                     \
+  GCV_VECTORIZED static void scale_##work(const GcvRowPiece *piece, void *data) {                  \
     const GcvValues values = *(const GcvValues *)data;                                             \
-    gcv_##work *samples = chunk->samples;                                                          \
-    for (int i = 0; i < chunk->length; i++)                                                        \
+    gcv_##work *samples = piece->samples;                                                          \
+    for (int i = 0; i < piece->length; i++)                                                        \
       samples[i] = gcv_scale_##work(&values, samples[i], 0, 0);                                    \
   }
 DEFINE_SCALE(f32)
@@ -42,7 +42,7 @@ static void run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
     extremes.greatest[i] = -INFINITY;
   }
   for (int c = 0; c < routine->n_inputs; c++)
-    gcv_chunks_survey((GcvCpuChannel){routine, run, c}, 0, GCV_F64, extend, &extremes);
+    gcv_tone_read_on_cpu((GcvCpuChannel){routine, run, c}, 0, GCV_F64, extend, &extremes);
   double least = INFINITY, greatest = -INFINITY, stretch[2];
   for (int i = 0; i < LANES; i++) {
     least = MIN(least, extremes.least[i]);
@@ -54,14 +54,14 @@ static void run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
   const GcvDepth work = work_of(routine);
   GcvValues values = gcv_real_values(work, stretch[0], stretch[1], 0);
   for (int c = 0; c < routine->n_inputs; c++)
-    gcv_chunks_map((GcvCpuChannel){routine, run, c}, work, work == GCV_F32 ? scale_f32 : scale_f64,
-                   &values);
+    gcv_tone_map_on_cpu((GcvCpuChannel){routine, run, c}, work,
+                        work == GCV_F32 ? scale_f32 : scale_f64, &values);
 }
 
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
   const GcvDepth in = routine->inputs[0]->depth, out = routine->depth;
   const char *work = gcv_depths[work_of(routine)].name;
-  gcv_survey_describe(routine, number, "min-max.cuh", kernel);
+  gcv_tile_stats_describe(routine, number, "min-max.cuh", kernel);
   gcv_define(kernel->definitions, "WIDE gcv_%s", gcv_depths[gcv_depth_widened(in)].name);
   gcv_define(kernel->definitions, "HIGHEST (GCV_WIDE)%s",
              gcv_depth_is_real(in) ? "GCV_INFINITY" : "0x7fffffff");
@@ -71,11 +71,11 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
   gcv_define(kernel->definitions, "SATURATE gcv_%s_from_%s", gcv_depths[out].name, work);
 }
 
-static const GcvRoutineKind kind = GCV_SURVEY_KIND(run_on_cpu, describe);
+static const GcvRoutineKind kind = GCV_STATS_KIND(run_on_cpu, describe);
 
 const GcvRoutine *gcv_add_min_max(GcvChannels channels, GcvDepth depth) {
-  GcvSurveyDraft draft = gcv_survey_draft(
+  GcvTileStatsDraft draft = gcv_tile_stats_draft(
       &kind, channels, gcv_depth_real_between(channels.nodes[0]->depth, depth), NAN);
   draft.routine.depth = depth;
-  return gcv_survey_add(&draft, sizeof(GcvStretch));
+  return gcv_tile_stats_add(&draft, sizeof(GcvStretch));
 }

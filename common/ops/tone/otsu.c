@@ -1,4 +1,4 @@
-#include "common/ops/tone/chunks.h"
+#include "common/ops/tone/tile-stats.h"
 #include "common/rows/samples.h"
 
 static void add_bin(GcvSums *sums, const gcv_u32 *counters, int bin) {
@@ -22,11 +22,11 @@ static int find_level(const gcv_u32 *counters, int bins) {
 }
 
 static void run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
-  const GcvSurvey *survey = routine->parameters;
+  const GcvTileStats *stats = routine->parameters;
   for (int c = 0; c < routine->n_inputs; c++) {
-    const gcv_u32 *counters = gcv_chunks_count((GcvCpuChannel){routine, run, c}, 0);
+    const gcv_u32 *counters = gcv_tone_count_on_cpu((GcvCpuChannel){routine, run, c}, 0);
     gcv_u16 level = 0;
-    gcv_depth_store(routine->depth, find_level(counters, survey->bins), &level);
+    gcv_depth_store(routine->depth, find_level(counters, stats->bins), &level);
     for (int y = 0; y < routine->height; y++)
       gcv_samples_fill(gcv_plane_row(&run->out[c], y), &level, gcv_depths[routine->depth].size,
                        routine->width);
@@ -34,12 +34,12 @@ static void run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
 }
 
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
-  gcv_survey_describe(routine, number, "otsu.cuh", kernel);
+  gcv_tile_stats_describe(routine, number, "otsu.cuh", kernel);
 }
 
-static const GcvRoutineKind kind = GCV_SURVEY_KIND(run_on_cpu, describe);
+static const GcvRoutineKind kind = GCV_STATS_KIND(run_on_cpu, describe);
 
 const GcvRoutine *gcv_add_otsu(GcvChannels channels) {
-  GcvSurveyDraft draft = gcv_survey_draft_counting(&kind, channels, 0);
-  return gcv_survey_add(&draft, draft.survey.bins * sizeof(gcv_u16));
+  GcvTileStatsDraft draft = gcv_tile_stats_draft_counting(&kind, channels, 0);
+  return gcv_tile_stats_add(&draft, draft.stats.bins * sizeof(gcv_u16));
 }

@@ -1,4 +1,4 @@
-/* Routines that survey a frame's samples, and may then change each by what they found. */
+/* Routines that read all of a frame's samples, and may then change each by what they found. */
 #pragma once
 
 #include "common/graph/routine.h"
@@ -9,7 +9,7 @@
 typedef struct {
   const GcvNode *const *nodes;
   int count;
-  const GcvNode *inside; /* NULL, or 0 where samples are not surveyed and outputs mean nothing */
+  const GcvNode *inside; /* NULL, or 0 where samples are not read and outputs mean nothing */
 } GcvChannels;
 
 /* The channels hold the numbers of bins: as s32, or as u8 if each value has one. `bins` is even.
@@ -21,7 +21,7 @@ const GcvRoutine *gcv_add_histogram(GcvChannels channels, int bins);
 /* Each output is its channel's threshold, at every pixel. */
 const GcvRoutine *gcv_add_otsu(GcvChannels channels);
 const GcvRoutine *gcv_add_equalize(GcvChannels channels);
-/* It surveys the whole frame, whatever is inside. */
+/* It reads the whole frame, whatever is inside. */
 const GcvRoutine *gcv_add_clahe(GcvChannels channels, double clip_limit, int tiles_x, int tiles_y);
 
 /* Stretches the range of all channels together from 0 to a depth's full scale. */

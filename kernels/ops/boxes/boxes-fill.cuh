@@ -20,7 +20,7 @@ GCV_INLINE GCV_RESULT gcv_round_mean(GcvReal mean, int i) {
   return GCV_IS_PACKED ? (GCV_RESULT)(bits << i % 4 * 8) : (GCV_TILE_SAMPLE)bits;
 }
 
-GCV_INLINE void gcv_make_run(const GcvArguments *a, const GcvBox *box, int x, int y,
+GCV_INLINE void gcv_make_run(const GcvArguments *a, const GcvBlurBox *box, int x, int y,
                              GcvExchange *made) {
   if (GCV_FILL == GCV_FILL_WINDOW) {
     GCV_EACH (c, GCV_TILES) {
@@ -51,7 +51,7 @@ GCV_INLINE void gcv_fill_boxes(const GcvArguments *a, gcv_u64 near, int x, int y
                                GcvExchange *exchange) {
   while (near) {
     const int weakest = 63 - __clzll(near);
-    const GcvBox *box = &a->parameters.list[weakest];
+    const GcvBlurBox *box = &a->parameters.list[weakest];
     near ^= 1ULL << weakest;
     if (!gcv_overlaps(&box->edges, x, y, GCV_RUN, 1))
       continue;

@@ -8,7 +8,7 @@
 GCV_INLINE void gcv_add_cell(const GcvArguments *a, const GcvEdges *cell, int thread, int threads,
                              GCV_SUM sums[GCV_TILES]) {
   const int left = cell->left & -GCV_TILE_RUN, rows = cell->bottom - cell->top;
-  GcvCursor cursor =
+  GcvRunCursor cursor =
       gcv_cursor_start(thread, threads, (cell->right - left + GCV_TILE_RUN - 1) / GCV_TILE_RUN);
   while (cursor.row < rows) {
     GcvFetchedTile fetched[GCV_TILE_LOADS];
@@ -40,8 +40,9 @@ GCV_KERNEL {
   GCV_BEGIN(a);
   const GcvBoxes *boxes = &a->parameters;
   int block;
-  const GcvBox *box = gcv_box_of_block(boxes, &block);
-  const GcvSpan across = gcv_cells_of_box(boxes, box, 0), down = gcv_cells_of_box(boxes, box, 1);
+  const GcvBlurBox *box = gcv_box_of_block(boxes, &block);
+  const GcvCellRange across = gcv_cells_of_box(boxes, box, 0),
+                     down = gcv_cells_of_box(boxes, box, 1);
   const int threads = gcv_threads_of_cell(box), thread = GCV_THREAD & (threads - 1);
   const gcv_u32 index = (gcv_u32)(block * GCV_THREADS + GCV_THREAD) >> (__ffs(threads) - 1);
   const int column = across.first + index % across.count, row = down.first + index / across.count;

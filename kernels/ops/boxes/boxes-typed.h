@@ -17,15 +17,15 @@ GCV_INLINE GCV_T GCV_TYPED(gcv_between_cells)(const GCV_T means[3], GCV_T fracti
 }
 
 /* Of the centre of the sample that starts this many pixels into its cell. */
-GCV_INLINE GCV_T GCV_TYPED(gcv_fraction)(const GcvBoxes *boxes, const GcvBox *box, int axis,
+GCV_INLINE GCV_T GCV_TYPED(gcv_fraction)(const GcvBoxes *boxes, const GcvBlurBox *box, int axis,
                                          int offset) {
   return (GCV_T)(2 * offset + (1 << boxes->shift[axis])) * (1 / (GCV_T)(2 * box->cell[axis]));
 }
 
 /* Moves on to a column of cells: keeps what it gives at row y, and what the two before it gave. */
-GCV_INLINE void GCV_TYPED(gcv_read_cells)(const GcvBoxes *boxes, const GcvBox *box, bool is_smooth,
-                                          const GCV_T *means, int n_channels, int column, int y,
-                                          GCV_T latest[][3]) {
+GCV_INLINE void GCV_TYPED(gcv_read_cells)(const GcvBoxes *boxes, const GcvBlurBox *box,
+                                          bool is_smooth, const GCV_T *means, int n_channels,
+                                          int column, int y, GCV_T latest[][3]) {
   const int row = gcv_cell_of(boxes, box, 1, y), columns = box->n_cells[0];
   const int at = box->first_cell + row * columns + GCV_MIN(GCV_MAX(column, 0), columns - 1);
   const int above = (row > 0 ? at - columns : at) * n_channels, middle = at * n_channels;
@@ -42,7 +42,7 @@ GCV_INLINE void GCV_TYPED(gcv_read_cells)(const GcvBoxes *boxes, const GcvBox *b
 }
 
 /* Makes `count` pixels from x, y. They are interleaved, as the means are. */
-GCV_INLINE void GCV_TYPED(gcv_fill_from_cells)(const GcvBoxes *boxes, const GcvBox *box,
+GCV_INLINE void GCV_TYPED(gcv_fill_from_cells)(const GcvBoxes *boxes, const GcvBlurBox *box,
                                                bool is_smooth, const GCV_T *means, int n_channels,
                                                int x, int y, int count, GCV_T *samples) {
   int column = gcv_cell_of(boxes, box, 0, x);

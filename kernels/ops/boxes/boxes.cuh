@@ -8,7 +8,7 @@ typedef GCV_PASTE(gcv_, GCV_WORK) GcvReal;
 #define GCV_HAS_REALS ((GCV_TILE_SAMPLE)0.5 != 0)
 
 /* The box that a block of the first kernel works for, and which of its blocks this is. */
-GCV_INLINE const GcvBox *gcv_box_of_block(const GcvBoxes *boxes, int *block) {
+GCV_INLINE const GcvBlurBox *gcv_box_of_block(const GcvBoxes *boxes, int *block) {
   int index = 0;
   while ((int)blockIdx.x >= boxes->list[index].end_block)
     index++;

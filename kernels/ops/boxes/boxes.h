@@ -32,7 +32,7 @@ typedef struct {
   gcv_u16 n_cells[2]; /* of its grid, across and down */
   gcv_s32 first_cell; /* of its grid, in the workspace */
   gcv_s32 end_block;  /* of the first kernel; its blocks follow those of the box before */
-} GcvBox;
+} GcvBlurBox;
 
 typedef struct {
   gcv_s32 fill; /* GcvFill */
@@ -43,35 +43,35 @@ typedef struct {
 
   GcvEdges piece; /* of the frame, that this launch writes */
   gcv_s32 count;
-  GcvBox list[GCV_MAX_BOXES]; /* strongest first, clipped to the piece */
+  GcvBlurBox list[GCV_MAX_BOXES]; /* strongest first, clipped to the piece */
 } GcvBoxes;
 
 /* An axis is 0 across and 1 down. */
-GCV_INLINE int gcv_cell_of(const GcvBoxes *boxes, const GcvBox *box, int axis, int sample) {
+GCV_INLINE int gcv_cell_of(const GcvBoxes *boxes, const GcvBlurBox *box, int axis, int sample) {
   return (int)((gcv_u32)(sample << boxes->shift[axis]) / box->cell[axis]);
 }
 
-GCV_INLINE int gcv_cell_start(const GcvBoxes *boxes, const GcvBox *box, int axis, int cell) {
+GCV_INLINE int gcv_cell_start(const GcvBoxes *boxes, const GcvBlurBox *box, int axis, int cell) {
   const int shift = boxes->shift[axis], sample = (cell * box->cell[axis] + shift) >> shift;
   return GCV_MIN(sample, boxes->size[axis]);
 }
 
 typedef struct {
   int first, count;
-} GcvSpan;
+} GcvCellRange;
 
 /* The cells whose means a box reads. */
-GCV_INLINE GcvSpan gcv_cells_of_box(const GcvBoxes *boxes, const GcvBox *box, int axis) {
+GCV_INLINE GcvCellRange gcv_cells_of_box(const GcvBoxes *boxes, const GcvBlurBox *box, int axis) {
   const int reach = boxes->fill == GCV_FILL_SPLINE, all = box->n_cells[axis];
   const GcvEdges *edges = &box->edges;
   const int first = gcv_cell_of(boxes, box, axis, axis ? edges->top : edges->left) - reach;
   const int last = gcv_cell_of(boxes, box, axis, (axis ? edges->bottom : edges->right) - 1) + reach;
-  const GcvSpan span = {GCV_MAX(first, 0), GCV_MIN(last + 1, all) - GCV_MAX(first, 0)};
+  const GcvCellRange span = {GCV_MAX(first, 0), GCV_MIN(last + 1, all) - GCV_MAX(first, 0)};
   return span;
 }
 
 /* A power of two, so that each has about 32 pixels. */
-GCV_INLINE int gcv_threads_of_cell(const GcvBox *box) {
+GCV_INLINE int gcv_threads_of_cell(const GcvBlurBox *box) {
   int threads = 1;
   while (threads < GCV_BOX_THREADS && 32 * threads < box->cell[0] * box->cell[1])
     threads *= 2;

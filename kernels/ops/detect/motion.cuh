@@ -118,11 +118,11 @@ GCV_INLINE void gcv_publish_counts(const GcvArguments *a, const gcv_u32 counts[G
 }
 
 /* Past the end of the frame, a run of its last row stands in. */
-GCV_INLINE gcv_u32 gcv_run_number(const GcvArguments *a, const GcvCursor *cursor) {
+GCV_INLINE gcv_u32 gcv_run_number(const GcvArguments *a, const GcvRunCursor *cursor) {
   return min(cursor->row, a->launch.height - 1) * cursor->columns + cursor->column;
 }
 
-GCV_INLINE gcv_u32 gcv_load_mode_counts(const GcvArguments *a, const GcvCursor *cursor) {
+GCV_INLINE gcv_u32 gcv_load_mode_counts(const GcvArguments *a, const GcvRunCursor *cursor) {
   return GCV_IS_MIXTURE && a->routine.age > 0 ? *gcv_mode_counts(a, gcv_run_number(a, cursor)) : 0;
 }
 
@@ -130,14 +130,14 @@ GCV_KERNEL {
   GCV_BEGIN(a);
   const int height = a->launch.height;
   gcv_u32 counts[GCV_N_COUNTS] = {0};
-  GcvCursor cursor =
+  GcvRunCursor cursor =
       gcv_cursor_start(blockIdx.x * GCV_THREADS + GCV_THREAD, gridDim.x * GCV_THREADS,
                        (a->launch.width + GCV_MOTION_RUN - 1) / GCV_MOTION_RUN);
   /* A run ahead, as they say which modes to load. */
   gcv_u32 mode_counts = gcv_load_mode_counts(a, &cursor);
   while (cursor.row < height) {
     GcvRun runs[GCV_BATCH];
-    GcvCursor ahead = cursor;
+    GcvRunCursor ahead = cursor;
     GCV_EACH (k, GCV_BATCH) {
       runs[k].mode_counts = mode_counts;
       gcv_fetch_tile(a, ahead.column * GCV_MOTION_RUN, min(ahead.row, height - 1),

@@ -15,23 +15,23 @@ typedef struct {
   int runs, rows;
   int pitch; /* in bytes */
   bool has_gaps;
-} GcvBox;
+} GcvFootprint;
 
 /* Gaps keep lanes that read far apart in one row out of each other's banks. */
-GCV_INLINE int gcv_box_column(const GcvBox *box, int column) {
+GCV_INLINE int gcv_box_column(const GcvFootprint *box, int column) {
   const gcv_u32 between_gaps = GCV_PIXEL_SIZE < 4 ? 128 / GCV_PIXEL_SIZE : 32;
   return column * GCV_PIXEL_SIZE + (box->has_gaps ? column / between_gaps * 4 : 0);
 }
 
 /* An odd pitch in words does the same for lanes in different rows. */
-GCV_INLINE GcvBox gcv_box_around(int left, int right, int top, int rows, bool has_gaps) {
-  GcvBox box = {left & -GCV_TILE_RUN, top, 0, rows, 0, has_gaps};
+GCV_INLINE GcvFootprint gcv_box_around(int left, int right, int top, int rows, bool has_gaps) {
+  GcvFootprint box = {left & -GCV_TILE_RUN, top, 0, rows, 0, has_gaps};
   box.runs = (gcv_u32)(right - box.x) / GCV_TILE_RUN + 1;
   box.pitch = gcv_box_column(&box, box.runs * GCV_TILE_RUN) | 4;
   return box;
 }
 
-GCV_INLINE gcv_u8 *gcv_box_row(const GcvBox *box, int row) {
+GCV_INLINE gcv_u8 *gcv_box_row(const GcvFootprint *box, int row) {
   return (gcv_u8 *)gcv_shared + row * box->pitch;
 }
 
@@ -62,8 +62,8 @@ GCV_INLINE void gcv_patch_run(const GcvArguments *a, int border, int x, int y, g
 
 /* Rows beyond the first and the last repeat those. A warp takes eight runs of four rows at a time,
  * and spare lanes repeat the last. Ends with a barrier. */
-GCV_INLINE void gcv_load_box(const GcvArguments *a, const GcvBox *box, int first_row, int last_row,
-                             int border) {
+GCV_INLINE void gcv_load_box(const GcvArguments *a, const GcvFootprint *box, int first_row,
+                             int last_row, int border) {
   const int step = GCV_THREADS / 4, count = ((box->rows + 3) >> 2) * box->runs;
   const int last_run = (a->routine.input_width - 1) & -GCV_TILE_RUN;
   const gcv_u32 inverse = (1U << 20) / box->runs + 1, thread = GCV_THREAD;

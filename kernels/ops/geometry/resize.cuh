@@ -22,7 +22,7 @@ typedef struct {
   GcvTotal totals[GCV_TILES][GCV_RUN];
 } GcvFilteredRow;
 
-GCV_INLINE GcvBox gcv_find_box(const GcvArguments *a, int top, int bottom) {
+GCV_INLINE GcvFootprint gcv_find_box(const GcvArguments *a, int top, int bottom) {
   const GcvResizeAxis *x = &a->parameters.x, *y = &a->parameters.y;
   const GcvResizeEntry *columns = gcv_entries(a, blockIdx.x * GCV_BLOCK_X * GCV_RUN);
   const int left = columns[0].s32, right = columns[GCV_BLOCK_X * GCV_RUN - 1].s32 + GCV_TAPS - 1;
@@ -61,7 +61,7 @@ GCV_INLINE void gcv_collect_run(GcvExchange *exchange) {
       exchange->results[c][i] = gcv_sample_of(&run[i], c);
 }
 
-GCV_INLINE GcvColumns gcv_read_columns(const GcvArguments *a, const GcvBox *box) {
+GCV_INLINE GcvColumns gcv_read_columns(const GcvArguments *a, const GcvFootprint *box) {
   const GcvResizeAxis *axis = &a->parameters.x;
   GcvColumns taps;
   gcv_u32 firsts[GCV_RUN];
@@ -97,7 +97,7 @@ GCV_INLINE GcvTotal gcv_weigh_across(const GcvColumns *taps, int i, const GcvPix
 }
 
 /* The row is the box's, or else the input's. */
-GCV_INLINE GcvFilteredRow gcv_filter_row(const GcvArguments *a, const GcvBox *box,
+GCV_INLINE GcvFilteredRow gcv_filter_row(const GcvArguments *a, const GcvFootprint *box,
                                          const GcvColumns *taps, int row) {
   GcvFilteredRow filtered;
   GCV_EACH (i, GCV_RUN) {
@@ -132,7 +132,7 @@ GCV_KERNEL {
   const int x = (blockIdx.x * GCV_BLOCK_X + threadIdx.x) * GCV_RUN;
   const int block_top = blockIdx.y * GCV_BLOCK_Y * warp_rows,
             top = block_top + threadIdx.y * warp_rows;
-  const GcvBox box =
+  const GcvFootprint box =
       gcv_find_box(&arguments, block_top, min(block_top + GCV_BLOCK_Y * warp_rows, height));
   const GcvColumns taps = gcv_read_columns(&arguments, &box);
   /* Each lane holds the entries of one of the warp's rows. */

@@ -36,20 +36,20 @@ GCV_INLINE bool gcv_span_corners(gcv_f64 coordinate, int length, int *low, int *
 }
 
 /* It has no rows if it misses the frame or does not fit. */
-GCV_INLINE GcvBox gcv_guess_box(const GcvArguments *a, int top, int bottom) {
+GCV_INLINE GcvFootprint gcv_guess_box(const GcvArguments *a, int top, int bottom) {
   const GcvPoint corner =
       gcv_source_of(a, blockIdx.x * GCV_COLUMNS + threadIdx.x % 2 * (GCV_COLUMNS - 1),
                     threadIdx.x & 2 ? bottom - 1 : top);
   int left, right, first, last;
   const bool is_good = gcv_span_corners(corner.x, a->routine.input_width, &left, &right) &
                        gcv_span_corners(corner.y, a->routine.input_height, &first, &last);
-  GcvBox box = gcv_box_around(left, max(right, left), first, last - first + 1, false);
+  GcvFootprint box = gcv_box_around(left, max(right, left), first, last - first + 1, false);
   if (!is_good || box.rows * box.pitch > a->parameters.box_bytes)
     box.rows = 0;
   return box;
 }
 
-GCV_INLINE bool gcv_box_holds(const GcvArguments *a, const GcvBox *box, GcvWarpTaps x,
+GCV_INLINE bool gcv_box_holds(const GcvArguments *a, const GcvFootprint *box, GcvWarpTaps x,
                               GcvWarpTaps y) {
   const int columns = GCV_BOX_HAS_BORDER
                           ? box->runs * GCV_TILE_RUN
@@ -120,7 +120,7 @@ GCV_INLINE void gcv_gather_run(const GcvArguments *a, int x, int y, GcvExchange 
   }
 }
 
-GCV_INLINE void gcv_warp_run(const GcvArguments *a, const GcvBox *box, int x, int y,
+GCV_INLINE void gcv_warp_run(const GcvArguments *a, const GcvFootprint *box, int x, int y,
                              GcvExchange *exchange) {
   GcvWarpTaps across[GCV_RUN], down[GCV_RUN];
   bool is_in_box = true;
@@ -156,7 +156,7 @@ GCV_INLINE void gcv_warp_run(const GcvArguments *a, const GcvBox *box, int x, in
 GCV_KERNEL {
   const int block_rows = arguments.parameters.block_rows, top = blockIdx.y * block_rows;
   const int bottom = min(top + block_rows, arguments.launch.height);
-  const GcvBox box = gcv_guess_box(&arguments, top, bottom);
+  const GcvFootprint box = gcv_guess_box(&arguments, top, bottom);
   GCV_BEGIN(a);
   const int last_row = a->routine.input_height - 1;
   const bool is_inside = (box.x | box.y) >= 0 &&

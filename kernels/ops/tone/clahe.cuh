@@ -22,15 +22,15 @@ typedef struct {
 __shared__ uint2 gcv_cells[GCV_TILES][2][2][GCV_BINS];
 
 GCV_INLINE void gcv_prepare_map(const GcvArguments *a, GcvMapper *mapper) {
-  const GcvSurvey *survey = &a->parameters;
-  mapper->column = gcv_between_tiles(survey, 0, blockIdx.x * GCV_BLOCK_X * GCV_RUN).before;
-  mapper->row = gcv_between_tiles(survey, 1, blockIdx.y * GCV_BLOCK_Y * GCV_ROWS).before;
+  const GcvTileStats *stats = &a->parameters;
+  mapper->column = gcv_between_tiles(stats, 0, blockIdx.x * GCV_BLOCK_X * GCV_RUN).before;
+  mapper->row = gcv_between_tiles(stats, 1, blockIdx.y * GCV_BLOCK_Y * GCV_ROWS).before;
   GCV_EACH (c, GCV_TILES) {
-    const gcv_u16 *tables = gcv_survey_table(survey, a->routine.workspace, c);
+    const gcv_u16 *tables = gcv_tile_stats_table(stats, a->routine.workspace, c);
     gcv_u32 entries[3][3], pairs[3];
     GCV_EACH (i, 9)
       entries[i / 3][i % 3] =
-          __float_as_uint(gcv_tile_entry(survey, tables, GCV_TILES * GCV_BINS,
+          __float_as_uint(gcv_tile_entry(stats, tables, GCV_TILES * GCV_BINS,
                                          mapper->column + i % 3, mapper->row + i / 3, GCV_THREAD));
     GCV_EACH (column, 2) {
       GCV_EACH (row, 3)
@@ -59,7 +59,7 @@ typedef struct {
 #include "tone-map.cuh"
 
 GCV_INLINE void gcv_prepare_map(const GcvArguments *a, GcvMapper *mapper) {
-  mapper->tables = gcv_survey_table(&a->parameters, a->routine.workspace, 0);
+  mapper->tables = gcv_tile_stats_table(&a->parameters, a->routine.workspace, 0);
 }
 
 GCV_INLINE GCV_RESULT gcv_map(const GcvArguments *a, const GcvMapper *mapper, int channel,

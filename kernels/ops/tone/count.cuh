@@ -8,11 +8,11 @@ typedef struct {
   gcv_u32 beyond; /* how far past the round's end the nearest sample lies */
 } GcvVisitor;
 
-#include "survey.cuh"
+#include "tile-stats.cuh"
 
 GCV_INLINE gcv_u32 *gcv_counters(const GcvArguments *a, int channel) {
-  return gcv_survey_counters(&a->parameters, a->routine.workspace,
-                             blockIdx.y * GCV_TILES + channel);
+  return gcv_tile_stats_counters(&a->parameters, a->routine.workspace,
+                                 blockIdx.y * GCV_TILES + channel);
 }
 
 /* It touches no frame, so it can come before GCV_BEGIN(). */

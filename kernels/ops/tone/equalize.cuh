@@ -21,7 +21,7 @@ typedef struct {
 __shared__ gcv_u8 gcv_byte_tables[GCV_TILES * GCV_FEW_BINS];
 
 GCV_INLINE void gcv_prepare_map(const GcvArguments *a, GcvMapper *mapper) {
-  mapper->tables = gcv_survey_table(&a->parameters, a->routine.workspace, 0);
+  mapper->tables = gcv_tile_stats_table(&a->parameters, a->routine.workspace, 0);
   if (GCV_HAS_FEW_BINS) {
     GCV_EACH (k, GCV_TILES * GCV_FEW_BINS / GCV_THREADS)
       gcv_byte_tables[k * GCV_THREADS + GCV_THREAD] = mapper->tables[k * GCV_THREADS + GCV_THREAD];

@@ -5,10 +5,10 @@ kernel_files += files(
   'histogram.cuh',
   'min-max.cuh',
   'otsu.cuh',
-  'survey.cuh',
-  'survey.h',
   'table.cuh',
   'team.cuh',
+  'tile-stats.cuh',
+  'tile-stats.h',
   'tone-map.cuh',
   'tone.h',
 )

@@ -1,11 +1,11 @@
 /* Finds the extremes of all channels, and then scales the samples in the type GCV_WORK. */
 #define GCV_STRETCH(a) ((GcvStretch *)(a)->routine.workspace)
 
-#if GCV_NUMBER == GCV_PASS_SURVEY
+#if GCV_NUMBER == GCV_PASS_STATS
 typedef struct {
   GCV_WIDE least, greatest;
 } GcvVisitor;
-#include "survey.cuh"
+#include "tile-stats.cuh"
 
 /* NaN never wins a comparison. */
 GCV_INLINE void gcv_visit(const GcvArguments *a, GcvVisitor *visitor,

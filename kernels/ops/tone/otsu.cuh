@@ -21,7 +21,7 @@ GCV_INLINE GcvSplit gcv_best_of_warp(GcvSplit split) {
 }
 
 GCV_INLINE void gcv_make_entries(const GcvArguments *a, int table, const GcvBins *bins) {
-  gcv_u16 *entries = gcv_survey_table(&a->parameters, a->routine.workspace, table);
+  gcv_u16 *entries = gcv_tile_stats_table(&a->parameters, a->routine.workspace, table);
   GcvSplit best = {0, 0};
   GCV_EACH (k, GCV_LANE_BINS) {
     const GcvSplit split = {gcv_otsu_score(bins->sums[k], bins->all.sums),
@@ -51,7 +51,7 @@ typedef struct {
 
 GCV_INLINE void gcv_prepare_map(const GcvArguments *a, GcvMapper *mapper) {
   GCV_EACH (c, GCV_TILES)
-    mapper->levels[c] = *gcv_survey_table(&a->parameters, a->routine.workspace, c);
+    mapper->levels[c] = *gcv_tile_stats_table(&a->parameters, a->routine.workspace, c);
 }
 
 GCV_INLINE GCV_RESULT gcv_map(const GcvArguments *a, const GcvMapper *mapper, int channel,

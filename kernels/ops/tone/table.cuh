@@ -23,8 +23,8 @@ GCV_INLINE void gcv_store_entries(const GcvArguments *a, int table, int first,
   gcv_u32 words[GCV_LANE_BINS / 2];
   GCV_EACH (w, GCV_LANE_BINS / 2)
     words[w] = entries[2 * w] | entries[2 * w + 1] << 16;
-  gcv_write_run(gcv_survey_table(&a->parameters, a->routine.workspace, table) + first, sizeof words,
-                words);
+  gcv_write_run(gcv_tile_stats_table(&a->parameters, a->routine.workspace, table) + first,
+                sizeof words, words);
 }
 
 GCV_INLINE GcvSums gcv_add_sums(GcvSums a, GcvSums b) {
@@ -57,8 +57,8 @@ GCV_INLINE GcvSegment *gcv_segments(const GcvArguments *a, int table) {
 }
 
 GCV_INLINE gcv_u32 *gcv_lane_counters(const GcvArguments *a, int table, int segment) {
-  return gcv_survey_counters(&a->parameters, a->routine.workspace, table) + segment * GCV_FEW_BINS +
-         GCV_LANE * GCV_LANE_BINS;
+  return gcv_tile_stats_counters(&a->parameters, a->routine.workspace, table) +
+         segment * GCV_FEW_BINS + GCV_LANE * GCV_LANE_BINS;
 }
 
 /* The sums start at the segment. */
@@ -108,7 +108,7 @@ GCV_INLINE void gcv_finish_segment(const GcvArguments *a, int table, int segment
   gcv_make_entries(a, table, &bins);
 }
 
-#if GCV_NUMBER == GCV_PASS_SURVEY
+#if GCV_NUMBER == GCV_PASS_STATS
 #include "count.cuh"
 
 GCV_KERNEL {

@@ -1,4 +1,4 @@
-/* What the warps and blocks of a survey do together. */
+/* What the warps and blocks of the statistics pass do together. */
 #pragma once
 
 #include "together.cuh"

@@ -1,4 +1,4 @@
-/* The pass after a survey: each sample becomes what gcv_map() makes of it. */
+/* The pass after the statistics: each sample becomes what gcv_map() makes of it. */
 #include "input.cuh"
 
 /* By all threads, while the first loads are on their way. */

@@ -1,8 +1,8 @@
-/* What Otsu's method, equalisation and normalisation make of a survey. */
+/* What Otsu's method, equalisation and normalisation make of tile statistics. */
 #pragma once
 
 #include "saturate.h"
-#include "survey.h"
+#include "tile-stats.h"
 
 /* Of the samples up to some value. */
 typedef struct {
@@ -51,8 +51,8 @@ typedef struct {
   gcv_f32 scale;
 } GcvClaheCurve;
 
-GCV_INLINE GcvClaheCurve gcv_clahe_curve(const GcvSurvey *survey, gcv_u32 kept, gcv_u32 bins) {
-  const gcv_u32 total = survey->area.width * survey->area.height, remainder = (total - kept) % bins;
+GCV_INLINE GcvClaheCurve gcv_clahe_curve(const GcvTileStats *stats, gcv_u32 kept, gcv_u32 bins) {
+  const gcv_u32 total = stats->area.width * stats->area.height, remainder = (total - kept) % bins;
   const GcvClaheCurve curve = {(total - kept) / bins, remainder, bins / GCV_MAX(remainder, 1),
                                (gcv_f32)(bins - 1) / (gcv_f32)total};
   return curve;
@@ -70,17 +70,17 @@ typedef struct {
   gcv_f32 share; /* of the tile after it */
 } GcvBetweenTiles;
 
-GCV_INLINE GcvBetweenTiles gcv_between_tiles(const GcvSurvey *survey, int axis, int at) {
-  const gcv_f32 position = (gcv_f32)at * survey->tiles_in_pixel[axis] - 0.5F;
+GCV_INLINE GcvBetweenTiles gcv_between_tiles(const GcvTileStats *stats, int axis, int at) {
+  const gcv_f32 position = (gcv_f32)at * stats->tiles_in_pixel[axis] - 0.5F;
   const GcvBetweenTiles between = {(int)floorf(position), position - floorf(position)};
   return between;
 }
 
 /* A tile's entry, or the nearest tile's. Each tile's table is `stride` after the one before. */
-GCV_INLINE gcv_f32 gcv_tile_entry(const GcvSurvey *survey, const gcv_u16 *tables, int stride,
+GCV_INLINE gcv_f32 gcv_tile_entry(const GcvTileStats *stats, const gcv_u16 *tables, int stride,
                                   int column, int row, int value) {
-  return tables[gcv_clamp(row, 0, survey->tiles_y - 1) * survey->tiles_x * stride + value +
-                gcv_clamp(column, 0, survey->tiles_x - 1) * stride];
+  return tables[gcv_clamp(row, 0, stats->tiles_y - 1) * stats->tiles_x * stride + value +
+                gcv_clamp(column, 0, stats->tiles_x - 1) * stride];
 }
 
 /* The corners are in row order. */
@@ -89,15 +89,15 @@ GCV_INLINE gcv_s32 gcv_mix_corners(const gcv_f32 corners[4], gcv_f32 across, gcv
                           (corners[2] * (1 - across) + corners[3] * across) * down);
 }
 
-GCV_INLINE gcv_s32 gcv_clahe_sample(const GcvSurvey *survey, const gcv_u16 *tables, int stride,
+GCV_INLINE gcv_s32 gcv_clahe_sample(const GcvTileStats *stats, const gcv_u16 *tables, int stride,
                                     int value, int x, int y) {
-  const GcvBetweenTiles across = gcv_between_tiles(survey, 0, x);
-  const GcvBetweenTiles down = gcv_between_tiles(survey, 1, y);
+  const GcvBetweenTiles across = gcv_between_tiles(stats, 0, x);
+  const GcvBetweenTiles down = gcv_between_tiles(stats, 1, y);
   gcv_f32 corners[4];
   GCV_UNROLL
   for (int i = 0; i < 4; i++)
     corners[i] =
-        gcv_tile_entry(survey, tables, stride, across.before + i % 2, down.before + i / 2, value);
+        gcv_tile_entry(stats, tables, stride, across.before + i % 2, down.before + i / 2, value);
   return gcv_mix_corners(corners, across.share, down.share);
 }
 

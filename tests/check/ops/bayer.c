@@ -1,5 +1,5 @@
 /* Bayer mosaics: through cudacvtcolor, and through the corrections before it. */
-#include "support/opencv-camera.h"
+#include "support/opencv.h"
 #include "support/pipeline.h"
 #include "support/support.h"
 

@@ -1,5 +1,5 @@
 /* cudablur type=bilateral against bilateralFilter. */
-#include "support/opencv-blur.h"
+#include "support/opencv.h"
 #include "support/support.h"
 
 typedef struct {

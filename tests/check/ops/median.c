@@ -1,5 +1,5 @@
 /* cudablur type=median against medianBlur. */
-#include "support/opencv-blur.h"
+#include "support/opencv.h"
 #include "support/support.h"
 
 static Mat *reference(const void *parameters, const Channel *channel) {

@@ -1,6 +1,6 @@
 /* cudablur's pixelation, and its work in boxes: what it hides, and that nothing else changes. */
 #include "support/chain.h"
-#include "support/opencv-blur.h"
+#include "support/opencv.h"
 #include "support/pipeline.h"
 #include "support/support.h"
 

@@ -1,5 +1,5 @@
 /* cudatensor, against blobFromImage's definition: convert, scale, pad, normalise, split. */
-#include "support/opencv-camera.h"
+#include "support/opencv.h"
 #include "support/support.h"
 
 #define IMAGENET "mean=0.485,0.456,0.406 std=0.229,0.224,0.225"

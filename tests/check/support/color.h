@@ -1,7 +1,7 @@
 /* What the tests of colour conversion share. */
 #pragma once
 
-#include "opencv-color.h"
+#include "opencv.h"
 #include "support.h"
 
 /* With this many pixels a side, a frame holds each 8-bit colour once. */

@@ -1,4 +1,4 @@
-#include "opencv-blur.h"
+#include "opencv.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "opencv-camera.h"
+#include "opencv.h"
 
 #include <map>
 #include <string>

@@ -1,9 +1,8 @@
-#include "opencv-color.h"
+#include "opencv.h"
 
 #include <opencv2/imgproc.hpp>
 
 #include "opencv-mat.hpp"
-#include "opencv.h"
 
 namespace {
 

@@ -123,10 +123,10 @@ static CUresult copy_rows(const CUDA_MEMCPY2D *rows) {
   return CUDA_SUCCESS;
 }
 
-/* Findings come out as those of no samples. */
+/* Results come out as those of no samples. */
 static CUresult launch(const CUlaunchConfig *config, CUfunction function, void **arguments) {
   g_atomic_int_set(&last_launch_overlaps, config->numAttrs > 0);
-  for (guint64 *word = ((GcvLaunch *)arguments[0])->findings; word && *word == GCV_PENDING;)
+  for (guint64 *word = ((GcvLaunch *)arguments[0])->results; word && *word == GCV_PENDING;)
     *word++ = 0;
   return CUDA_SUCCESS;
 }
@@ -159,8 +159,8 @@ static const int architectures[] = {70, 75, 80, 86, 89, 90, 100, 120};
 
 static nvrtcResult count_architectures(int *count) {
   *count = 0;
-  FOR_EACH (architecture, architectures)
-    *count += *architecture <= (machine.newest_known ? machine.newest_known : 90);
+  FOR_EACH(architecture, architectures)
+  *count += *architecture <= (machine.newest_known ? machine.newest_known : 90);
   return NVRTC_SUCCESS;
 }
 

@@ -1,0 +1,53 @@
+/* Routines that find things in a picture. */
+#pragma once
+
+#include "common/graph/build.h"
+#include "common/graph/routine.h"
+#include "kernels/ops/detect/background.h"
+#include "kernels/ops/detect/blob.h"
+#include "kernels/ops/detect/canny.h"
+
+/* Connected components and their statistics, as a routine. */
+
+/* Of the pixels of a u8 node that are not 0. Its result is GcvBlobCounts. */
+const GcvRoutine *gcv_routine_blobs(const GcvNode *foreground, gboolean joins_diagonals,
+                                    int min_area, int max_blobs);
+
+static inline const GcvBlob *gcv_listed_blobs(const GcvBlobCounts *counts) {
+  return (const GcvBlob *)(counts + 1);
+}
+
+/* For the routine's own parts. */
+
+gsize gcv_blobs_cpu_workspace_size(int width, int max_blobs);
+void gcv_blobs_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+
+/* Canny's edge detector, as a routine. */
+
+/* u8 that is 255 on the edges of some u8 channels. The thresholds come in either order. */
+const GcvNode *gcv_node_canny(const GcvNode *const *channels, int n_channels, int ksize,
+                              gboolean is_l2, double threshold1, double threshold2);
+
+/* For the routine's own parts. */
+
+gsize gcv_canny_cpu_workspace_size(int width, int height);
+void gcv_canny_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+
+/* Background subtraction, as a routine. */
+
+/* Its output is u8 that is 255 where a pixel in the zone moved, and its result GcvMotionCounts. The
+ * zone may be NULL. A rate below 0 follows gcv_learning_rate(). */
+const GcvRoutine *gcv_routine_motion(const GcvNode *const *channels, int n_channels,
+                                     const GcvNode *zone, GcvModel model, double threshold,
+                                     double rate);
+
+/* For the routine's own parts. */
+
+void gcv_motion_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+
+/* The formats of elements that make one black and white picture from all of a frame's colours. */
+
+/* An element's list_outputs: GRAY8, or else the input's type if that has 8 bits. */
+void gcv_list_mask_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs);
+/* Shows a u8 node as grey, in any of those types. */
+void gcv_build_output_mask(GcvBuild *build, const GcvNode *mask);

@@ -1,0 +1,46 @@
+/* What the parts of resizing share. */
+#pragma once
+
+#include <glib.h>
+
+#include "common/ops/geometry/pixels.h"
+#include "kernels/ops/geometry/resize-table.h"
+#include "kernels/shared/interpolation.h"
+
+/* The routine that runs a table of taps, across and then down. */
+
+/* Of a block. A table of few taps has whole blocks across, so that kernels need no clamps. */
+#define GCV_RESIZE_COLUMNS (32 * GCV_GEOMETRY_RUN)
+
+extern const GcvRoutineKind gcv_resize_routine;
+
+void gcv_resize_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+gsize gcv_resize_cpu_workspace_size(const GcvRoutine *routine);
+/* Completes the routine and its parameters with how the GPU shares the work out. */
+void gcv_resize_plan_kernels(GcvRoutine *routine, GcvResizeTable *table);
+
+/* Which samples make each position of a scaled axis, and with what weights. OpenCV's roundings
+ * along the way decide the last bit, so they are all kept. */
+
+/* In samples, from the start of the source and of the target. */
+typedef struct {
+  int source_length, target_length;
+  double growth; /* target over source */
+  double shift;  /* where in the source the target starts; 0 but for sited chroma */
+} GcvScaling;
+
+typedef enum {
+  GCV_FILTER_NEAREST,
+  GCV_FILTER_LINEAR,
+  GCV_FILTER_CUBIC,
+  GCV_FILTER_BLOCKS,       /* area by whole factors: every weight is 1 */
+  GCV_FILTER_AREA,         /* area where both axes shrink */
+  GCV_FILTER_GROWING_AREA, /* area otherwise: blocks, blended where they meet */
+} GcvResizeFilter;
+
+GcvResizeFilter gcv_choose_filter(GcvInterpolation interpolation, const GcvScaling scalings[2]);
+/* The most that any position has. */
+int gcv_count_taps(GcvResizeFilter filter, const GcvScaling *scaling);
+/* Returns the first sample, and leaves spare weights alone. Taps may lie outside the source. */
+int gcv_find_taps(GcvResizeFilter filter, const GcvScaling *scaling, gboolean is_across,
+                  int position, float *weights);

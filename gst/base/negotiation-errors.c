@@ -1,0 +1,97 @@
+#include "gst/base/negotiation.h"
+
+#include "gst/base/settings.h"
+
+#define MAX_NAMED_TYPES 16
+#define TENSOR_ADVICE                                                                              \
+  "Put cudatensor last, or give it depth=f32 layout=interleaved for other elements to read"
+#define SPACE_ADVICE " If the matrix holds colours, say so in its caps, as with space=rgb."
+
+static char *name_types(const GcvTypeSet *types) {
+  GString *text = g_string_new(NULL);
+  int count = 0;
+  for (int i = 0; i < gcv_type_count(); i++)
+    if (types->has[i] && count++ < MAX_NAMED_TYPES)
+      g_string_append_printf(text, "%s%s", text->len ? ", " : "", gcv_type_name(gcv_type_nth(i)));
+  if (count > MAX_NAMED_TYPES)
+    g_string_append_printf(text, " and %d more", count - MAX_NAMED_TYPES);
+  return g_string_free(count ? text : g_string_append(text, "no raw frames"), FALSE);
+}
+
+/* cudacvtcolor cannot help with those. */
+static gboolean lacks_colors(const GcvType *type) {
+  return !type->video && type->space == GCV_SPACE_NONE && type->channels >= 3;
+}
+
+static GError *explain_input(const GcvNegotiation *self, const GcvType *in) {
+  if (gcv_type_is_tensor_only(in))
+    return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+                       "%s cannot take %s. " TENSOR_ADVICE ".", self->element->name,
+                       gcv_type_name(in));
+  GcvTypeSet taken = {0};
+  GcvTypeList outputs;
+  for (int i = 0; i < gcv_type_count(); i++) {
+    gcv_negotiation_list_outputs(self, gcv_type_nth(i), &outputs);
+    taken.has[i] = outputs.length > 0;
+  }
+  g_autofree char *names = name_types(&taken);
+  return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+                     "With these settings, %s cannot take %s. It takes %s. Put cudacvtcolor "
+                     "before it, or cudaarith depth=u8 with a scale to match.%s",
+                     self->element->name, gcv_type_name(in), names,
+                     lacks_colors(in) ? SPACE_ADVICE : "");
+}
+
+GError *gcv_explain_caps(const GcvNegotiation *self, GstPad *source_pad, const GstCaps *in) {
+  GError *error = NULL;
+  GcvFormat format;
+  if (!gcv_settings_check_ranges(self->settings, &error) ||
+      !gcv_format_from_caps(&format, in, &error))
+    return error;
+  GcvTypeList outputs;
+  gcv_negotiation_list_outputs(self, format.type, &outputs);
+  if (outputs.length == 0)
+    return explain_input(self, format.type);
+  int width = 0, height = 0;
+  if (gcv_element_scales(self->element))
+    self->element->geometry->choose_size(self->settings, &width, &height);
+  if (!gcv_format_check_size(outputs.types[0], width ? width : format.width,
+                             height ? height : format.height, &error))
+    return error;
+
+  g_autoptr(GstCaps) downstream = gst_pad_peer_query_caps(source_pad, NULL);
+  GcvTypeSet wanted = {0};
+  gboolean is_reachable = FALSE;
+  for (guint i = 0; i < gst_caps_get_size(downstream); i++) {
+    const GcvTypeSet set = gcv_type_set_from_structure(gst_caps_get_structure(downstream, i));
+    for (int t = 0; t < gcv_type_count(); t++)
+      wanted.has[t] |= set.has[t];
+    is_reachable |= self->offers_cuda || !gcv_caps_is_cuda(downstream, i);
+  }
+  gboolean has_type = gst_caps_is_any(downstream);
+  for (int i = 0; i < outputs.length; i++)
+    has_type |= wanted.has[outputs.types[i]->index];
+
+  g_autofree char *names = name_types(&wanted);
+  g_autofree char *advice = NULL;
+  if (!has_type && self->element->makes_tensors)
+    advice = g_strdup_printf("takes only %s. " TENSOR_ADVICE, names);
+  else if (!has_type)
+    advice = g_strdup_printf("takes only %s. Add cudacvtcolor, or set depth", names);
+  else if (!is_reachable)
+    advice = g_strdup("takes only CUDA memory, which the CPU back end cannot give. Add cudaupload");
+  else if (width || height)
+    advice = g_strdup("asks for another size, rate or colorimetry. Leave width and height at 0 to "
+                      "take the size from caps, or add videorate or cudacvtcolor");
+  else
+    advice = g_strdup("asks for another size, rate or colorimetry. Add videoscale, videorate or "
+                      "cudacvtcolor");
+  g_autoptr(GstPad) peer = gst_pad_get_peer(source_pad);
+  g_autoptr(GstElement) next = peer ? gst_pad_get_parent_element(peer) : NULL;
+  return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+                     "%s makes %s from %dx%d of %s for %s, but what follows %s.%s",
+                     self->element->name, gcv_type_name(outputs.types[0]), format.width,
+                     format.height, gcv_type_name(format.type),
+                     next ? GST_OBJECT_NAME(next) : "its peer", advice,
+                     !has_type && lacks_colors(format.type) ? SPACE_ADVICE : "");
+}
