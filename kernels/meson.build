@@ -9,7 +9,8 @@ subdir('ops/filter')
 subdir('ops/geometry')
 subdir('ops/tone')
 
+embed_command = [find_program('embed.py'), '@OUTPUT@', '@INPUT@']
 embedded_kernels = custom_target('embedded-kernels',
   input: kernel_files,
   output: 'embedded-kernels.c',
-  command: [find_program('embed.py'), '@OUTPUT@', '@INPUT@'])
+  command: embed_command)

@@ -11,20 +11,18 @@ typedef struct {
 
 typedef struct {
   GcvRunner runner;
-  GPtrArray *stages;
   Room scratch, state, routine_results;
+  GcvAccumulator accumulators[GCV_MAX_CHANNELS];
 } CpuRunner;
 
 static GcvRunner *new_runner(GstObject *device, const GcvRunner *sibling) {
   CpuRunner *self = g_new0(CpuRunner, 1);
   self->runner.backend = &gcv_cpu_backend;
-  self->stages = g_ptr_array_new_with_free_func((GDestroyNotify)gcv_cpu_stage_free);
   return &self->runner;
 }
 
 static void free_runner(GcvRunner *runner) {
   CpuRunner *self = (CpuRunner *)runner;
-  g_ptr_array_unref(self->stages);
   g_free(self->scratch.data);
   g_free(self->state.data);
   g_free(self->routine_results.data);
@@ -70,8 +68,15 @@ static gboolean can_forward(GcvRunner *runner, GstBuffer *buffer, gboolean on_de
   return TRUE;
 }
 
-static void forget(GcvRunner *runner) {
-  g_ptr_array_set_size(((CpuRunner *)runner)->stages, 0);
+/* A program is an array of GcvCpuStage. */
+static void free_program(GcvRunner *runner, gpointer program) {
+  g_ptr_array_unref(program);
+}
+
+static gboolean fail_to_allocate(GError **error) {
+  g_set_error(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+              "Out of memory for intermediate results.");
+  return FALSE;
 }
 
 static gboolean reserve(Room *room, gsize size) {
@@ -83,28 +88,33 @@ static gboolean reserve(Room *room, gsize size) {
   return room->size >= size;
 }
 
-static gboolean prepare(GcvRunner *runner, GError **error) {
-  CpuRunner *self = (CpuRunner *)runner;
-  const GcvSchedule *schedule = runner->schedule;
-  gboolean fits = reserve(&self->scratch, schedule->scratch_size) &&
-                  reserve(&self->state, schedule->state_size) &&
-                  reserve(&self->routine_results, schedule->results_size);
-  while (fits && self->stages->len < schedule->stages->len) {
-    GcvCpuStage *stage = gcv_cpu_stage_new(schedule, schedule->stages->pdata[self->stages->len]);
-    fits = stage != NULL;
-    if (stage)
-      g_ptr_array_add(self->stages, stage);
+static gboolean prepare(GcvRunner *runner, GcvSchedule *schedule, GError **error) {
+  g_autoptr(GPtrArray) stages = g_ptr_array_new_with_free_func((GDestroyNotify)gcv_cpu_stage_free);
+  while (stages->len < schedule->stages->len) {
+    GcvCpuStage *stage = gcv_cpu_stage_new(schedule, schedule->stages->pdata[stages->len]);
+    if (!stage)
+      return fail_to_allocate(error);
+    g_ptr_array_add(stages, stage);
   }
-  if (!fits)
-    g_set_error(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-                "Out of memory for intermediate results.");
-  return fits;
+  schedule->program = g_steal_pointer(&stages);
+  return TRUE;
 }
 
-static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *output,
-                    GcvResults *results, GError **error) {
+static gboolean is_ready(GcvRunner *runner, const GcvSchedule *schedule) {
+  return TRUE;
+}
+
+static gboolean submit(GcvRunner *runner, GcvSchedule *schedule, const GcvPlan *plan,
+                       const GcvFrame *output, GError **error) {
   CpuRunner *self = (CpuRunner *)runner;
-  gboolean ok = prepare(runner, error);
+  if (!reserve(&self->scratch, schedule->scratch_size) ||
+      !reserve(&self->state, schedule->state_size) ||
+      !reserve(&self->routine_results, schedule->results_size))
+    return fail_to_allocate(error);
+  if (!schedule->program && !prepare(runner, schedule, error))
+    return FALSE;
+  for (int c = 0; c < GCV_MAX_CHANNELS; c++)
+    gcv_accumulator_init(&self->accumulators[c]);
   GcvBinding binding = {.frames[GCV_OUTPUT_FRAME] = output,
                         .scratch = self->scratch.data,
                         .state = self->state.data,
@@ -114,19 +124,27 @@ static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *outp
   for (int i = 0; i < plan->n_frames; i++)
     binding.frames[i] = &plan->frames[i];
 
+  gboolean ok = TRUE;
   GcvHostMap maps[GCV_OUTPUT_FRAME + 1] = {0};
   for (int i = 0; ok && i <= GCV_OUTPUT_FRAME; i++) {
     const GstMapFlags flags = i == GCV_OUTPUT_FRAME ? GST_MAP_WRITE : GST_MAP_READ;
     ok = !binding.frames[i] || gcv_frame_map(binding.frames[i], flags, &maps[i], error);
     binding.planes[i] = maps[i].planes;
   }
-  for (guint i = 0; ok && i < self->stages->len; i++)
-    gcv_cpu_stage_run(self->stages->pdata[i], &binding, results ? results->accumulators : NULL);
-  if (ok && results)
-    gcv_schedule_find_routine_results(runner->schedule, binding.routine_results, results);
+  const GPtrArray *stages = schedule->program;
+  for (guint i = 0; ok && i < stages->len; i++)
+    gcv_cpu_stage_run(stages->pdata[i], &binding, self->accumulators);
   for (int i = 0; i <= GCV_OUTPUT_FRAME; i++)
     gcv_frame_unmap(binding.frames[i], &maps[i]);
   return ok;
+}
+
+static gboolean collect(GcvRunner *runner, const GcvSchedule *schedule, GcvResults *results,
+                        GError **error) {
+  const CpuRunner *self = (CpuRunner *)runner;
+  memcpy(results->accumulators, self->accumulators, sizeof self->accumulators);
+  gcv_schedule_find_routine_results(schedule, self->routine_results.data, results);
+  return TRUE;
 }
 
 static gboolean drain(GcvRunner *runner, GError **error) {
@@ -139,8 +157,10 @@ const GcvBackend gcv_cpu_backend = {
     .decide_pool = decide_pool,
     .propose_pool = propose_pool,
     .can_forward = can_forward,
-    .forget = forget,
     .prepare = prepare,
-    .run = run,
+    .is_ready = is_ready,
+    .submit = submit,
+    .collect = collect,
+    .free_program = free_program,
     .drain = drain,
 };

@@ -3,8 +3,9 @@
 #include "common/rows/rows.h"
 
 struct GcvCpuRoutine {
+  const GcvSchedule *schedule;
   const GcvStage *stage;
-  GcvRowCursor *inputs[GCV_MAX_NODE_INPUTS];
+  GcvRowCursor *inputs[GCV_MAX_ROUTINE_INPUTS];
   GcvCpuRun run;
   void *workspace;
 };
@@ -20,6 +21,7 @@ static GcvPlane new_plane(const GcvNode *node, GcvRowCursors *cursors) {
 GcvCpuRoutine *gcv_cpu_routine_new(const GcvStage *stage, GcvRowCursors *cursors) {
   const GcvRoutine *routine = stage->routine;
   GcvCpuRoutine *self = g_new0(GcvCpuRoutine, 1);
+  self->schedule = cursors->schedule;
   self->stage = stage;
   for (int i = 0; i < routine->n_inputs; i++) {
     self->inputs[i] = gcv_cursors_get(cursors, gcv_bundle_of(routine->inputs[i]));
@@ -34,7 +36,7 @@ GcvCpuRoutine *gcv_cpu_routine_new(const GcvStage *stage, GcvRowCursors *cursors
 }
 
 void gcv_cpu_routine_free(GcvCpuRoutine *self) {
-  for (int i = 0; i < GCV_MAX_NODE_INPUTS; i++)
+  for (int i = 0; i < GCV_MAX_ROUTINE_INPUTS; i++)
     free(self->run.in[i].data);
   for (int i = 0; i < GCV_MAX_CHANNELS; i++)
     free(self->run.out[i].data);
@@ -51,6 +53,8 @@ void gcv_cpu_routine_run(GcvCpuRoutine *self, const GcvBinding *binding) {
   gcv_schedule_bind_routine(self->stage, binding, &run->memory);
   run->memory.table = routine->table;
   run->memory.workspace = self->workspace;
-  run->frame_data = binding->plan->frame_data[routine->outputs[0]->owner];
+  run->frame_data = gcv_binding_frame_data(binding, routine);
+  run->memory.frame_data = run->frame_data ? g_bytes_get_data(run->frame_data, NULL) : NULL;
+  gcv_schedule_bind_lookups(self->schedule, self->stage, binding, run->lookups);
   routine->kind->run_on_cpu(routine, run);
 }

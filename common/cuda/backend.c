@@ -9,7 +9,7 @@
 typedef struct {
   GcvRunner runner;
   GcvStream stream;
-  GcvProgram program;
+  GcvExecutor executor;
   gboolean is_read_on_stream; /* downstream shares the stream */
 } CudaRunner;
 
@@ -22,7 +22,7 @@ static GcvRunner *new_runner(GstObject *device, const GcvRunner *sibling) {
   self->stream.context = GST_CUDA_CONTEXT(device);
   GstCudaStream *stream = sibling ? ((const CudaRunner *)sibling)->stream.cuda : NULL;
   self->stream.cuda = stream ? gst_cuda_stream_ref(stream) : NULL;
-  gcv_program_init(&self->program, self->stream.context);
+  gcv_executor_init(&self->executor, self->stream.context);
   return &self->runner;
 }
 
@@ -34,7 +34,7 @@ static void free_runner(GcvRunner *runner) {
   CudaRunner *self = (CudaRunner *)runner;
   gst_cuda_context_push(self->stream.context);
   gcv_stream_clear(&self->stream);
-  gcv_program_clear(&self->program);
+  gcv_executor_clear(&self->executor);
   gst_cuda_context_pop(NULL);
   gst_object_unref(runner->device);
   g_free(self);
@@ -117,17 +117,17 @@ static gboolean can_forward(GcvRunner *runner, GstBuffer *buffer, gboolean on_de
   return on_device && GST_OBJECT_CAST(GST_CUDA_MEMORY_CAST(memory)->context) == runner->device;
 }
 
-static void forget(GcvRunner *runner) {
-  gcv_program_unload(&((CudaRunner *)runner)->program);
+static void free_program(GcvRunner *runner, gpointer program) {
+  gcv_executor_free_program(&((CudaRunner *)runner)->executor, program);
 }
 
-static gboolean prepare(GcvRunner *runner, GError **error) {
-  CudaRunner *self = (CudaRunner *)runner;
-  if (self->program.functions)
-    return TRUE;
-  GCV_MAKE_CURRENT(self->stream.context);
-  return gcv_program_load(&self->program, &self->stream, runner->schedule,
-                          self->program.unaligned_frames, error);
+static gboolean prepare(GcvRunner *runner, GcvSchedule *schedule, GError **error) {
+  GcvExecutor *executor = &((CudaRunner *)runner)->executor;
+  return gcv_executor_prepare(executor, schedule, executor->unaligned_frames, error);
+}
+
+static gboolean is_ready(GcvRunner *runner, const GcvSchedule *schedule) {
+  return gcv_program_is_compiled(schedule->program);
 }
 
 static gboolean is_unaligned(const GcvFrame *frame, const GcvPlanes *planes) {
@@ -139,8 +139,8 @@ static gboolean is_unaligned(const GcvFrame *frame, const GcvPlanes *planes) {
   return bits % 16 != 0;
 }
 
-static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *output,
-                    GcvResults *results, GError **error) {
+static gboolean submit(GcvRunner *runner, GcvSchedule *schedule, const GcvPlan *plan,
+                       const GcvFrame *output, GError **error) {
   CudaRunner *self = (CudaRunner *)runner;
   GcvStream *stream = &self->stream;
   GCV_MAKE_CURRENT(stream->context);
@@ -163,15 +163,17 @@ static gboolean run(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *outp
     ok = gcv_stream_use(stream, GCV_OUTPUT_FRAME, output, planes, error);
     unaligned |= (guint)(ok && is_unaligned(output, planes)) << GCV_OUTPUT_FRAME;
   }
-  ok = ok && gcv_program_load(&self->program, stream, runner->schedule, unaligned, error) &&
-       gcv_program_launch(&self->program, stream, &binding, error);
+  ok = ok && gcv_executor_prepare(&self->executor, schedule, unaligned, error) &&
+       gcv_executor_launch(&self->executor, stream, schedule, &binding, error);
   /* Kernels that did start must not outlast the frames, nor write into the next results. */
   stream->must_wait |= !ok;
-  ok &= gcv_stream_release(stream, error);
-  if (!ok || !results)
-    return ok;
-  gcv_schedule_find_routine_results(runner->schedule, binding.routine_results, results);
-  return gcv_program_collect(&self->program, stream, results, error);
+  return gcv_stream_release(stream, error) && ok;
+}
+
+static gboolean collect(GcvRunner *runner, const GcvSchedule *schedule, GcvResults *results,
+                        GError **error) {
+  CudaRunner *self = (CudaRunner *)runner;
+  return gcv_executor_collect(&self->executor, &self->stream, schedule, results, error);
 }
 
 static const GcvBackend backend = {
@@ -180,8 +182,10 @@ static const GcvBackend backend = {
     .decide_pool = decide_pool,
     .propose_pool = propose_pool,
     .can_forward = can_forward,
-    .forget = forget,
     .prepare = prepare,
-    .run = run,
+    .is_ready = is_ready,
+    .submit = submit,
+    .collect = collect,
+    .free_program = free_program,
     .drain = drain,
 };

@@ -18,7 +18,7 @@ static int default_device(void) {
 static gboolean can_compile_for(int device, GError **error) {
   const int architecture = gcv_device_architecture(device);
   return gcv_compiler_load(gcv_driver.version, error) && gcv_compiler_target(architecture, error) &&
-         gcv_kernel_cache_compile(GCV_TRIAL_KERNEL, architecture, error);
+         gcv_cached_kernel_compile(gcv_kernel_cache_find(GCV_TRIAL_KERNEL, architecture), error);
 }
 
 gboolean gcv_gpu_check(GError **error) {

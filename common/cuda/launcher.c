@@ -50,6 +50,9 @@ static void launch_for_routine(GcvLauncher *launcher, int number, int grid_x, in
   GcvRoutineArguments *arguments = (GcvRoutineArguments *)kernel->arguments->data;
   gcv_schedule_bind_routine(kernel->stage, self->stage->binding, &arguments->routine);
   arguments->routine.workspace = self->stage->binding->scratch + kernel->stage->workspace_offset;
+  arguments->routine.frame_data = self->stage->frame_data;
+  gcv_schedule_bind_lookups(kernel->schedule, kernel->stage, self->stage->binding,
+                            (GcvLookup *)(kernel->arguments->data + kernel->lookups_offset));
   if (routine->parameters)
     memcpy(arguments + 1, parameters ? parameters : routine->parameters, routine->parameters_size);
   self->result = start(self->stage, number, grid_x, grid_y);
@@ -64,7 +67,7 @@ static CUresult launch_routine(const GcvStageLaunch *stage, const GcvRoutine *ro
   }
   Launcher self = {{launch_for_routine, descriptions, resident_blocks,
                     stage->device->n_multiprocessors, stage->binding->age,
-                    stage->binding->plan->frame_data[routine->outputs[0]->owner]},
+                    gcv_binding_frame_data(stage->binding, routine)},
                    stage};
   routine->kind->launch(routine, &self.parent);
   return self.result;

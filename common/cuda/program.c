@@ -9,27 +9,87 @@
 #define TABLE_ALIGNMENT 16
 #define MIN_TABLES_SIZE (64 << 10)
 
-void gcv_program_init(GcvProgram *program, GstCudaContext *context) {
+struct GcvProgram {
+  guint unaligned_frames;
+  GPtrArray *kernels; /* GcvKernel */
+  GcvCachedKernel **cached;
+  CUfunction *functions; /* NULL until all are loaded */
+};
+
+void gcv_executor_init(GcvExecutor *executor, GstCudaContext *context) {
   const int device = gcv_device_number(context), architecture = gcv_device_architecture(device);
-  *program = (GcvProgram){{architecture, gcv_compiler_target(architecture, NULL),
-                           gcv_device_count_multiprocessors(device)},
-                          g_ptr_array_new_with_free_func((GDestroyNotify)gcv_kernel_free)};
+  *executor = (GcvExecutor){.device = {architecture, gcv_compiler_target(architecture, NULL),
+                                       gcv_device_count_multiprocessors(device)},
+                            .compiling = g_ptr_array_new()};
 }
 
-void gcv_program_unload(GcvProgram *program) {
-  g_ptr_array_set_size(program->kernels, 0);
-  g_clear_pointer(&program->functions, g_free);
+void gcv_executor_clear(GcvExecutor *executor) {
+  /* The process may be about to end, which NVRTC does not survive in the middle of its work. */
+  for (guint i = 0; i < executor->compiling->len; i++)
+    gcv_cached_kernel_compile(executor->compiling->pdata[i], NULL);
+  g_ptr_array_unref(executor->compiling);
+  gcv_allocation_clear(&executor->scratch);
+  gcv_allocation_clear(&executor->tables);
+  gcv_allocation_clear(&executor->frame_data);
+  gcv_allocation_clear(&executor->block_accumulators);
+  gcv_allocation_clear(&executor->state);
+  gcv_allocation_clear(&executor->accumulators);
+  gcv_allocation_clear(&executor->routine_results);
 }
 
-void gcv_program_clear(GcvProgram *program) {
-  gcv_program_unload(program);
+void gcv_executor_free_program(GcvExecutor *executor, GcvProgram *program) {
+  if (executor->resident == program)
+    executor->resident = NULL;
   g_ptr_array_unref(program->kernels);
-  gcv_allocation_clear(&program->scratch);
-  gcv_allocation_clear(&program->tables);
-  gcv_allocation_clear(&program->block_accumulators);
-  gcv_allocation_clear(&program->state);
-  gcv_allocation_clear(&program->accumulators);
-  gcv_allocation_clear(&program->routine_results);
+  g_free(program->cached);
+  g_free(program->functions);
+  g_free(program);
+}
+
+static void start_compiling(GcvExecutor *executor, GcvProgram *program) {
+  for (guint i = executor->compiling->len; i-- > 0;)
+    if (gcv_cached_kernel_is_compiled(executor->compiling->pdata[i]))
+      g_ptr_array_remove_index_fast(executor->compiling, i);
+  program->cached = g_new(GcvCachedKernel *, program->kernels->len);
+  for (guint i = 0; i < program->kernels->len; i++) {
+    const GcvKernel *kernel = program->kernels->pdata[i];
+    program->cached[i] = gcv_kernel_cache_find(kernel->source->str, executor->device.architecture);
+    gcv_cached_kernel_compile_soon(program->cached[i]);
+    g_ptr_array_add(executor->compiling, program->cached[i]);
+  }
+}
+
+gboolean gcv_executor_prepare(GcvExecutor *executor, GcvSchedule *schedule, guint unaligned_frames,
+                              GError **error) {
+  GcvProgram *program = schedule->program;
+  if (program && program->unaligned_frames == unaligned_frames)
+    return TRUE;
+  if (program)
+    gcv_executor_free_program(executor, g_steal_pointer(&schedule->program));
+
+  program = g_new0(GcvProgram, 1);
+  program->unaligned_frames = executor->unaligned_frames = unaligned_frames;
+  program->kernels = g_ptr_array_new_with_free_func((GDestroyNotify)gcv_kernel_free);
+  gcv_kernels_add(program->kernels, schedule, unaligned_frames, executor->device.n_multiprocessors);
+  for (guint i = 0; i < program->kernels->len; i++) {
+    const GcvKernel *kernel = program->kernels->pdata[i];
+    if (kernel->arguments->len > MAX_ARGUMENT_BYTES) {
+      g_set_error(error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED,
+                  "%s are too much for one kernel. Set fuse=false on one.", kernel->stage->covers);
+      gcv_executor_free_program(executor, program);
+      return FALSE;
+    }
+  }
+  start_compiling(executor, program);
+  schedule->program = program;
+  return TRUE;
+}
+
+gboolean gcv_program_is_compiled(const GcvProgram *program) {
+  for (guint i = 0; i < program->kernels->len; i++)
+    if (!gcv_cached_kernel_is_compiled(program->cached[i]))
+      return FALSE;
+  return TRUE;
 }
 
 static gboolean reserve(GcvAllocation *allocation, GcvAllocationKind kind, gsize size,
@@ -74,35 +134,36 @@ static GByteArray *gather_tables(GcvProgram *program, GPtrArray *pointers) {
   return all;
 }
 
-static gboolean upload_tables(GcvProgram *program, GcvStream *stream, GError **error) {
+static gboolean upload_tables(GcvExecutor *executor, GcvProgram *program, GcvStream *stream,
+                              GError **error) {
   g_autoptr(GPtrArray) pointers = g_ptr_array_new();
   g_autoptr(GByteArray) tables = gather_tables(program, pointers);
   if (tables->len == 0)
     return TRUE;
   /* With room to spare, so that a growing window seldom frees memory. */
-  if (tables->len > program->tables.size &&
-      !reserve(&program->tables, GCV_ALLOCATION_DEVICE, MAX(2 * tables->len, MIN_TABLES_SIZE),
+  if (tables->len > executor->tables.size &&
+      !reserve(&executor->tables, GCV_ALLOCATION_DEVICE, MAX(2 * tables->len, MIN_TABLES_SIZE),
                stream, error))
     return FALSE;
   for (guint i = 0; i < pointers->len; i++)
-    *(gsize *)pointers->pdata[i] += GPOINTER_TO_SIZE(program->tables.pointer);
+    *(gsize *)pointers->pdata[i] += GPOINTER_TO_SIZE(executor->tables.pointer);
   /* The driver has copied pageable memory by the time this returns. */
-  return gcv_driver_check(gcv_driver.cuMemcpyHtoDAsync((CUdeviceptr)program->tables.pointer,
+  return gcv_driver_check(gcv_driver.cuMemcpyHtoDAsync((CUdeviceptr)executor->tables.pointer,
                                                        tables->data, tables->len,
                                                        gst_cuda_stream_get_handle(stream->cuda)),
                           "uploading tables", error);
 }
 
-static gboolean reserve_for_schedule(GcvProgram *program, GcvStream *stream,
+static gboolean reserve_for_schedule(GcvExecutor *executor, GcvStream *stream,
                                      const GcvSchedule *schedule, GError **error) {
-  return reserve(&program->scratch, GCV_ALLOCATION_DEVICE,
+  return reserve(&executor->scratch, GCV_ALLOCATION_DEVICE,
                  schedule->scratch_size + schedule->workspace_size, stream, error) &&
-         reserve(&program->state, GCV_ALLOCATION_DEVICE, schedule->state_size, stream, error) &&
-         reserve(&program->routine_results, GCV_ALLOCATION_PINNED, schedule->results_size, stream,
+         reserve(&executor->state, GCV_ALLOCATION_DEVICE, schedule->state_size, stream, error) &&
+         reserve(&executor->routine_results, GCV_ALLOCATION_PINNED, schedule->results_size, stream,
                  error) &&
          (!schedule->workspace_size ||
           gcv_driver_check(gcv_driver.cuMemsetD8Async(
-                               (CUdeviceptr)program->scratch.pointer + schedule->scratch_size, 0,
+                               (CUdeviceptr)executor->scratch.pointer + schedule->scratch_size, 0,
                                schedule->workspace_size, gst_cuda_stream_get_handle(stream->cuda)),
                            "clearing a workspace", error));
 }
@@ -111,69 +172,65 @@ static void *results_of(const GcvKernel *kernel) {
   return ((const GcvLaunch *)kernel->arguments->data)->results;
 }
 
-static gboolean place_results(GcvProgram *program, GcvStream *stream, GError **error) {
+static gboolean place_results(GcvExecutor *executor, GcvProgram *program, GcvStream *stream,
+                              GError **error) {
   int used = 0;
   for (guint k = 0; k < program->kernels->len; k++) {
     GcvKernel *kernel = program->kernels->pdata[k];
     if (kernel->stage->routine && kernel->stage->routine->result_size)
       set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, results),
-                  program->routine_results.pointer + kernel->stage->result_offset);
+                  executor->routine_results.pointer + kernel->stage->result_offset);
     if (!kernel->stage->n_measures)
       continue;
-    if (!reserve(&program->block_accumulators, GCV_ALLOCATION_DEVICE,
+    if (!reserve(&executor->block_accumulators, GCV_ALLOCATION_DEVICE,
                  GCV_MAX_CHANNELS * sizeof(GcvBlockAccumulators), stream, error) ||
-        !reserve(&program->accumulators, GCV_ALLOCATION_PINNED,
+        !reserve(&executor->accumulators, GCV_ALLOCATION_PINNED,
                  GCV_MAX_CHANNELS * sizeof(GcvAccumulator), stream, error))
       return FALSE;
-    set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, table), program->block_accumulators.pointer);
+    set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, table), executor->block_accumulators.pointer);
     set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, results),
-                (GcvAccumulator *)program->accumulators.pointer + used);
+                (GcvAccumulator *)executor->accumulators.pointer + used);
     used += kernel->stage->n_measures;
   }
   return TRUE;
 }
 
-static gboolean load_kernels(GcvProgram *program, const GcvSchedule *schedule, GError **error) {
-  gcv_kernels_add(program->kernels, schedule, program->unaligned_frames,
-                  program->device.n_multiprocessors);
-  const int count = (int)program->kernels->len;
-  g_autofree const char **sources = g_new(const char *, count);
-  for (int i = 0; i < count; i++) {
-    const GcvKernel *kernel = program->kernels->pdata[i];
-    sources[i] = kernel->source->str;
-    if (kernel->arguments->len > MAX_ARGUMENT_BYTES) {
-      g_set_error(error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED,
-                  "%s are too much for one kernel. Set fuse=false on one.", kernel->stage->covers);
-      return FALSE;
-    }
-  }
-  program->functions = g_new(CUfunction, count);
-  if (!gcv_kernel_cache_get(sources, count, program->device.architecture, program->functions,
-                            error))
-    return FALSE;
-  for (int i = 0; i < count; i++) {
+static gboolean load_kernels(const GcvExecutor *executor, GcvProgram *program, GError **error) {
+  g_autofree CUfunction *functions = g_new(CUfunction, program->kernels->len);
+  for (guint i = 0; i < program->kernels->len; i++) {
     GcvKernel *kernel = program->kernels->pdata[i];
+    if (!gcv_cached_kernel_load(program->cached[i], &functions[i], error))
+      return FALSE;
     int resident = 0;
     gcv_driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
-        &resident, program->functions[i], (int)(kernel->block[0] * kernel->block[1]),
-        kernel->shared_bytes);
-    gcv_kernel_fit(kernel, MAX(resident, 1) * program->device.n_multiprocessors);
+        &resident, functions[i], (int)(kernel->block[0] * kernel->block[1]), kernel->shared_bytes);
+    gcv_kernel_fit(kernel, MAX(resident, 1) * executor->device.n_multiprocessors);
   }
+  program->functions = g_steal_pointer(&functions);
   return TRUE;
 }
 
-gboolean gcv_program_load(GcvProgram *program, GcvStream *stream, const GcvSchedule *schedule,
-                          guint unaligned_frames, GError **error) {
-  if (program->functions && program->unaligned_frames == unaligned_frames)
-    return TRUE;
-  gcv_program_unload(program);
-  program->unaligned_frames = unaligned_frames;
-  if (load_kernels(program, schedule, error) &&
-      reserve_for_schedule(program, stream, schedule, error) &&
-      upload_tables(program, stream, error) && place_results(program, stream, error))
-    return TRUE;
-  gcv_program_unload(program);
-  return FALSE;
+static gboolean make_resident(GcvExecutor *executor, GcvStream *stream, const GcvSchedule *schedule,
+                              GError **error) {
+  GcvProgram *program = schedule->program;
+  const gboolean ok = (program->functions || load_kernels(executor, program, error)) &&
+                      reserve_for_schedule(executor, stream, schedule, error) &&
+                      upload_tables(executor, program, stream, error) &&
+                      place_results(executor, program, stream, error);
+  executor->resident = ok ? program : NULL;
+  return ok;
+}
+
+/* One allocation serves every stage, since the copy waits for the kernels before it. */
+static gboolean upload_frame_data(GcvExecutor *executor, GcvStream *stream, GBytes *frame_data,
+                                  GError **error) {
+  gsize size = 0;
+  gconstpointer data = g_bytes_get_data(frame_data, &size);
+  return reserve(&executor->frame_data, GCV_ALLOCATION_DEVICE, size, stream, error) &&
+         gcv_driver_check(gcv_driver.cuMemcpyHtoDAsync((CUdeviceptr)executor->frame_data.pointer,
+                                                       data, size,
+                                                       gst_cuda_stream_get_handle(stream->cuda)),
+                          "uploading a frame's data", error);
 }
 
 /* At the start of its results. */
@@ -182,20 +239,33 @@ static int count_awaited_words(const GcvStage *stage) {
                         : stage->n_measures * GCV_ACCUMULATOR_WORDS;
 }
 
-gboolean gcv_program_launch(GcvProgram *program, GcvStream *stream, GcvBinding *binding,
-                            GError **error) {
-  binding->scratch = program->scratch.pointer;
-  binding->state = program->state.pointer;
-  binding->routine_results = program->routine_results.pointer;
+gboolean gcv_executor_launch(GcvExecutor *executor, GcvStream *stream, const GcvSchedule *schedule,
+                             GcvBinding *binding, GError **error) {
+  const GcvProgram *program = schedule->program;
+  if (executor->resident != program && !make_resident(executor, stream, schedule, error))
+    return FALSE;
+  const GBytes *uploaded = NULL;
+  binding->scratch = executor->scratch.pointer;
+  binding->state = executor->state.pointer;
+  binding->routine_results = executor->routine_results.pointer;
   GcvKernel *const *kernels = (GcvKernel *const *)program->kernels->pdata;
   for (guint k = 0; k < program->kernels->len; k += gcv_stage_count_kernels(kernels[k]->stage)) {
     for (int w = 0; w < count_awaited_words(kernels[k]->stage); w++)
       ((guint64 *)results_of(kernels[k]))[w] = GCV_PENDING;
-    const GcvStageLaunch stage = {&kernels[k], &program->functions[k], &program->device,
-                                  stream->cuda, binding};
+    const GcvRoutine *routine = kernels[k]->stage->routine;
+    GBytes *data =
+        routine && routine->takes_frame_data ? gcv_binding_frame_data(binding, routine) : NULL;
+    const gboolean has_data = data && g_bytes_get_size(data) > 0;
+    if (has_data && data != uploaded && !upload_frame_data(executor, stream, data, error))
+      return FALSE;
+    uploaded = has_data ? data : uploaded;
+    const GcvStageLaunch stage = {
+        &kernels[k],       &program->functions[k],
+        &executor->device, stream->cuda,
+        binding,           has_data ? executor->frame_data.pointer : NULL};
     if (!gcv_driver_check(gcv_launch_stage(&stage), "launching a kernel", error)) {
       /* The workspace may be half used. */
-      gcv_program_unload(program);
+      executor->resident = NULL;
       return FALSE;
     }
   }
@@ -211,14 +281,23 @@ static gboolean watch_arrive(const guint64 *words, int count, gint64 deadline) {
   return TRUE;
 }
 
-gboolean gcv_program_collect(GcvProgram *program, GcvStream *stream, GcvResults *results,
-                             GError **error) {
+static gboolean finish(GcvStream *stream, GError **error) {
+  GCV_MAKE_CURRENT(stream->context);
+  return gcv_stream_finish(stream, error);
+}
+
+gboolean gcv_executor_collect(GcvExecutor *executor, GcvStream *stream, const GcvSchedule *schedule,
+                              GcvResults *results, GError **error) {
+  const GcvProgram *program = schedule->program;
+  for (int c = 0; c < GCV_MAX_CHANNELS; c++)
+    gcv_accumulator_init(&results->accumulators[c]);
+  gcv_schedule_find_routine_results(schedule, executor->routine_results.pointer, results);
   const gint64 deadline = g_get_monotonic_time() + GCV_SPIN_MICROSECONDS;
   for (guint k = 0; k < program->kernels->len; k++) {
     const GcvKernel *kernel = program->kernels->pdata[k];
     const GcvStage *stage = kernel->stage;
     if (!watch_arrive(results_of(kernel), count_awaited_words(stage), deadline) &&
-        !gcv_stream_finish(stream, error))
+        !finish(stream, error))
       return FALSE;
     for (int m = 0; m < stage->n_measures; m++)
       results->accumulators[stage->measures[m].channel] =

@@ -1,5 +1,4 @@
-/* A schedule's kernels, and the memory that they need besides frames. That memory only grows, so
- * changing a value frees nothing, which could stall every stream. */
+/* Turns schedules into programs of kernels, and runs those. */
 #pragma once
 
 #include "common/cuda/codegen/kernel.h"
@@ -14,27 +13,34 @@ typedef struct {
   int n_multiprocessors;
 } GcvDeviceInfo;
 
+typedef struct GcvProgram GcvProgram;
+
+/* The memory that a runner's programs need besides frames. It only grows, so changing a value frees
+ * nothing, which could stall every stream. */
 typedef struct {
   GcvDeviceInfo device;
-  GPtrArray *kernels; /* GcvKernel; empty until it is loaded */
-  CUfunction *functions;
-  guint unaligned_frames;
-  GcvAllocation scratch, tables, block_accumulators, state;
+  const GcvProgram *resident; /* whose tables and workspaces are in this memory */
+  guint unaligned_frames;     /* of the last program, and so most likely of the next */
+  GPtrArray *compiling;       /* GcvCachedKernel */
+  GcvAllocation scratch, tables, frame_data, block_accumulators, state;
   GcvAllocation accumulators, routine_results; /* pinned */
-} GcvProgram;
+} GcvExecutor;
 
-/* All but the first two need the context to be current. */
-
-void gcv_program_init(GcvProgram *program, GstCudaContext *context);
-void gcv_program_unload(GcvProgram *program);
-void gcv_program_clear(GcvProgram *program);
-gboolean gcv_program_load(GcvProgram *program, GcvStream *stream, const GcvSchedule *schedule,
-                          guint unaligned_frames, GError **error);
-gboolean gcv_program_launch(GcvProgram *program, GcvStream *stream, GcvBinding *binding,
-                            GError **error);
+void gcv_executor_init(GcvExecutor *executor, GstCudaContext *context);
+/* Gives the schedule a program for frames so aligned, unless it has one, and starts to compile. */
+gboolean gcv_executor_prepare(GcvExecutor *executor, GcvSchedule *schedule, guint unaligned_frames,
+                              GError **error);
+gboolean gcv_program_is_compiled(const GcvProgram *program);
+void gcv_executor_free_program(GcvExecutor *executor, GcvProgram *program);
 /* Waits for the results of the latest launch. */
-gboolean gcv_program_collect(GcvProgram *program, GcvStream *stream, GcvResults *results,
-                             GError **error);
+gboolean gcv_executor_collect(GcvExecutor *executor, GcvStream *stream, const GcvSchedule *schedule,
+                              GcvResults *results, GError **error);
+
+/* These need the context to be current. */
+
+gboolean gcv_executor_launch(GcvExecutor *executor, GcvStream *stream, const GcvSchedule *schedule,
+                             GcvBinding *binding, GError **error);
+void gcv_executor_clear(GcvExecutor *executor);
 
 /* Starts the kernels of a stage. */
 
@@ -45,6 +51,7 @@ typedef struct {
   const GcvDeviceInfo *device;
   GstCudaStream *stream;
   const GcvBinding *binding;
+  const void *frame_data; /* on the device */
 } GcvStageLaunch;
 
 /* Needs the context to be current. */

@@ -35,8 +35,10 @@ typedef enum {
 } GcvNodeKind;
 
 #define GCV_MAX_STEP_INPUTS 3
-/* A routine's: every channel, and a mask. */
-#define GCV_MAX_NODE_INPUTS (GCV_MAX_CHANNELS + 1)
+/* Every channel, and a mask. */
+#define GCV_MAX_ROUTINE_INPUTS (GCV_MAX_CHANNELS + 1)
+#define GCV_MAX_LOOKUPS GCV_MAX_CHANNELS
+#define GCV_MAX_NODE_INPUTS (GCV_MAX_ROUTINE_INPUTS + GCV_MAX_LOOKUPS)
 
 typedef struct GcvNode GcvNode;
 struct GcvNode {

@@ -14,8 +14,8 @@ static GcvLevels video_levels(const GcvFormat *format, int channel) {
   GcvLevels levels = gcv_levels_full(type->depth);
   if (format->colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235 && channel < 3)
     levels = (GcvLevels){type->depth, 16 * byte_step, (is_chroma ? 224 : 219) * byte_step, TRUE};
-  else if (type->video == GST_VIDEO_FORMAT_P010_10LE)
-    levels.span = 1023 << 6;
+  else
+    levels.span -= (1 << gcv_type_spare_bits(type)) - 1;
   if (is_chroma)
     levels.zero = gcv_neutral_chroma(type->depth);
   return levels;
@@ -54,8 +54,8 @@ GcvLevels gcv_levels_of(const GcvFormat *format, int channel) {
   const GcvType *type = format->type;
   if (type->is_packed_rgb)
     return gcv_levels_full(GCV_U8);
-  if (type->bayer_bits)
-    return (GcvLevels){type->depth, 0, (1 << type->bayer_bits) - 1};
+  if (type->is_bayer)
+    return (GcvLevels){type->depth, 0, (1 << type->bits) - 1};
   if (type->video != GST_VIDEO_FORMAT_UNKNOWN)
     return video_levels(format, channel);
   return gcv_levels_of_space(type->space, type->depth, channel);

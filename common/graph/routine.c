@@ -25,8 +25,9 @@ const GcvRoutine *gcv_routine_add(const GcvRoutine *description) {
     GcvNode *node = gcv_graph_add(first->graph, GCV_NODE_ROUTINE, routine->depth, routine->width,
                                   routine->height);
     node->routine = routine;
-    node->n_inputs = routine->n_inputs;
-    memcpy(node->inputs, routine->inputs, sizeof node->inputs);
+    node->n_inputs = routine->n_inputs + routine->n_lookups;
+    memcpy(node->inputs, routine->inputs, sizeof routine->inputs);
+    memcpy(node->inputs + routine->n_inputs, routine->lookups, sizeof routine->lookups);
     routine->outputs[i] = node;
   }
   return routine;

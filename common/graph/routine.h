@@ -13,7 +13,8 @@
 typedef struct {
   GcvRoutineMemory memory;
   GBytes *frame_data; /* from the element's inspect(), or NULL */
-  GcvPlane in[GCV_MAX_NODE_INPUTS], out[GCV_MAX_CHANNELS];
+  GcvPlane in[GCV_MAX_ROUTINE_INPUTS], out[GCV_MAX_CHANNELS];
+  GcvLookup lookups[GCV_MAX_LOOKUPS];
 } GcvCpuRun;
 
 /* A kernel's source and blocks. kernels/cuda/prelude.cuh lists what the file can use. */
@@ -61,10 +62,16 @@ struct GcvRoutine {
 
   /* All of one size and depth. */
   int n_inputs;
-  const GcvNode *inputs[GCV_MAX_NODE_INPUTS];
+  const GcvNode *inputs[GCV_MAX_ROUTINE_INPUTS];
   /* For kernels that use tile.cuh or input.cuh. */
   GcvExtent extent;
-  double border_values[GCV_MAX_NODE_INPUTS];
+  double border_values[GCV_MAX_ROUTINE_INPUTS];
+
+  /* Of any size and depth, but not constants. They are in memory, as a->lookups in a kernel. */
+  int n_lookups;
+  const GcvNode *lookups[GCV_MAX_LOOKUPS];
+  /* The frame data is copied to a GPU, where that is too much for its parameters. */
+  gboolean takes_frame_data;
 
   int n_outputs; /* 0 if it only measures */
   GcvDepth depth;
@@ -75,8 +82,8 @@ struct GcvRoutine {
   const void *table; /* must live as long as the graph */
   gsize table_size;
   gsize cpu_workspace_size, gpu_workspace_size;
-  gsize state_size;  /* only for a reduction's routine */
-  gsize result_size; /* likewise */
+  gsize state_size;
+  gsize result_size; /* only for a reduction's routine */
   /* The host waits until a GPU has written every 64-bit word of this much of the result. Any more
    * must be written before, and then fenced. */
   gsize awaited_size;

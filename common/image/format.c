@@ -51,7 +51,7 @@ void gcv_format_init(GcvFormat *format, const GcvType *type, gboolean is_matrix,
     describe_listed(format);
   measure_planes(format);
 
-  if (is_matrix || type->bayer_bits) {
+  if (is_matrix || type->is_bayer) {
     /* GStreamer's Bayer elements pad rows to four samples, whatever their size. */
     format->layout =
         gcv_format_pitched_layout(format, is_matrix ? 1 : 4 * gcv_depths[type->depth].size);
@@ -89,7 +89,7 @@ static const GcvType *read_matrix_type(const GstStructure *structure) {
 static const GcvType *read_bayer_type(const GstStructure *structure) {
   const char *name = gst_structure_get_string(structure, "format");
   for (int i = 0; i < gcv_type_count(); i++)
-    if (gcv_type_nth(i)->bayer_bits && g_strcmp0(name, gcv_type_name(gcv_type_nth(i))) == 0)
+    if (gcv_type_nth(i)->is_bayer && g_strcmp0(name, gcv_type_name(gcv_type_nth(i))) == 0)
       return gcv_type_nth(i);
   return NULL;
 }

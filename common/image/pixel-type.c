@@ -18,15 +18,16 @@ static const struct {
   GcvSpace space;
   gboolean has_matrix;
 } video_formats[] = {
-    VIDEO(NV12, NONE, FALSE),  VIDEO(I420, NONE, FALSE),     VIDEO(RGBA, RGBA, TRUE),
-    VIDEO(BGRA, BGRA, TRUE),   VIDEO(RGBx, RGB, FALSE),      VIDEO(BGRx, BGR, FALSE),
-    VIDEO(ARGB, RGBA, FALSE),  VIDEO(ABGR, BGRA, FALSE),     VIDEO(xRGB, RGB, FALSE),
-    VIDEO(xBGR, BGR, FALSE),   VIDEO(RGB, RGB, TRUE),        VIDEO(BGR, BGR, TRUE),
-    VIDEO(RGBP, RGB, FALSE),   VIDEO(RGBA64_LE, RGBA, TRUE), VIDEO(NV21, NONE, FALSE),
-    VIDEO(YV12, NONE, FALSE),  VIDEO(Y444, NONE, FALSE),     VIDEO(Y42B, NONE, FALSE),
-    VIDEO(YUY2, NONE, FALSE),  VIDEO(UYVY, NONE, FALSE),     VIDEO(P010_10LE, NONE, FALSE),
-    VIDEO(GRAY8, GRAY, TRUE),  VIDEO(GRAY16_LE, GRAY, TRUE), VIDEO(RGB16, NONE, FALSE),
-    VIDEO(BGR16, NONE, FALSE), VIDEO(RGB15, NONE, FALSE),    VIDEO(BGR15, NONE, FALSE),
+    VIDEO(NV12, NONE, FALSE),      VIDEO(I420, NONE, FALSE),     VIDEO(RGBA, RGBA, TRUE),
+    VIDEO(BGRA, BGRA, TRUE),       VIDEO(RGBx, RGB, FALSE),      VIDEO(BGRx, BGR, FALSE),
+    VIDEO(ARGB, RGBA, FALSE),      VIDEO(ABGR, BGRA, FALSE),     VIDEO(xRGB, RGB, FALSE),
+    VIDEO(xBGR, BGR, FALSE),       VIDEO(RGB, RGB, TRUE),        VIDEO(BGR, BGR, TRUE),
+    VIDEO(RGBP, RGB, FALSE),       VIDEO(RGBA64_LE, RGBA, TRUE), VIDEO(NV21, NONE, FALSE),
+    VIDEO(YV12, NONE, FALSE),      VIDEO(Y444, NONE, FALSE),     VIDEO(Y42B, NONE, FALSE),
+    VIDEO(YUY2, NONE, FALSE),      VIDEO(UYVY, NONE, FALSE),     VIDEO(P010_10LE, NONE, FALSE),
+    VIDEO(I420_10LE, NONE, FALSE), VIDEO(GRAY8, GRAY, TRUE),     VIDEO(GRAY16_LE, GRAY, TRUE),
+    VIDEO(RGB16, NONE, FALSE),     VIDEO(BGR16, NONE, FALSE),    VIDEO(RGB15, NONE, FALSE),
+    VIDEO(BGR15, NONE, FALSE),
 };
 
 typedef struct {
@@ -43,6 +44,7 @@ static GcvType *add_type(Catalogue *catalogue, GcvDepth depth, int channels, Gcv
   const gboolean is_blue_first = space == GCV_SPACE_BGR || space == GCV_SPACE_BGRA;
   *type = (GcvType){.index = catalogue->count++,
                     .depth = depth,
+                    .bits = 8 * gcv_depths[depth].size,
                     .channels = channels,
                     .space = space,
                     .has_alpha = space == GCV_SPACE_RGBA || space == GCV_SPACE_BGRA,
@@ -63,6 +65,10 @@ static void add_video(Catalogue *catalogue, GstVideoFormat format, GcvSpace spac
   type->video = format;
   type->has_matrix = has_matrix;
   type->is_yuv = GST_VIDEO_FORMAT_INFO_IS_YUV(info);
+  if (!is_packed) {
+    type->bits = (int)info->depth[0];
+    type->shift = (int)info->shift[0];
+  }
   type->is_packed_rgb = is_packed;
   type->has_padding = has_padding;
   if (is_rgb && channels == 4) {
@@ -78,7 +84,8 @@ static void add_video(Catalogue *catalogue, GstVideoFormat format, GcvSpace spac
 
 static void add_bayer(Catalogue *catalogue, GcvSpace space, int bits, gboolean is_big_endian) {
   GcvType *type = add_type(catalogue, bits > 8 ? GCV_U16 : GCV_U8, 1, space);
-  type->bayer_bits = bits;
+  type->bits = bits;
+  type->is_bayer = TRUE;
   type->is_big_endian = is_big_endian;
   type->has_matrix = bits % 8 == 0 && !is_big_endian;
   if (type->has_matrix)

@@ -43,14 +43,15 @@ typedef struct {
   int index;            /* in gcv_type_nth() */
   GstVideoFormat video; /* GST_VIDEO_FORMAT_UNKNOWN if video/x-raw cannot carry it */
   GcvDepth depth;
-  int channels; /* with alpha or padding; 1 for packed RGB */
+  int bits, shift; /* a sample in memory holds this many, this far above its lowest */
+  int channels;    /* with alpha or padding; 1 for packed RGB */
   /* For a video format that no matrix equals, the space that its colours keep in a matrix. */
   GcvSpace space;
   gboolean has_matrix;             /* video/x-matrix can carry it */
   gboolean is_yuv;                 /* a YUV video format */
   gboolean is_packed_rgb;          /* RGB16 and its kin: one u16 channel of bit fields */
   gboolean has_alpha, has_padding; /* what channel 3 is, if it is not data */
-  int bayer_bits; /* 0 if video/x-bayer cannot carry it; else the type's name is its format */
+  gboolean is_bayer;               /* video/x-bayer carries it, and the type's name is its format */
   gboolean is_big_endian;
   gboolean is_planar; /* a matrix with one channel after another, in the listed order */
   gboolean is_half;   /* f16, whose bits travel as u16 */
@@ -78,6 +79,12 @@ const char *gcv_type_depth_name(const GcvType *type);
 
 static inline gboolean gcv_type_is_mosaic(const GcvType *type) {
   return type->space >= GCV_SPACE_RGGB;
+}
+
+/* Video works at the top of its depth, wherever its bits lie in memory, so that a setting means the
+ * same behind any decoder. These are the low bits that then stay 0. */
+static inline int gcv_type_spare_bits(const GcvType *type) {
+  return type->video ? 8 * gcv_depths[type->depth].size - type->bits : 0;
 }
 
 /* Made for a network, and not for another element. */

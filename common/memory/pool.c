@@ -35,9 +35,9 @@ static GstVideoFormat format_in_meta(const GcvFormat *format) {
   if (format->is_matrix)
     return type->is_planar ? GST_VIDEO_FORMAT_RGBP : GST_VIDEO_FORMAT_GRAY8;
   /* As videotestsrc maps a mosaic. */
-  if (type->bayer_bits > 8)
+  if (type->is_bayer > 8)
     return type->is_big_endian ? GST_VIDEO_FORMAT_GRAY16_BE : GST_VIDEO_FORMAT_GRAY16_LE;
-  return type->bayer_bits ? GST_VIDEO_FORMAT_GRAY8 : type->video;
+  return type->is_bayer ? GST_VIDEO_FORMAT_GRAY8 : type->video;
 }
 
 void gcv_buffer_add_video_meta(GstBuffer *buffer, const GcvFormat *format,

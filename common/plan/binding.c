@@ -25,3 +25,13 @@ void gcv_schedule_find_routine_results(const GcvSchedule *schedule, const guint8
     results->of_routines[i] =
         schedule->reporters[i] ? routine_results + schedule->reporters[i]->result_offset : NULL;
 }
+
+void gcv_schedule_bind_lookups(const GcvSchedule *schedule, const GcvStage *stage,
+                               const GcvBinding *binding, GcvLookup *lookups) {
+  for (int i = 0; i < stage->routine->n_lookups; i++) {
+    const GcvNode *node = stage->routine->lookups[i];
+    const GcvPlace *place = gcv_schedule_find(schedule, stage->index, node);
+    lookups[i] = (GcvLookup){gcv_schedule_bind(schedule, binding, place->slot), place->offset,
+                             place->step, node->width, node->height};
+  }
+}

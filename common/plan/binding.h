@@ -16,6 +16,14 @@ GcvPlane gcv_schedule_bind(const GcvSchedule *schedule, const GcvBinding *bindin
 /* Points the results at the results of the reduction's routines. */
 void gcv_schedule_find_routine_results(const GcvSchedule *schedule, const guint8 *routine_results,
                                        GcvResults *results);
-/* Fills all but the table and the workspace. */
+void gcv_schedule_bind_lookups(const GcvSchedule *schedule, const GcvStage *stage,
+                               const GcvBinding *binding, GcvLookup *lookups);
+
+/* Of a routine's element, or NULL. */
+static inline GBytes *gcv_binding_frame_data(const GcvBinding *binding, const GcvRoutine *routine) {
+  return binding->plan->frame_data[routine->outputs[0]->owner];
+}
+
+/* Fills all but the table, the frame data and the workspace. */
 void gcv_schedule_bind_routine(const GcvStage *stage, const GcvBinding *binding,
                                GcvRoutineMemory *memory);

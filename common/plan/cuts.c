@@ -110,7 +110,9 @@ GPtrArray *gcv_stage_find_cuts(const GcvSchedule *schedule, const GcvStage *stag
     for (int i = 0; i < node->n_inputs; i++) {
       const int input = node->inputs[i]->id;
       reached[input] = TRUE;
-      is_cut[input] |= node->kind >= GCV_NODE_REMAP && needs_input_stored(node, needs[input]);
+      const gboolean is_lookup = node->kind == GCV_NODE_ROUTINE && i >= node->routine->n_inputs;
+      is_cut[input] |=
+          is_lookup || (node->kind >= GCV_NODE_REMAP && needs_input_stored(node, needs[input]));
     }
   }
   return cuts;

@@ -1,10 +1,24 @@
 #include "common/plan/operation.h"
 
+/* How much larger a type's samples are in a graph than in memory. */
+static int gain_of(const GcvType *type) {
+  return type->video ? 1 << (gcv_type_spare_bits(type) - type->shift) : 1;
+}
+
+static const GcvNode *multiply(const GcvNode *node, double factor) {
+  return factor == 1 ? node : gcv_node_scale(node, GCV_F32, node->depth, factor, 0);
+}
+
 GcvImage gcv_image_of_frame(GcvGraph *graph, int frame, const GcvFormat *format) {
   GcvImage image = {.format = format};
   for (int c = 0; c < format->type->channels; c++)
-    image.channels[c] = gcv_node_input(graph, frame, format, c);
+    image.channels[c] = multiply(gcv_node_input(graph, frame, format, c), gain_of(format->type));
   return image;
+}
+
+void gcv_image_prepare_to_store(GcvImage *image) {
+  for (int c = 0; c < image->format->type->channels; c++)
+    image->channels[c] = multiply(image->channels[c], 1. / gain_of(image->format->type));
 }
 
 static gboolean check_side(GcvBuild *build, const char *name, const GcvFormat *side) {
@@ -95,16 +109,18 @@ static gboolean confine(GcvBuild *build) {
   return TRUE;
 }
 
-/* P010 keeps ten bits at the top of sixteen. */
-static void round_to_ten_bits(GcvBuild *build) {
-  for (int c = 0; c < 3; c++) {
+/* After every operation, so that fusing changes no result. */
+static void round_to_bits(GcvBuild *build) {
+  const GcvType *type = build->out.format->type;
+  const int step = 1 << gcv_type_spare_bits(type);
+  for (int c = 0; step > 1 && c < type->channels; c++) {
     const GcvNode *node = build->out.channels[c];
     if (node == build->in.channels[c] && build->in.format->type == build->out.format->type)
       continue;
     node = gcv_node_step(GCV_STEP_ADD, GCV_S32, GCV_U16, NULL, node,
-                         gcv_node_constant(node, GCV_S32, 32), NULL);
+                         gcv_node_constant(node, GCV_S32, step >> 1), NULL);
     build->out.channels[c] = gcv_node_step(GCV_STEP_AND, GCV_S32, GCV_U16, NULL, node,
-                                           gcv_node_constant(node, GCV_S32, 0xffc0), NULL);
+                                           gcv_node_constant(node, GCV_S32, 0x10000 - step), NULL);
   }
 }
 
@@ -120,7 +136,7 @@ GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, 
   if (operation->mask.type)
     build.mask = gcv_node_input(build.graph, (*next_frame)++, &operation->mask, 0);
 
-  if (!check_side(&build, "operand", &operation->operand) ||
+  if ((!operation->takes_any_operand_size && !check_side(&build, "operand", &operation->operand)) ||
       !check_side(&build, "mask", &operation->mask) || !read_roi(&build))
     return build;
   find_insides(&build, operation->mask_threshold);
@@ -129,9 +145,8 @@ GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, 
   if (operation->operand.type && !build.used_operand)
     gcv_build_refuse(&build, "With these settings there is no use for an operand frame. Put "
                              "cudapair right before the element that takes it.");
-  else if (confine(&build) && !build.is_neutral &&
-           operation->out.type->video == GST_VIDEO_FORMAT_P010_10LE)
-    round_to_ten_bits(&build);
+  else if (confine(&build) && !build.is_neutral)
+    round_to_bits(&build);
   return build;
 }
 
@@ -158,9 +173,15 @@ void gcv_operation_unref(GcvOperation *operation) {
   g_atomic_rc_box_release_full(operation, clear_operation);
 }
 
+void gcv_operation_retire(GcvOperation *operation) {
+  g_atomic_int_set(&operation->is_retired, TRUE);
+  gcv_operation_unref(operation);
+}
+
 GcvOperation *gcv_operation_new(const GcvOperation *description, GError **error) {
   GcvOperation *operation = g_atomic_rc_box_new(GcvOperation);
   *operation = *description;
+  operation->is_retired = FALSE;
   g_autoptr(GcvGraph) graph = gcv_graph_new();
   const GcvImage in = gcv_image_of_frame(graph, 0, &operation->in);
   int next_frame = 1;
@@ -172,8 +193,10 @@ GcvOperation *gcv_operation_new(const GcvOperation *description, GError **error)
   }
   operation->is_neutral = build.is_neutral && operation->in.type == operation->out.type;
   operation->weight = weigh(graph);
-  for (int i = 0; i < GCV_MAX_CHANNELS && build.reduction.routines[i]; i++)
-    operation->has_state |= build.reduction.routines[i]->state_size > 0;
+  for (guint i = 0; i < graph->nodes->len; i++) {
+    const GcvNode *node = graph->nodes->pdata[i];
+    operation->has_state |= node->kind == GCV_NODE_ROUTINE && node->routine->state_size > 0;
+  }
   operation->always_measures = build.reduction.routines[0] && !build.is_neutral;
   return operation;
 }

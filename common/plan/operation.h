@@ -11,22 +11,30 @@ typedef struct {
   GcvFormat in, out;
   GcvFormat operand, mask; /* their type is NULL if they are absent */
   int mask_threshold;
+  gboolean takes_any_operand_size;
 
   /* Found by gcv_operation_new(). */
   gboolean is_neutral;
   gboolean has_state;       /* which its own element's runner keeps */
   gboolean always_measures; /* its output comes from a routine with a result */
   int weight;               /* how much it may add to one kernel's arguments */
+
+  gboolean is_retired; /* atomic */
 } GcvOperation;
 
 /* Takes over the name and the settings, even when it fails. */
 GcvOperation *gcv_operation_new(const GcvOperation *description, GError **error);
 void gcv_operation_unref(GcvOperation *operation);
+/* Drops its element's reference, and tells runners that its schedules need not be kept. */
+void gcv_operation_retire(GcvOperation *operation);
 
 static inline GcvOperation *gcv_operation_ref(GcvOperation *operation) {
   return g_atomic_rc_box_acquire(operation);
 }
 
+/* With the samples of video at the top of their depth. */
 GcvImage gcv_image_of_frame(GcvGraph *graph, int frame, const GcvFormat *format);
+/* The reverse, for an image whose samples are rounded to its type's bits. */
+void gcv_image_prepare_to_store(GcvImage *image);
 /* Adds the operation after an image. Its operand and mask are the frames from *next_frame on. */
 GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, int *next_frame);

@@ -1,38 +1,21 @@
 #include "common/plan/runner.h"
 
 #include "common/log/debug.h"
-#include <string.h>
 
-static void forget_schedule(GcvRunner *runner) {
-  runner->backend->forget(runner);
-  g_clear_pointer(&runner->schedule, gcv_schedule_free);
-  while (runner->n_operations > 0)
-    gcv_operation_unref(runner->operations[--runner->n_operations]);
+static void free_schedule(GcvRunner *runner, GcvSchedule *schedule) {
+  if (schedule->program)
+    runner->backend->free_program(runner, schedule->program);
+  gcv_schedule_free(schedule);
 }
 
 void gcv_runner_free(GcvRunner *runner) {
-  forget_schedule(runner);
+  for (int i = 0; i < GCV_MAX_SCHEDULES && runner->schedules[i]; i++)
+    free_schedule(runner, runner->schedules[i]);
   runner->backend->free(runner);
 }
 
-static gboolean has_schedule(const GcvRunner *runner, const GcvPlan *plan, GcvGoals goals) {
-  return runner->schedule && runner->goals == goals && runner->n_operations == plan->n_operations &&
-         memcmp(runner->operations, plan->operations, plan->n_operations * sizeof(gpointer)) == 0 &&
-         (plan->n_operations > 0 || gcv_format_equal(&runner->input, plan->frames[0].format));
-}
-
-void gcv_runner_schedule(GcvRunner *runner, const GcvPlan *plan, GcvGoals goals) {
-  if (has_schedule(runner, plan, goals))
-    return;
-  forget_schedule(runner);
-  for (; runner->n_operations < plan->n_operations; runner->n_operations++)
-    runner->operations[runner->n_operations] =
-        gcv_operation_ref(plan->operations[runner->n_operations]);
-  runner->input = *plan->frames[0].format;
-  runner->goals = goals;
-  runner->schedule = gcv_schedule_new(plan, goals);
-
-  const GPtrArray *stages = runner->schedule->stages;
+static void log_kernels(const GcvSchedule *schedule) {
+  const GPtrArray *stages = schedule->stages;
   guint count = 0, number = 0;
   for (guint i = 0; i < stages->len; i++)
     count += gcv_stage_count_kernels(stages->pdata[i]);
@@ -43,6 +26,53 @@ void gcv_runner_schedule(GcvRunner *runner, const GcvPlan *plan, GcvGoals goals)
                 stage->height, stage->covers);
     number += gcv_stage_count_kernels(stage);
   }
+}
+
+static gboolean may_come_again(const GcvSchedule *schedule) {
+  for (int i = 0; i < schedule->n_operations; i++)
+    if (g_atomic_int_get(&schedule->operations[i]->is_retired))
+      return FALSE;
+  return TRUE;
+}
+
+/* Frees at least the last place, and returns the first that is free. */
+static int make_room(GcvRunner *runner) {
+  int n_kept = 0;
+  for (int i = 0; i < GCV_MAX_SCHEDULES; i++) {
+    GcvSchedule *schedule = g_steal_pointer(&runner->schedules[i]);
+    if (schedule && n_kept < GCV_MAX_SCHEDULES - 1 && may_come_again(schedule))
+      runner->schedules[n_kept++] = schedule;
+    else if (schedule)
+      free_schedule(runner, schedule);
+  }
+  return n_kept;
+}
+
+static GcvSchedule *find_schedule(GcvRunner *runner, const GcvPlan *plan, GcvGoals goals) {
+  GcvSchedule **schedules = runner->schedules;
+  int at = 0;
+  while (at < GCV_MAX_SCHEDULES && schedules[at] &&
+         !gcv_schedule_serves(schedules[at], plan, goals))
+    at++;
+  if (at == GCV_MAX_SCHEDULES || !schedules[at]) {
+    at = make_room(runner);
+    schedules[at] = gcv_schedule_new(plan, goals);
+    log_kernels(schedules[at]);
+  }
+  GcvSchedule *found = schedules[at];
+  for (; at > 0; at--)
+    schedules[at] = schedules[at - 1];
+  return schedules[0] = found;
+}
+
+gboolean gcv_runner_prepare(GcvRunner *runner, const GcvPlan *plan, gboolean *is_ready,
+                            GError **error) {
+  GcvSchedule *schedule = find_schedule(runner, plan, GCV_GOAL_STORE);
+  if (!schedule->program && !runner->backend->prepare(runner, schedule, error))
+    return FALSE;
+  if (is_ready)
+    *is_ready = runner->backend->is_ready(runner, schedule);
+  return TRUE;
 }
 
 gboolean gcv_runner_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *output,
@@ -56,16 +86,16 @@ gboolean gcv_runner_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *outpu
   GcvResults unused;
   if (!results && plan->n_operations && plan->operations[plan->n_operations - 1]->always_measures)
     results = &unused;
-  for (int c = 0; results && c < GCV_MAX_CHANNELS; c++)
-    gcv_accumulator_init(&results->accumulators[c]);
-  gcv_runner_schedule(runner, plan,
-                      (output ? GCV_GOAL_STORE : 0) | (results ? GCV_GOAL_MEASURE : 0));
-  const gsize state_size = runner->schedule->state_size;
+  GcvSchedule *schedule =
+      find_schedule(runner, plan, (output ? GCV_GOAL_STORE : 0) | (results ? GCV_GOAL_MEASURE : 0));
+  const gsize state_size = schedule->state_size;
   if (state_size && state_size != runner->state_size) {
     runner->state_size = state_size;
     runner->age = 0;
   }
-  const gboolean ok = runner->backend->run(runner, plan, output ? &frame : NULL, results, error);
+  const gboolean ok =
+      runner->backend->submit(runner, schedule, plan, output ? &frame : NULL, error) &&
+      (!results || runner->backend->collect(runner, schedule, results, error));
   runner->age = ok ? runner->age + (state_size > 0) : 0;
   return ok;
 }

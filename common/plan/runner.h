@@ -1,7 +1,9 @@
-/* Runs plans on a back end, and keeps the schedule for as long as their operations stay. */
+/* Runs plans on a back end, and keeps the schedules of the latest few. */
 #pragma once
 
 #include "common/plan/binding.h"
+
+#define GCV_MAX_SCHEDULES 4
 
 typedef struct GcvRunner GcvRunner;
 
@@ -20,13 +22,17 @@ typedef struct {
   /* Whether downstream can take a buffer's memory as it is. */
   gboolean (*can_forward)(GcvRunner *runner, GstBuffer *buffer, gboolean on_device);
 
-  /* The schedule is about to be freed. */
-  void (*forget)(GcvRunner *runner);
-  /* Gets ready for the schedule, so that running it will not wait for a compiler. */
-  gboolean (*prepare)(GcvRunner *runner, GError **error);
-  /* Returns once the results are complete. The output may still be in the making. */
-  gboolean (*run)(GcvRunner *runner, const GcvPlan *plan, const GcvFrame *output,
-                  GcvResults *results, GError **error);
+  /* Gives the schedule a program, and starts to compile that. It does not wait. */
+  gboolean (*prepare)(GcvRunner *runner, GcvSchedule *schedule, GError **error);
+  /* Whether submitting a prepared schedule would not wait for a compiler. */
+  gboolean (*is_ready)(GcvRunner *runner, const GcvSchedule *schedule);
+  /* Starts the work, preparing it first if need be. output may be NULL. */
+  gboolean (*submit)(GcvRunner *runner, GcvSchedule *schedule, const GcvPlan *plan,
+                     const GcvFrame *output, GError **error);
+  /* Waits for what the schedule submitted last has measured. */
+  gboolean (*collect)(GcvRunner *runner, const GcvSchedule *schedule, GcvResults *results,
+                      GError **error);
+  void (*free_program)(GcvRunner *runner, gpointer program);
   /* Waits for all work, and reports any that failed. */
   gboolean (*drain)(GcvRunner *runner, GError **error);
 } GcvBackend;
@@ -37,11 +43,7 @@ struct GcvRunner {
   GstElement *owner; /* posts the failures of its pools' memory; may be NULL */
   gboolean fans_out; /* its outputs may reach several branches */
 
-  GcvSchedule *schedule;
-  GcvGoals goals;
-  int n_operations;
-  GcvOperation *operations[GCV_MAX_OPERATIONS];
-  GcvFormat input;
+  GcvSchedule *schedules[GCV_MAX_SCHEDULES]; /* the last one used first, then NULL */
 
   gsize state_size;
   gint64 age; /* of the routines' state; 0 starts it afresh */
@@ -51,9 +53,11 @@ struct GcvRunner {
 extern const GcvBackend gcv_cpu_backend;
 
 void gcv_runner_free(GcvRunner *runner);
-/* Makes the schedule of a plan the runner's. */
-void gcv_runner_schedule(GcvRunner *runner, const GcvPlan *plan, GcvGoals goals);
-/* Writes the plan's result to output and what it measures to results. Either may be NULL. */
+/* Starts to compile what storing the plan's result takes. is_ready may be NULL. */
+gboolean gcv_runner_prepare(GcvRunner *runner, const GcvPlan *plan, gboolean *is_ready,
+                            GError **error);
+/* Writes the plan's result to output and what it measures to results. Either may be NULL. It
+ * returns once the results are complete, when the output may still be in the making. */
 gboolean gcv_runner_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *output,
                         GcvResults *results, GError **error);
 /* Runs a plan into a buffer from a pool. Returns NULL with no error if the pool is flushing. */

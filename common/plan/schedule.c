@@ -1,5 +1,7 @@
 #include "common/plan/schedule.h"
 
+#include <string.h>
+
 #include "common/plan/schedule-private.h"
 
 #define SCRATCH_ALIGNMENT 128
@@ -223,14 +225,16 @@ static void run_reporters(const Planner *planner, const GcvReduction *reduction)
   }
 }
 
-static GcvBuild build_graph(GcvGraph *graph, const GcvPlan *plan) {
-  GcvBuild build = {.out = gcv_image_of_frame(graph, 0, plan->frames[0].format)};
+static GcvBuild build_graph(GcvGraph *graph, const GcvPlan *plan, const GcvFormat *input) {
+  GcvBuild build = {.out = gcv_image_of_frame(graph, 0, input)};
   int next_frame = 1;
   for (; graph->owner < plan->n_operations; graph->owner++) {
     const GcvImage in = build.out;
     build = gcv_operation_build(plan->operations[graph->owner], &in, &next_frame);
     g_assert_no_error(build.error);
   }
+  graph->owner = MAX(plan->n_operations - 1, 0);
+  gcv_image_prepare_to_store(&build.out);
   return build;
 }
 
@@ -241,11 +245,16 @@ static void free_stage(gpointer stage) {
 
 GcvSchedule *gcv_schedule_new(const GcvPlan *plan, GcvGoals goals) {
   GcvSchedule *schedule = g_new0(GcvSchedule, 1);
+  for (; schedule->n_operations < plan->n_operations; schedule->n_operations++)
+    schedule->operations[schedule->n_operations] =
+        gcv_operation_ref(plan->operations[schedule->n_operations]);
+  schedule->input = *plan->frames[0].format;
+  schedule->goals = goals;
   schedule->graph = gcv_graph_new();
   schedule->slots = g_array_new(FALSE, FALSE, sizeof(GcvSlot));
   schedule->stages = g_ptr_array_new_with_free_func(free_stage);
 
-  GcvBuild build = build_graph(schedule->graph, plan);
+  GcvBuild build = build_graph(schedule->graph, plan, &schedule->input);
   if (!(goals & GCV_GOAL_MEASURE))
     build.reduction = (GcvReduction){0};
   schedule->accumulator_wants = build.reduction.wants;
@@ -279,5 +288,14 @@ void gcv_schedule_free(GcvSchedule *schedule) {
   g_array_unref(schedule->slots);
   g_ptr_array_unref(schedule->stages);
   g_free(schedule->stored);
+  while (schedule->n_operations > 0)
+    gcv_operation_unref(schedule->operations[--schedule->n_operations]);
   g_free(schedule);
+}
+
+gboolean gcv_schedule_serves(const GcvSchedule *schedule, const GcvPlan *plan, GcvGoals goals) {
+  return schedule->goals == goals && schedule->n_operations == plan->n_operations &&
+         memcmp(schedule->operations, plan->operations, plan->n_operations * sizeof(gpointer)) ==
+             0 &&
+         (plan->n_operations > 0 || gcv_format_equal(&schedule->input, plan->frames[0].format));
 }

@@ -44,8 +44,8 @@ typedef struct {
   int n_windows, n_tiles;
   const GcvNode *windows[GCV_MAX_STAGE_WINDOWS]; /* or the routine's outputs */
   int window_tiles[GCV_MAX_STAGE_WINDOWS];
-  const GcvNode *tiles[GCV_MAX_NODE_INPUTS]; /* their inputs */
-  double border_values[GCV_MAX_NODE_INPUTS];
+  const GcvNode *tiles[GCV_MAX_ROUTINE_INPUTS]; /* their inputs */
+  double border_values[GCV_MAX_ROUTINE_INPUTS];
 
   const GcvRoutine *routine;
   gsize workspace_offset; /* in the scratch memory of a GPU */
@@ -56,7 +56,18 @@ typedef struct {
   GcvMeasure measures[GCV_MAX_CHANNELS];
 } GcvStage;
 
+/* What a run of a plan is for. */
+typedef enum { GCV_GOAL_STORE = 1 << 0, GCV_GOAL_MEASURE = 1 << 1 } GcvGoals;
+
 typedef struct {
+  /* What it was made for. */
+  int n_operations;
+  GcvOperation *operations[GCV_MAX_OPERATIONS];
+  GcvFormat input;
+  GcvGoals goals;
+
+  gpointer program; /* a back end's form of it, or NULL */
+
   GcvGraph *graph;
   GArray *slots;     /* GcvSlot */
   GPtrArray *stages; /* GcvStage, in order */
@@ -71,11 +82,9 @@ typedef struct {
   } * stored;       /* by node */
 } GcvSchedule;
 
-/* What a run of a plan is for. */
-typedef enum { GCV_GOAL_STORE = 1 << 0, GCV_GOAL_MEASURE = 1 << 1 } GcvGoals;
-
 GcvSchedule *gcv_schedule_new(const GcvPlan *plan, GcvGoals goals);
 void gcv_schedule_free(GcvSchedule *schedule);
+gboolean gcv_schedule_serves(const GcvSchedule *schedule, const GcvPlan *plan, GcvGoals goals);
 
 /* Where a stage loads a node from, or NULL if it computes it. */
 const GcvPlace *gcv_schedule_find(const GcvSchedule *schedule, int stage, const GcvNode *node);

@@ -100,12 +100,26 @@ static gsize take_room(gsize *total, gsize size) {
   return offset;
 }
 
+/* In the order of the graph, so that all schedules of an operation find it in the same place. */
+static void place_state(GcvSchedule *schedule, GcvStage *stage) {
+  schedule->state_size = 0;
+  for (int id = 0; id < gcv_schedule_count_nodes(schedule); id++) {
+    const GcvNode *node = gcv_schedule_node(schedule, id);
+    if (node->kind != GCV_NODE_ROUTINE || gcv_routine_output_index(node) > 0)
+      continue;
+    const gsize offset = take_room(&schedule->state_size, node->routine->state_size);
+    if (node->routine == stage->routine)
+      stage->state_offset = offset;
+  }
+}
+
 /* These last from frame to frame, so routines share none of them. */
 static void place_routine_memory(GcvSchedule *schedule, GcvStage *stage) {
   const GcvRoutine *routine = stage->routine;
   stage->workspace_offset =
       schedule->scratch_size + take_room(&schedule->workspace_size, routine->gpu_workspace_size);
-  stage->state_offset = take_room(&schedule->state_size, routine->state_size);
+  if (routine->state_size)
+    place_state(schedule, stage);
   stage->result_offset = take_room(&schedule->results_size, routine->result_size);
 }
 

@@ -26,7 +26,7 @@ GcvTypeSet gcv_type_set_from_structure(const GstStructure *structure) {
   GcvTypeSet set = {0};
   for (int i = 0; i < gcv_type_count(); i++) {
     const GcvType *type = gcv_type_nth(i);
-    if ((is_video && type->video) || (is_bayer && type->bayer_bits))
+    if ((is_video && type->video) || (is_bayer && type->is_bayer))
       set.has[i] = allows_string(structure, "format", gcv_type_name(type));
     else if (is_matrix && type->has_matrix)
       set.has[i] =
@@ -45,7 +45,7 @@ void gcv_structure_remove_type(GstStructure *structure) {
 
 /* NULL if only a matrix can carry the type. */
 static const char *video_media_type(const GcvType *type) {
-  return type->bayer_bits ? GCV_BAYER_MEDIA_TYPE : type->video ? "video/x-raw" : NULL;
+  return type->is_bayer ? GCV_BAYER_MEDIA_TYPE : type->video ? "video/x-raw" : NULL;
 }
 
 static GstStructure *copy_base(const GstStructure *base, const char *media_type) {

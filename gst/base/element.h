@@ -62,6 +62,39 @@ typedef struct {
   GcvRect crop;
 } GcvEarlierFrame;
 
+/* What an element takes or gives besides plain pictures and matrices. */
+typedef enum {
+  GCV_PACKED_RGB = 1 << 0,
+  GCV_MOSAICS = 1 << 1, /* as one channel, if it gives them too */
+  GCV_BIG_ENDIAN_MOSAICS = 1 << 2,
+  GCV_ANY_OPERAND_SIZE = 1 << 3, /* only to take */
+  GCV_ANY_COLORIMETRY = 1 << 4,  /* only to give: whichever downstream asks for */
+  GCV_ONLY_TENSORS = 1 << 5,     /* only to give: contiguous matrices, of f16 or planar too */
+} GcvFormatClasses;
+
+#define GCV_ALL_COLORS (GCV_PACKED_RGB | GCV_MOSAICS | GCV_BIG_ENDIAN_MOSAICS)
+
+/* The part of an element that measures frames. */
+typedef struct {
+  /* Adds the fields of the message. */
+  void (*report)(const GcvFrameContext *context, GstStructure *message);
+  /* Optional: before the stream state is zeroed, adds the fields of a last message, or returns
+   * FALSE. */
+  gboolean (*conclude)(const GcvFrameContext *context, GstStructure *message);
+} GcvAnalysis;
+
+/* The part of an element whose work depends on a frame's metas. */
+typedef struct {
+  /* Returns the frame data for its routines, or NULL. It also sees the frames that QoS drops. Empty
+   * data says that the frame needs no work. */
+  GBytes *(*inspect)(const GcvFrameContext *context, GstBuffer *input);
+  /* Optional, and then both: how long frames wait, and what the one that has just been inspected
+   * changes in the data of each that does. */
+  GstClockTime (*get_lookahead)(const GcvSettings *settings);
+  void (*revise)(const GcvFrameContext *context, GcvEarlierFrame *earlier);
+} GcvInspection;
+
+/* In geometry.h. */
 typedef struct GcvGeometry GcvGeometry;
 
 typedef struct {
@@ -71,37 +104,25 @@ typedef struct {
   const GcvProperty *properties; /* ends with zeros */
   GcvBuildFunc build;
 
-  /* The types it can make from an input, best first; none if it refuses the input. Optional: the
-   * default is the input's type. */
-  void (*list_outputs)(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs);
-  /* Takes packed RGB and Bayer mosaics, and gives whatever colorimetry downstream asks for. */
-  gboolean converts_color;
-  /* Treats each sample alone, so a Bayer mosaic passes through as one channel. */
-  gboolean keeps_mosaics;
-  /* Takes what a colour converter takes, and gives contiguous matrices, of f16 or planar too. */
-  gboolean makes_tensors;
-  const GcvGeometry *geometry; /* NULL if pixels stay where they are */
+  /* All else is optional. */
 
-  gsize state_size;
-  GDestroyNotify clear_state; /* optional */
-  gboolean keeps_state;       /* through new caps, but not into a new segment */
-  /* Optional: works out once, from checked settings, what other hooks need for every frame. The
-   * result is freed with g_free(). */
+  int takes, gives; /* GcvFormatClasses */
+  /* The types it can make from an input, best first; none if it refuses the input. The default is
+   * the input's type. */
+  void (*list_outputs)(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs);
+
+  const GcvGeometry *geometry;
+  const GcvAnalysis *analysis;
+  const GcvInspection *inspection;
+
+  struct {
+    gsize size;
+    GDestroyNotify clear;
+    gboolean outlasts_caps; /* but not a new segment */
+  } stream_state;
+  /* Works out once, from checked settings, what other hooks need for every frame. The result is
+   * freed with g_free(). */
   gpointer (*prepare)(const GcvFrameContext *context);
-  /* Optional: reads the input's metas, and returns the frame data for its routines, or NULL. It
-   * also sees the frames that QoS drops. Empty data says that the frame needs no work. */
-  GBytes *(*inspect)(const GcvFrameContext *context, GstBuffer *input);
-  /* Optional, and then both: how long frames wait, and what the one that has just been inspected
-   * changes in the data of each that does. */
-  GstClockTime (*get_lookahead)(const GcvSettings *settings);
-  void (*revise)(const GcvFrameContext *context, GcvEarlierFrame *earlier);
-  /* Optional, for reductions: adds the fields of the message. */
-  void (*report)(const GcvFrameContext *context, GstStructure *message);
-  /* Optional: before the stream state is zeroed, adds the fields of a last message, or returns
-   * FALSE. */
-  gboolean (*conclude)(const GcvFrameContext *context, GstStructure *message);
-  /* Optional: adds metas to every output. */
+  /* Adds metas to every output. */
   void (*annotate)(const GcvFrameContext *context, GstBuffer *output);
-  /* Optional: a GObject interface that the properties alone implement. */
-  GType (*get_interface)(void);
 } GcvElement;

@@ -115,7 +115,7 @@ static void update_input_format(GcvFilter *self) {
     gcv_format_resize(&in, self->crop_width, self->crop_height);
   if (!self->in.type || !gcv_format_equal(&in, &self->in)) {
     gcv_process_reset(self, FALSE);
-    g_clear_pointer(&self->operation, gcv_operation_unref);
+    g_clear_pointer(&self->operation, gcv_operation_retire);
   }
   self->in = in;
 }
@@ -125,10 +125,10 @@ static gboolean set_caps(GstBaseTransform *transform, GstCaps *in, GstCaps *out)
   if (!gcv_format_from_caps(&self->caps_format, in, NULL) ||
       !gcv_format_from_caps(&self->out, out, NULL))
     return FALSE;
-  self->out.is_contiguous = self->element->makes_tensors;
+  self->out.is_contiguous = (self->element->gives & GCV_ONLY_TENSORS) != 0;
   self->output_is_cuda = gcv_caps_is_cuda(out, 0);
   gst_clear_caps(&self->refused_caps);
-  g_clear_pointer(&self->operation, gcv_operation_unref);
+  g_clear_pointer(&self->operation, gcv_operation_retire);
   update_input_format(self);
   return TRUE;
 }

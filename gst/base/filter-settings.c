@@ -5,7 +5,7 @@
 void gcv_filter_set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec) {
   GcvFilter *self = (GcvFilter *)object;
   GST_OBJECT_LOCK(self);
-  self->is_staged |= gcv_settings_set(self->staged, id, value);
+  self->n_staged += gcv_settings_set(self->staged, id, value);
   GST_OBJECT_UNLOCK(self);
 }
 
@@ -15,23 +15,38 @@ void gcv_filter_get_property(GObject *object, guint id, GValue *value, GParamSpe
   GST_OBJECT_UNLOCK(object);
 }
 
-/* Call with the object's lock, which keeps any further write out. GObject holds notifications back
- * while a g_object_set() is under way on any thread. So one that returns at once proves that there
- * is none, and one that does not brings another chance to publish. */
+/* The notification that this thread has sent to itself. */
+static _Thread_local struct {
+  const GcvFilter *filter;
+  const GParamSpec *spec;
+} awaited;
+
+/* GObject has no hook for the end of a g_object_set(), and another thread may begin one before ours
+ * is dispatched. But it holds notifications back during any of them. So one that returns at once
+ * proves that there is none, and one that does not brings another chance to publish. */
 static gboolean is_between_sets(GcvFilter *self, GParamSpec *spec) {
-  g_atomic_pointer_set(&self->awaiting_echo, g_thread_self());
+  awaited.filter = self;
+  awaited.spec = spec;
   g_object_notify_by_pspec(G_OBJECT(self), spec);
-  return !g_atomic_pointer_compare_and_exchange(&self->awaiting_echo, g_thread_self(), NULL);
+  return g_steal_pointer(&awaited.filter) == NULL;
 }
 
 static void publish_settings(GcvFilter *self, GParamSpec *notified) {
+  GST_OBJECT_LOCK(self);
+  const guint n_staged = self->n_staged;
+  const gboolean is_published = n_staged == self->n_published;
+  GST_OBJECT_UNLOCK(self);
+  if (is_published || !is_between_sets(self, notified))
+    return;
+
   gboolean changes_caps = FALSE;
   GST_OBJECT_LOCK(self);
-  if (self->is_staged && is_between_sets(self, notified)) {
+  /* Otherwise another set has written since, and will publish when it ends. */
+  if (self->n_staged == n_staged) {
     changes_caps = gcv_settings_differ_in_caps(self->published, self->staged);
     gcv_settings_unref(self->published);
     g_atomic_pointer_set(&self->published, gcv_settings_copy(self->staged));
-    self->is_staged = FALSE;
+    self->n_published = n_staged;
   }
   GST_OBJECT_UNLOCK(self);
   if (changes_caps)
@@ -39,12 +54,12 @@ static void publish_settings(GcvFilter *self, GParamSpec *notified) {
 }
 
 void gcv_filter_dispatch_changes(GObject *object, guint count, GParamSpec **specs) {
-  if (g_atomic_pointer_compare_and_exchange(&((GcvFilter *)object)->awaiting_echo, g_thread_self(),
-                                            NULL))
+  if (awaited.filter == GCV_FILTER(object) && count == 1 && specs[0] == awaited.spec) {
+    awaited.filter = NULL;
     return;
+  }
   publish_settings((GcvFilter *)object, specs[0]);
-  G_OBJECT_CLASS(g_type_class_peek(GST_TYPE_BASE_TRANSFORM))
-      ->dispatch_properties_changed(object, count, specs);
+  G_OBJECT_CLASS(gcv_base_transform_class())->dispatch_properties_changed(object, count, specs);
 }
 
 GcvSettings *gcv_filter_ref_settings(GcvFilter *self) {

@@ -88,7 +88,7 @@ static void adopt_settings(GcvFilter *self) {
     return;
   g_autoptr(GcvSettings) old = self->settings;
   self->settings = gcv_filter_ref_settings(self);
-  g_clear_pointer(&self->operation, gcv_operation_unref);
+  g_clear_pointer(&self->operation, gcv_operation_retire);
   if (gcv_settings_differ_in_caps(old, self->settings))
     gst_base_transform_reconfigure_src(&self->parent);
   if (gcv_lookahead_of(self, old) != gcv_lookahead_of(self, self->settings))
@@ -143,7 +143,7 @@ static gboolean stop(GstBaseTransform *transform) {
   self->warnings = 0;
   self->timeline = (GcvTimeline){0};
   g_clear_pointer(&self->prepared, g_free);
-  g_clear_pointer(&self->operation, gcv_operation_unref);
+  g_clear_pointer(&self->operation, gcv_operation_retire);
   self->caps_format.type = NULL;
   gst_clear_caps(&self->refused_caps);
   gcv_filter_set_crop_size(self, 0, 0);
@@ -184,7 +184,7 @@ static void begin_segment(GcvFilter *self, GstEvent *event) {
   gst_event_parse_segment(event, &segment);
   GstSegment current = self->parent.segment;
   current.position = segment->position;
-  if (self->element->keeps_state && !gst_segment_is_equal(segment, &current))
+  if (self->element->stream_state.outlasts_caps && !gst_segment_is_equal(segment, &current))
     gcv_hooks_forget(self);
 }
 
@@ -194,7 +194,7 @@ static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
     return TRUE;
   switch (GST_EVENT_TYPE(event)) {
   case GST_EVENT_STREAM_START:
-    if (self->element->keeps_state)
+    if (self->element->stream_state.outlasts_caps)
       gcv_hooks_forget(self);
     if (gcv_element_turns(self->element))
       event = gcv_filter_follow_orientation(self, event);
@@ -270,7 +270,7 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean i
   if (self->caps_format.type)
     gcv_filter_follow_crop(self, buffer);
 
-  g_autoptr(GstBuffer) held = self->element->inspect ? gst_buffer_ref(buffer) : NULL;
+  g_autoptr(GstBuffer) held = self->element->inspection ? gst_buffer_ref(buffer) : NULL;
   const GstFlowReturn flow = PARENT_CLASS->submit_input_buffer(transform, is_discont, buffer);
   if (held && flow == GST_BASE_TRANSFORM_FLOW_DROPPED)
     g_bytes_unref(gcv_hooks_inspect(self, held));

@@ -40,8 +40,7 @@ typedef struct {
 
   /* Under the object's lock. A g_object_set() writes to `staged`, and ends by publishing a copy. */
   GcvSettings *staged, *published;
-  gboolean is_staged;
-  GThread *awaiting_echo; /* also atomic */
+  guint n_staged, n_published; /* changes so far */
   gboolean is_open, runs_on_gpu;
   GstObject *device;
   int crop_width, crop_height;

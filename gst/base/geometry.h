@@ -35,8 +35,7 @@ void gcv_movement_cache_clear(gpointer cache);
 
 /* The fields of a GcvElement that has a geometry. */
 #define GCV_WITH_GEOMETRY(pointer)                                                                 \
-  .geometry = (pointer), .state_size = sizeof(GcvMovementCache),                                   \
-  .clear_state = gcv_movement_cache_clear
+  .geometry = (pointer), .stream_state = {sizeof(GcvMovementCache), gcv_movement_cache_clear}
 
 /* It is worked out again only when the settings or the formats change. */
 const GcvMovement *gcv_geometry_get_movement(const GcvGeometry *geometry,

@@ -72,14 +72,14 @@ static void advance_timeline(GcvFilter *self, GstBuffer *input) {
 
 GBytes *gcv_hooks_inspect(GcvFilter *self, GstBuffer *input) {
   const GcvElement *element = self->element;
-  if (element->inspect || element->report)
+  if (element->inspection || element->analysis)
     advance_timeline(self, input);
-  if (!element->inspect)
+  if (!element->inspection)
     return NULL;
   const GcvFrameContext context = context_at(self, self->timeline.running_time, NULL);
-  GBytes *data = element->inspect(&context, input);
+  GBytes *data = element->inspection->inspect(&context, input);
   for (GList *link = self->waiting.head; link; link = link->next)
-    element->revise(&context, &((GcvWaitingFrame *)link->data)->seen);
+    element->inspection->revise(&context, &((GcvWaitingFrame *)link->data)->seen);
   return data;
 }
 
@@ -95,7 +95,7 @@ static GstStructure *new_result(const GcvFilter *self, GstClockTime duration) {
 static void conclude(GcvFilter *self) {
   const GcvFrameContext context = context_at(self, self->timeline.running_time, NULL);
   g_autoptr(GstStructure) result = new_result(self, 0);
-  if (self->element->conclude(&context, result) || self->outbox.skipped_event)
+  if (self->element->analysis->conclude(&context, result) || self->outbox.skipped_event)
     gcv_outbox_post_last(&self->outbox,
                          gst_message_new_element(GST_OBJECT_CAST(self), g_steal_pointer(&result)));
 }
@@ -103,16 +103,16 @@ static void conclude(GcvFilter *self) {
 void gcv_hooks_forget(GcvFilter *self) {
   if (!self->stream_state)
     return;
-  if (self->element->conclude && self->settings->post_messages)
+  if (self->element->analysis && self->element->analysis->conclude && self->settings->post_messages)
     conclude(self);
-  if (self->element->clear_state)
-    self->element->clear_state(self->stream_state);
-  memset(self->stream_state, 0, self->element->state_size);
+  if (self->element->stream_state.clear)
+    self->element->stream_state.clear(self->stream_state);
+  memset(self->stream_state, 0, self->element->stream_state.size);
 }
 
 gboolean gcv_hooks_is_due(GcvFilter *self, GstClockTime time) {
   const GcvSettings *settings = self->settings;
-  if (!self->element->report ||
+  if (!self->element->analysis ||
       !(settings->post_messages || settings->attach_meta || self->element->annotate))
     return FALSE;
   /* Timestamps are rounded, so three frames at 30 fps may fall just short of 100 ms. */
@@ -127,7 +127,7 @@ gboolean gcv_hooks_is_due(GcvFilter *self, GstClockTime time) {
 GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvResults *results) {
   const GcvFrameContext context = gcv_hooks_frame_context(self, buffer, results);
   GstStructure *result = new_result(self, GST_BUFFER_DURATION(buffer));
-  self->element->report(&context, result);
+  self->element->analysis->report(&context, result);
 
   if (self->settings->attach_meta) {
     buffer = gcv_metas_make_writable(buffer);

@@ -9,7 +9,8 @@
 #define ROUNDING GST_MSECOND
 
 GstClockTime gcv_lookahead_of(const GcvFilter *self, const GcvSettings *settings) {
-  return self->element->get_lookahead ? self->element->get_lookahead(settings) : 0;
+  const GcvInspection *inspection = self->element->inspection;
+  return inspection && inspection->get_lookahead ? inspection->get_lookahead(settings) : 0;
 }
 
 static void free_frame(GcvWaitingFrame *frame) {

@@ -74,7 +74,7 @@ GError *gcv_explain_caps(const GcvNegotiation *self, GstPad *source_pad, const G
 
   g_autofree char *names = name_types(&wanted);
   g_autofree char *advice = NULL;
-  if (!has_type && self->element->makes_tensors)
+  if (!has_type && (self->element->gives & GCV_ONLY_TENSORS))
     advice = g_strdup_printf("takes only %s. " TENSOR_ADVICE, names);
   else if (!has_type)
     advice = g_strdup_printf("takes only %s. Add cudacvtcolor, or set depth", names);

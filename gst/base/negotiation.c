@@ -8,20 +8,22 @@ static gboolean transposes(const GcvNegotiation *self) {
          self->element->geometry->orient(self->settings).transpose;
 }
 
+static gboolean is_among(int classes, const GcvType *type) {
+  const int needed = type->is_packed_rgb        ? GCV_PACKED_RGB
+                     : type->is_big_endian      ? GCV_BIG_ENDIAN_MOSAICS
+                     : gcv_type_is_mosaic(type) ? GCV_MOSAICS
+                                                : 0;
+  return !gcv_type_is_tensor_only(type) && (classes & needed) == needed;
+}
+
 static gboolean takes(const GcvElement *element, const GcvType *type) {
-  if (gcv_type_is_tensor_only(type))
-    return FALSE;
-  if (element->converts_color || element->makes_tensors)
-    return TRUE;
-  if (gcv_type_is_mosaic(type))
-    return element->keeps_mosaics && !type->is_big_endian;
-  return !type->is_packed_rgb;
+  return is_among(element->takes, type);
 }
 
 static gboolean gives(const GcvElement *element, const GcvType *type) {
-  if (element->makes_tensors)
-    return type == gcv_type_of_tensor(type->space, type->is_half, type->is_planar);
-  return takes(element, type) && (element->keeps_mosaics || !gcv_type_is_mosaic(type));
+  return element->gives & GCV_ONLY_TENSORS
+             ? type == gcv_type_of_tensor(type->space, type->is_half, type->is_planar)
+             : is_among(element->gives, type);
 }
 
 GcvTypeSet gcv_types_of_pad(const GcvElement *element, GstPadDirection pad) {
@@ -149,7 +151,7 @@ static GstCaps *find_inputs(const GcvNegotiation *self, const GstCaps *outputs) 
       for (int n = 0; n < made[in].length; n++) {
         const int out = made[in].types[n]->index;
         (out == in ? &kept : &converted)->has[in] |= wanted.has[out];
-        converted.has[in] |= wanted.has[out] && self->element->converts_color;
+        converted.has[in] |= wanted.has[out] && (self->element->gives & GCV_ANY_COLORIMETRY);
       }
     }
     g_autoptr(GstStructure) base = carry_over(self, structure);
@@ -213,7 +215,7 @@ static void set_chroma_site(GstStructure *structure, const GcvFormat *format) {
 static GstCaps *try_output(const GcvNegotiation *self, const GcvFormat *in, const GcvType *type,
                            gboolean as_matrix, const GstStructure *base, gboolean in_cuda,
                            const GstCaps *allowed) {
-  if (as_matrix ? !type->has_matrix : !type->video && !type->bayer_bits)
+  if (as_matrix ? !type->has_matrix : !type->video && !type->is_bayer)
     return NULL;
   g_autoptr(GstCaps) own = gcv_caps_new_for_type(type, as_matrix, base, in_cuda);
   g_autoptr(GstCaps) shared =
@@ -286,7 +288,7 @@ GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, 
   for (int i = 0; !caps && i < outputs.length; i++) {
     const GcvType *type = outputs.types[i];
     /* A conversion that can only end in grey expands its range. */
-    const gboolean expands = self->element->converts_color &&
+    const gboolean expands = (self->element->gives & GCV_ANY_COLORIMETRY) &&
                              outputs.types[0]->space == GCV_SPACE_GRAY &&
                              outputs.types[outputs.length - 1]->space == GCV_SPACE_GRAY;
     const gboolean inherits = have_same_colors(format.type, type) && !expands;
@@ -294,7 +296,7 @@ GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, 
       caps = try_forms(self, &format, type, completed, prefers_cuda, allowed);
     if (!caps && inherits)
       caps = try_forms(self, &format, type, inherited, prefers_cuda, allowed);
-    if (!caps && (!inherits || self->element->converts_color))
+    if (!caps && (!inherits || (self->element->gives & GCV_ANY_COLORIMETRY)))
       caps = try_forms(self, &format, type, fresh, prefers_cuda, allowed);
   }
   return caps;

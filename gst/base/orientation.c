@@ -21,7 +21,7 @@ static void stage_direction(GcvFilter *self, const Tagged *tagged) {
   GST_OBJECT_LOCK(self);
   const gboolean differs = self->staged->tagged_direction != direction;
   self->staged->tagged_direction = direction;
-  self->is_staged |= differs;
+  self->n_staged += differs;
   GST_OBJECT_UNLOCK(self);
   if (differs)
     g_object_notify(G_OBJECT(self), "video-direction");

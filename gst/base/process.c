@@ -32,7 +32,7 @@ void gcv_process_reset(GcvFilter *self, gboolean ends_stream) {
   self->last_measured = GST_CLOCK_TIME_NONE;
   if (self->runner)
     self->runner->age = 0;
-  if (ends_stream || !self->element->keeps_state)
+  if (ends_stream || !self->element->stream_state.outlasts_caps)
     gcv_hooks_forget(self);
 }
 
@@ -123,7 +123,7 @@ static gboolean ensure_operation(GcvFilter *self, Job *job) {
       known->mask_threshold == job->mask_threshold)
     return TRUE;
 
-  g_clear_pointer(&self->operation, gcv_operation_unref);
+  g_clear_pointer(&self->operation, gcv_operation_retire);
   if (!gcv_settings_check_ranges(self->settings, &job->error))
     return FALSE;
   GcvOperation description = {.name = gst_object_get_name(GST_OBJECT(self)),
@@ -132,7 +132,9 @@ static gboolean ensure_operation(GcvFilter *self, Job *job) {
                               .release_settings = gcv_settings_unref,
                               .in = self->in,
                               .out = self->out,
-                              .mask_threshold = job->mask_threshold};
+                              .mask_threshold = job->mask_threshold,
+                              .takes_any_operand_size =
+                                  (self->element->takes & GCV_ANY_OPERAND_SIZE) != 0};
   if (job->has_side[GCV_SIDE_OPERAND])
     description.operand = job->side_formats[GCV_SIDE_OPERAND];
   if (job->has_side[GCV_SIDE_MASK])
@@ -204,10 +206,9 @@ static GstBuffer *forward(GcvFilter *self, Job *job) {
   GcvRunner *runner = self->runner;
   if (job->results) {
     gcv_runner_run(runner, job->plan, NULL, job->results, &job->error);
-  } else if (!self->element->report) {
+  } else if (!self->element->analysis) {
     /* So that moving a value off its neutral setting does not wait for the compiler. */
-    gcv_runner_schedule(runner, job->plan, GCV_GOAL_STORE);
-    runner->backend->prepare(runner, &job->error);
+    gcv_runner_prepare(runner, job->plan, NULL, &job->error);
   }
   if (job->error)
     return NULL;

@@ -19,9 +19,10 @@ static void init_element_class(gpointer klass, gpointer data) {
   G_OBJECT_CLASS(klass)->get_property = gcv_filter_get_property;
   filter_class->properties = gcv_properties_install(klass, element);
 
-  const char *kind = element->report           ? "Filter/Analyzer/Video/Hardware"
-                     : element->converts_color ? "Filter/Converter/Video/Colorspace/Hardware"
-                                               : "Filter/Effect/Video/Hardware";
+  const char *kind = element->analysis ? "Filter/Analyzer/Video/Hardware"
+                     : (element->gives & GCV_ANY_COLORIMETRY)
+                         ? "Filter/Converter/Video/Colorspace/Hardware"
+                         : "Filter/Effect/Video/Hardware";
   gst_element_class_set_static_metadata(klass, element->title, kind, element->description,
                                         "The cudavision authors");
   add_pad_template(klass, "sink", GST_PAD_SINK);
@@ -32,7 +33,7 @@ static void init_element(GTypeInstance *instance, gpointer klass) {
   GcvFilter *self = GCV_FILTER(instance);
   const GcvFilterClass *filter_class = klass;
   self->element = filter_class->element;
-  self->stream_state = g_malloc0(self->element->state_size);
+  self->stream_state = g_malloc0(self->element->stream_state.size);
   self->staged = gcv_settings_new(self->element, filter_class->properties);
   self->staged->backend = gcv_backend_default();
   self->published = gcv_settings_copy(self->staged);
@@ -46,7 +47,7 @@ gboolean gcv_filter_register(GstPlugin *plugin, const GcvElement *element) {
                           .instance_size = sizeof(GcvFilter),
                           .instance_init = init_element};
   const GType type = g_type_register_static(GCV_TYPE_FILTER, element->type_name, &info, 0);
-  if (element->get_interface)
-    g_type_add_interface_static(type, element->get_interface(), &(GInterfaceInfo){0});
+  if (gcv_element_turns(element))
+    g_type_add_interface_static(type, GST_TYPE_VIDEO_DIRECTION, &(GInterfaceInfo){0});
   return gst_element_register(plugin, element->name, GST_RANK_NONE, type);
 }

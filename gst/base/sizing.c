@@ -59,7 +59,7 @@ void gcv_sizing_fixate(const GcvNegotiation *self, const GcvFormat *in, GstStruc
   const gboolean is_given = has_width && has_height;
   const gboolean stretches = !only_frames && fit_of(self->settings) == GCV_FIT_STRETCH;
   /* A network knows only square pixels, and a frame to fit a picture into is meant in them. */
-  const gboolean wants_squares = self->element->makes_tensors
+  const gboolean wants_squares = (self->element->gives & GCV_ONLY_TENSORS)
                                      ? has_width || has_height
                                      : is_given && !only_frames && !stretches;
   const double pixel_aspect = wants_squares ? 1 : in->pixel_aspect;

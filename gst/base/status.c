@@ -1,15 +1,10 @@
-/* gst-inspect-1.0 prints the status from the registry's cache, which all programs share. Finding it
- * out starts CUDA, which can take seconds, so only a scan on behalf of gst-inspect-1.0 does. A scan
- * for any other program leaves an entry that stays valid until gst-inspect-1.0 next runs. */
+/* The plugin's status, which gst-inspect-1.0 prints from the registry. */
 #include "gst/base/filter.h"
 
 #include "common/plan/gpu.h"
 #include "gst/base/filter-private.h"
 
 #if GST_CHECK_VERSION(1, 24, 0)
-/* gst-inspect-1.0 sets this before it reads the registry, and its scanner inherits it. */
-#define MARK_OF_INSPECT "G_ENABLE_DIAGNOSTIC"
-
 static void add_backend(GstPlugin *plugin) {
   GcvBackendChoice choice = GCV_BACKEND_AUTO;
   g_autoptr(GError) error = NULL;
@@ -39,13 +34,9 @@ void gcv_status_add(GstPlugin *plugin) {
       gst_registry_find_plugin(gst_registry_get(), gst_plugin_get_name(plugin));
   if (entry)
     return;
-  if (g_getenv(MARK_OF_INSPECT)) {
-    add_backend(plugin);
-    gst_plugin_add_dependency_simple(plugin, GCV_BACKEND_VARIABLE, NULL, NULL, 0);
-    gcv_gpu_add_dependencies(plugin);
-  } else {
-    gst_plugin_add_dependency_simple(plugin, MARK_OF_INSPECT, NULL, NULL, 0);
-  }
+  add_backend(plugin);
+  gst_plugin_add_dependency_simple(plugin, GCV_BACKEND_VARIABLE, NULL, NULL, 0);
+  gcv_gpu_add_dependencies(plugin);
 }
 #else
 /* GStreamer 1.22 has no status, and no libgstcuda, as the plugin's description then says. */

@@ -141,5 +141,6 @@ const GcvElement gcv_arith_element = {
     .properties = properties,
     .build = build_arith,
     .list_outputs = list_outputs,
-    .keeps_mosaics = TRUE,
+    .takes = GCV_MOSAICS,
+    .gives = GCV_MOSAICS,
 };

@@ -108,6 +108,6 @@ const GcvElement gcv_blobs_element = {
     .groups = GCV_HAS_REDUCTION,
     .properties = properties,
     .build = build_blobs,
-    .report = report,
+    .analysis = &(const GcvAnalysis){report},
     .annotate = annotate,
 };

@@ -177,11 +177,7 @@ const GcvElement gcv_blur_element = {
     .groups = GCV_HAS_WINDOW,
     .properties = properties,
     .build = build_blur,
-    .state_size = sizeof(GcvRegionState),
-    .clear_state = gcv_region_state_clear,
-    .keeps_state = TRUE,
+    .inspection = &(const GcvInspection){inspect, get_lookahead, revise},
+    .stream_state = {sizeof(GcvRegionState), gcv_region_state_clear, .outlasts_caps = TRUE},
     .prepare = prepare,
-    .inspect = inspect,
-    .get_lookahead = get_lookahead,
-    .revise = revise,
 };

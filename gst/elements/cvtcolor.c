@@ -54,5 +54,6 @@ const GcvElement gcv_cvtcolor_element = {
     .properties = properties,
     .build = build_conversion,
     .list_outputs = list_outputs,
-    .converts_color = TRUE,
+    .takes = GCV_ALL_COLORS,
+    .gives = GCV_PACKED_RGB | GCV_ANY_COLORIMETRY,
 };

@@ -46,8 +46,8 @@ static const GcvRoutine *add_clahe(GcvBuild *build, GcvChannels channels,
   const int length = gcv_number_list_length(list);
   const double across = length ? list->numbers[0] : DEFAULT_TILES;
   const double down = length ? list->numbers[length - 1] : DEFAULT_TILES;
-  /* P010 fills only one bin in 64. */
-  const int sparseness = build->in.format->type->video == GST_VIDEO_FORMAT_P010_10LE ? 64 : 1;
+  /* Ten-bit video fills only one bin in 64. */
+  const int sparseness = 1 << gcv_type_spare_bits(build->in.format->type);
   if (length <= 2 && MIN(across, down) >= 1 && MAX(across, down) <= most &&
       across == floor(across) && down == floor(down))
     return gcv_add_clahe(channels, ((const Settings *)build->settings)->clip_limit * sparseness,

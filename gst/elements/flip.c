@@ -78,5 +78,4 @@ const GcvElement gcv_flip_element = {
     .properties = properties,
     .build = build_flip,
     GCV_WITH_GEOMETRY(&geometry),
-    .get_interface = gst_video_direction_get_type,
 };

@@ -153,7 +153,8 @@ const GcvElement gcv_histogram_element = {
     .groups = GCV_HAS_REDUCTION,
     .properties = properties,
     .build = build_histogram,
-    .keeps_mosaics = TRUE,
+    .takes = GCV_MOSAICS,
+    .gives = GCV_MOSAICS,
     .prepare = prepare,
-    .report = report,
+    .analysis = &(const GcvAnalysis){report},
 };

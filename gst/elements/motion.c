@@ -112,7 +112,6 @@ const GcvElement gcv_motion_element = {
     .properties = properties,
     .build = build_motion,
     .list_outputs = list_outputs,
-    .state_size = sizeof(Alarm),
-    .report = report,
-    .conclude = conclude,
+    .analysis = &(const GcvAnalysis){report, conclude},
+    .stream_state = {sizeof(Alarm)},
 };

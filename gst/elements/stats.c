@@ -163,6 +163,7 @@ const GcvElement gcv_stats_element = {
     .groups = GCV_HAS_REDUCTION | GCV_HAS_OPERAND,
     .properties = properties,
     .build = build_stats,
-    .keeps_mosaics = TRUE,
-    .report = report,
+    .takes = GCV_MOSAICS,
+    .gives = GCV_MOSAICS,
+    .analysis = &(const GcvAnalysis){report},
 };

@@ -155,7 +155,8 @@ const GcvElement gcv_tensor_element = {
     .properties = properties,
     .build = build_tensor,
     .list_outputs = list_outputs,
-    .makes_tensors = TRUE,
+    .takes = GCV_ALL_COLORS,
+    .gives = GCV_ONLY_TENSORS,
     GCV_WITH_GEOMETRY(&gcv_fitting_geometry),
     .annotate = annotate,
 };

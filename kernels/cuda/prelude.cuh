@@ -10,7 +10,7 @@
  *   gcv_fetch_tile(), gcv_finish_tile()       the same for GCV_TILE_RUN pixels of a window's input
  *
  * A routine's kernel takes the walk's place. Its inputs are the tiles, its outputs the exchange's
- * results, and it also has a->routine and a->parameters.
+ * results, and it also has a->routine, a->parameters and a->lookups.
  */
 #pragma once
 

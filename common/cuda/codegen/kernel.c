@@ -55,6 +55,10 @@ static char *add_routine_fields(GcvKernel *kernel, const GcvRoutine *routine) {
     gcv_kernel_add_field(kernel, routine->parameters, GST_ROUND_UP_8(routine->parameters_size),
                          "union { %s parameters; gcv_u64 alignment; }",
                          routine->kind->parameters_type);
+  if (routine->n_lookups)
+    kernel->lookups_offset = gcv_kernel_add_field(kernel, (GcvLookup[GCV_MAX_LOOKUPS]){0},
+                                                  routine->n_lookups * sizeof(GcvLookup),
+                                                  "GcvLookup lookups[%d]", routine->n_lookups);
   if (routine->table)
     gcv_kernel_add_table(kernel, G_STRUCT_OFFSET(GcvRoutineArguments, routine.table),
                          g_bytes_new_static(routine->table, routine->table_size));

@@ -41,6 +41,7 @@ typedef struct {
   GcvFreeRows free_rows;
   int resident_blocks;
   GcvRoutineKernel description; /* if it is a routine's */
+  gsize lookups_offset;         /* in the arguments, likewise */
 } GcvKernel;
 
 /* Appends those of every stage to an array. */

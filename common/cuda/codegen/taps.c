@@ -32,7 +32,7 @@ static void add_launch_table(GcvKernel *kernel, GByteArray *bytes) {
 
 void gcv_kernel_add_borders(GcvKernel *kernel) {
   const GcvStage *stage = kernel->stage;
-  gcv_u64 borders[GCV_MAX_NODE_INPUTS] = {0};
+  gcv_u64 borders[GCV_MAX_ROUTINE_INPUTS] = {0};
   for (int t = 0; t < stage->n_tiles; t++) {
     double sample = 0;
     gcv_depth_store(input_depth(kernel), stage->border_values[t], &sample);

@@ -3,7 +3,7 @@
 #include "common/cuda/nvrtc/compiler.h"
 #include "common/log/debug.h"
 
-typedef struct {
+struct GcvCachedKernel {
   char *source; /* after a line that names the architecture */
   int architecture;
   gsize is_compiled;
@@ -11,18 +11,18 @@ typedef struct {
   GError *error;
   GMutex lock;
   CUkernel kernel;
-} Entry;
+};
 
-static Entry *find_entry(const char *source, int architecture) {
+GcvCachedKernel *gcv_kernel_cache_find(const char *source, int architecture) {
   static GMutex lock;
   static GHashTable *entries;
   g_autofree char *key = g_strdup_printf("// sm_%d\n%s", architecture, source);
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
   if (!entries)
     entries = g_hash_table_new(g_str_hash, g_str_equal);
-  Entry *entry = g_hash_table_lookup(entries, key);
+  GcvCachedKernel *entry = g_hash_table_lookup(entries, key);
   if (!entry) {
-    entry = g_new0(Entry, 1);
+    entry = g_new0(GcvCachedKernel, 1);
     entry->source = g_steal_pointer(&key);
     entry->architecture = architecture;
     g_hash_table_insert(entries, entry->source, entry);
@@ -31,7 +31,7 @@ static Entry *find_entry(const char *source, int architecture) {
 }
 
 static void ensure_binary(gpointer data, gpointer unused) {
-  Entry *entry = data;
+  GcvCachedKernel *entry = data;
   if (!g_once_init_enter(&entry->is_compiled))
     return;
   g_autofree char *text = g_strconcat(gcv_compiler_fingerprint(), entry->source, NULL);
@@ -47,20 +47,30 @@ static void ensure_binary(gpointer data, gpointer unused) {
   g_once_init_leave(&entry->is_compiled, TRUE);
 }
 
-static gboolean compile(Entry *entry, GError **error) {
+static gpointer new_compilers(gpointer unused) {
+  return g_thread_pool_new(ensure_binary, NULL, (int)g_get_num_processors(), FALSE, NULL);
+}
+
+void gcv_cached_kernel_compile_soon(GcvCachedKernel *entry) {
+  static GOnce compilers = G_ONCE_INIT;
+  if (!gcv_cached_kernel_is_compiled(entry))
+    g_thread_pool_push(g_once(&compilers, new_compilers, NULL), entry, NULL);
+}
+
+gboolean gcv_cached_kernel_is_compiled(GcvCachedKernel *entry) {
+  return g_atomic_pointer_get(&entry->is_compiled) != 0;
+}
+
+gboolean gcv_cached_kernel_compile(GcvCachedKernel *entry, GError **error) {
   ensure_binary(entry, NULL);
   if (entry->error)
     g_propagate_error(error, g_error_copy(entry->error));
   return !entry->error;
 }
 
-gboolean gcv_kernel_cache_compile(const char *source, int architecture, GError **error) {
-  return compile(find_entry(source, architecture), error);
-}
-
 /* Loading may fail for lack of memory, so it is tried again. */
-static CUkernel load(Entry *entry, GError **error) {
-  if (!compile(entry, error))
+static CUkernel load(GcvCachedKernel *entry, GError **error) {
+  if (!gcv_cached_kernel_compile(entry, error))
     return NULL;
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&entry->lock);
   CUlibrary library = NULL;
@@ -73,26 +83,8 @@ static CUkernel load(Entry *entry, GError **error) {
   return entry->kernel;
 }
 
-gboolean gcv_kernel_cache_get(const char *const *sources, int count, int architecture,
-                              CUfunction *functions, GError **error) {
-  g_autofree Entry **entries = g_new(Entry *, count);
-  GThreadPool *helpers = NULL;
-  for (int i = 0; i < count; i++) {
-    entries[i] = find_entry(sources[i], architecture);
-    if (i == 0 || g_atomic_pointer_get(&entries[i]->is_compiled))
-      continue;
-    if (!helpers)
-      helpers = g_thread_pool_new(ensure_binary, NULL, (int)g_get_num_processors(), FALSE, NULL);
-    g_thread_pool_push(helpers, entries[i], NULL);
-  }
-
-  gboolean ok = TRUE;
-  for (int i = 0; ok && i < count; i++) {
-    CUkernel kernel = load(entries[i], error);
-    ok = kernel && gcv_driver_check(gcv_driver.cuKernelGetFunction(&functions[i], kernel),
+gboolean gcv_cached_kernel_load(GcvCachedKernel *entry, CUfunction *function, GError **error) {
+  CUkernel kernel = load(entry, error);
+  return kernel && gcv_driver_check(gcv_driver.cuKernelGetFunction(function, kernel),
                                     "loading a kernel", error);
-  }
-  if (helpers)
-    g_thread_pool_free(helpers, FALSE, TRUE);
-  return ok;
 }

@@ -3,9 +3,17 @@
 
 #include "common/cuda/device/driver.h"
 
-/* Only compiles, or finds the binary on disk, which needs no context. */
-gboolean gcv_kernel_cache_compile(const char *source, int architecture, GError **error);
-/* Those that must be compiled are compiled side by side. The functions are the current
- * context's. */
-gboolean gcv_kernel_cache_get(const char *const *sources, int count, int architecture,
-                              CUfunction *functions, GError **error);
+typedef struct GcvCachedKernel GcvCachedKernel;
+
+/* It lasts as long as the process. */
+GcvCachedKernel *gcv_kernel_cache_find(const char *source, int architecture);
+
+/* Compiling may only find the binary on disk, and needs no context. */
+
+/* On another thread, side by side with any others. */
+void gcv_cached_kernel_compile_soon(GcvCachedKernel *entry);
+/* Also once it has failed. */
+gboolean gcv_cached_kernel_is_compiled(GcvCachedKernel *entry);
+gboolean gcv_cached_kernel_compile(GcvCachedKernel *entry, GError **error);
+/* Waits for the compiler. The function is the current context's. */
+gboolean gcv_cached_kernel_load(GcvCachedKernel *entry, CUfunction *function, GError **error);

@@ -3,7 +3,7 @@
 static int significant_bits(const GcvType *type) {
   if (type->video != GST_VIDEO_FORMAT_UNKNOWN)
     return (int)gst_video_format_get_info(type->video)->depth[0];
-  return type->bayer_bits ? type->bayer_bits : 8 * gcv_depths[type->depth].size;
+  return type->is_bayer ? type->bits : 8 * gcv_depths[type->depth].size;
 }
 
 static int chroma_halvings(const GcvType *type) {

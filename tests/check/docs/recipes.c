@@ -141,11 +141,11 @@ static void camera_health(int variant) {
       {live, 0, 0, TRUE},
   };
   Recipe *recipe = recipe_new("Camera health");
-  FOR_EACH(step, steps)
-  recipe_add_frame(recipe, step->frame);
+  FOR_EACH (step, steps)
+    recipe_add_frame(recipe, step->frame);
   recipe_play(recipe);
 
-  FOR_EACH(step, steps) {
+  FOR_EACH (step, steps) {
     const GValue *bins = first_of(recipe_pop_message(recipe, "cudahistogram"), "histogram");
     expect_near("the first bin", number(gst_value_array_get_value(bins, 0)),
                 step->dark_share * WIDTH * HEIGHT, 0);
@@ -171,7 +171,7 @@ static void focus_score(int variant) {
   recipe_play(recipe);
 
   double last = 0;
-  FOR_EACH(frame, frames) {
+  FOR_EACH (frame, frames) {
     const Mat *laplacian = opencv_laplacian((*frame)->channels[0],
                                             &(OpencvDerivative){.window = {1, 1}, .scale = 1}, S16);
     const double score = number(first_of(recipe_pop_message(recipe, "cudastats"), "stddev"));
@@ -186,7 +186,7 @@ static void focus_score(int variant) {
 static void colour_tracking(int variant) {
   static const Box targets[] = {{100, 60, 60, 40}, {402, 311, 80, 50}};
   Recipe *recipe = recipe_new("Colour tracking");
-  FOR_EACH(target, targets) {
+  FOR_EACH (target, targets) {
     Frame *scene = solid("RGB", VALUES(110, 110, 110));
     paint(scene, (Box){250, 150, 120, 120}, VALUES(240, 150, 20)); /* larger, but orange */
     paint(scene, (Box){20, 400, 20, 20}, VALUES(220, 20, 20));     /* red, but smaller */
@@ -199,7 +199,7 @@ static void colour_tracking(int variant) {
   recipe_play(recipe);
 
   /* Subsampled chroma smears an edge across by a pixel. */
-  FOR_EACH(target, targets) {
+  FOR_EACH (target, targets) {
     const GstStructure *blob =
         gst_value_get_structure(first_of(recipe_pop_message(recipe, "cudablobs"), "blobs"));
     expect_field(blob, "x", target->x, 1);
@@ -370,11 +370,11 @@ static void background_blur(int variant) {
   const Mat *alpha = opencv_gaussian(person->channels[0], &(Window){0}, 8, 0);
   recipe_write_still(recipe, "person.png", frame_from_mat("GRAY8", alpha));
   const Frame *scenes[] = {grainy("YUY2"), grainy("YUY2")};
-  FOR_EACH(scene, scenes)
-  recipe_add_frame(recipe, *scene);
+  FOR_EACH (scene, scenes)
+    recipe_add_frame(recipe, *scene);
   recipe_play(recipe);
 
-  FOR_EACH(scene, scenes) {
+  FOR_EACH (scene, scenes) {
     const Mat *sharp = (*scene)->channels[0];
     Mat *mixed = opencv_gaussian(sharp, &(Window){0}, 10, 0);
     for (gsize i = 0; i < mat_length(mixed); i++) {

@@ -99,7 +99,7 @@ static void elements_share_kernels(int variant) {
        "a, b, c"},
   };
   GAsyncQueue *lines = start_log();
-  FOR_EACH(chain, chains) {
+  FOR_EACH (chain, chains) {
     TEST_SCOPE;
     Rig *rig = rig_on_cpu(chain->description);
     for (int i = 0; i < 2; i++) {
@@ -122,6 +122,8 @@ static void probe_splits_a_kernel(int on_sink) {
   rig_process(rig, frame);
   expect_kernels(lines, on_sink ? "a, b + c" : "a + b, c");
   gst_pad_remove_probe(pad, probe);
+  /* Else the first schedule would serve again, and nothing be logged. */
+  g_object_set(rig_element(rig, "c"), "process-alpha", TRUE, NULL);
   rig_process(rig, frame);
   expect_kernels(lines, "a + b + c");
 }
@@ -134,6 +136,24 @@ static void long_run_overflows_into_few_kernels(int variant) {
   const Frame *frame = frame_random("GRAY8", 66, 20);
   expect_frame_equal(rig_process(rig_on_cpu(description), frame), frame);
   expect_log(lines, COVERS, "e0 [^,]*, [^,]* e39");
+}
+
+/* A neutral element does not wait for its kernel. */
+static void expect_compilation(GAsyncQueue *lines) {
+  const char *line = "";
+  while (line && !g_regex_match_simple(COMPILES, line, 0, 0))
+    line = test_keep(g_async_queue_timeout_pop(lines, G_TIME_SPAN_MINUTE), g_free);
+  test_expect(line, "nothing is compiled");
+  expect_log(lines, COMPILES, ".*");
+}
+
+static void schedules_are_built_once(int variant) {
+  GAsyncQueue *lines = start_log();
+  Rig *rig = rig_on_cpu("cudacvtcolor to=gray name=a ! cudastats interval=100000000 name=b");
+  const Frame *frame = frame_random("RGB", 16, 8);
+  for (int n = 0; n < 90; n++)
+    rig_process(rig, frame);
+  expect_kernels(lines, "a + b, a");
 }
 
 static void values_never_compile(int variant) {
@@ -174,7 +194,7 @@ static void values_never_compile(int variant) {
   for (int i = 254; i >= 0; i--)
     table = test_format("%s,%d", table, i);
 
-  FOR_EACH(element, elements) {
+  FOR_EACH (element, elements) {
     TEST_SCOPE;
     const Frame *frame = frame_random(element->type, 66, 20);
     Rig *rig =
@@ -182,7 +202,7 @@ static void values_never_compile(int variant) {
                             element->description),
                 NULL);
     rig_process(rig, frame);
-    expect_log(lines, COMPILES, "compiling.*");
+    expect_compilation(lines);
     g_auto(GStrv) words = g_strsplit_set(element->changes, "= ", -1);
     for (char **word = words; *word; word += 2) {
       gst_util_set_object_arg(G_OBJECT(rig_element(rig, "it")), word[0],
@@ -203,7 +223,7 @@ static void chain_transfers_once_each_way(int variant) {
   };
   test_skip_without_gpu();
   GAsyncQueue *lines = start_log();
-  FOR_EACH(description, descriptions) {
+  FOR_EACH (description, descriptions) {
     TEST_SCOPE;
     Rig *rig = rig_new(*description, NULL);
     for (int i = 0; i < 3; i++) {
@@ -217,6 +237,7 @@ static const TestCase cases[] = {
     {"elements_share_kernels", elements_share_kernels},
     {"probe_splits_a_kernel", probe_splits_a_kernel, 2},
     {"long_run_overflows_into_few_kernels", long_run_overflows_into_few_kernels},
+    {"schedules_are_built_once", schedules_are_built_once},
     {"values_never_compile", values_never_compile, 2},
     {"chain_transfers_once_each_way", chain_transfers_once_each_way},
 };

@@ -14,7 +14,7 @@ static void expect_same_with(const Chain *chain, const char *settings) {
   TEST_SCOPE;
   Rig *fused = rig_new(chain->description, &chain->setup);
   Rig *other = rig_new(with_settings(chain->description, settings), &chain->setup);
-  FOR_EACH(input, chain->inputs) {
+  FOR_EACH (input, chain->inputs) {
     const Frame *expected = rig_process(other, *input);
     gboolean is_same = expect_frame_equal(rig_process(fused, *input), expected);
     const char *messages = pop_messages(fused), *expected_messages = pop_messages(other);

@@ -108,8 +108,8 @@ static void expect_compiles(const char *source, int architecture) {
 static void trial(int variant) {
   if (!load_compiler())
     test_skip("CUDAVISION_TEST_NVRTC is none.");
-  FOR_EACH(architecture, architectures)
-  expect_compiles(GCV_TRIAL_KERNEL, *architecture);
+  FOR_EACH (architecture, architectures)
+    expect_compiles(GCV_TRIAL_KERNEL, *architecture);
 }
 
 static void every_family(int index) {
@@ -118,7 +118,7 @@ static void every_family(int index) {
   /* The schedule is the same on both back ends. */
   Rig *rig = rig_new(test_format("%s backend=cpu name=it", families[index].description), NULL);
   rig_process(rig, frame_random(families[index].type, 35, 21));
-  const GcvSchedule *schedule = ((GcvFilter *)rig_element(rig, "it"))->runner->schedule;
+  const GcvSchedule *schedule = ((GcvFilter *)rig_element(rig, "it"))->runner->schedules[0];
 
   g_autoptr(GPtrArray) kernels = g_ptr_array_new_with_free_func((GDestroyNotify)gcv_kernel_free);
   gcv_kernels_add(kernels, schedule, index % 2 * EVERY_FRAME, MULTIPROCESSORS);

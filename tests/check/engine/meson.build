@@ -9,3 +9,10 @@ foreach name, dependencies : {
 }
   checks += {name: [files(name + '.c'), dependencies]}
 endforeach
+
+# Its table of kernel files has one more, and takes the place of the library's.
+checks += {'contracts': [
+  [files('contracts.c'), custom_target('test-kernel-files', input: kernel_files + files('contracts.cuh'),
+    output: 'kernel-files.c', command: embed_command)],
+  common_dep,
+]}

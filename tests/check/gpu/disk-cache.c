@@ -65,7 +65,7 @@ static void is_reused_and_private(int variant) {
   expect_compilations(N_KERNELS, "at first");
   expect_compilations(0, "the second time");
   const char *const paths[] = {directory, one_file(directory)};
-  FOR_EACH(path, paths) {
+  FOR_EACH (path, paths) {
     GStatBuf status;
     test_expect(g_stat(*path, &status) == 0 && !(status.st_mode & (S_IRWXG | S_IRWXO)),
                 "others have access to %s", *path);
@@ -85,7 +85,7 @@ static void damage_is_repaired(int variant) {
     gsize length, flipped;
   } damages[] = {{0, 0},    {1, 0},          {size / 2, size - 1}, {size - 1, size - 1},
                  {size, 9}, {size, size - 1}};
-  FOR_EACH(damage, damages) {
+  FOR_EACH (damage, damages) {
     test_describe("%zu of %zu bytes, byte %zu changed", damage->length, size, damage->flipped);
     bytes[damage->flipped] ^= 1;
     g_file_set_contents(path, bytes, (gssize)damage->length, NULL);
@@ -113,10 +113,10 @@ static void processes_may_race(int variant) {
   const char *directory = set_up();
   for (int round = 0; round < 4; round++) {
     pid_t racers[N_RACERS];
-    FOR_EACH(racer, racers)
-    *racer = start_run(TRUE);
-    FOR_EACH(racer, racers)
-    finish_run(*racer);
+    FOR_EACH (racer, racers)
+      *racer = start_run(TRUE);
+    FOR_EACH (racer, racers)
+      finish_run(*racer);
     expect_compilations(0, "after the race");
     g_unlink(one_file(directory));
   }

@@ -71,9 +71,9 @@ typedef struct {
 
 static gboolean has_frame(const Trial *trial, const Frame *frame) {
   const Mat *got = frame->channels[0];
-  FOR_EACH(right, trial->frames)
-  if (!*right || memcmp(got->data, (*right)->channels[0]->data, mat_length(got)) == 0)
-    return TRUE;
+  FOR_EACH (right, trial->frames)
+    if (!*right || memcmp(got->data, (*right)->channels[0]->data, mat_length(got)) == 0)
+      return TRUE;
   return FALSE;
 }
 
@@ -116,9 +116,9 @@ static void fail_each_call(const char *source, const char *chain, gboolean is_re
     Pipeline *pipeline = pipeline_new(trial.description);
     GAsyncQueue *recording = pipeline_record(pipeline, "sink");
     pipeline_expect_end(pipeline);
-    FOR_EACH(frame, trial.frames)
-    if (!(*frame = recording_pop(recording)))
-      test_abort("too few frames with no fault");
+    FOR_EACH (frame, trial.frames)
+      if (!(*frame = recording_pop(recording)))
+        test_abort("too few frames with no fault");
   }
   const int held = spy_counts().held;
   for (int lasts = FALSE; lasts <= TRUE; lasts++) {

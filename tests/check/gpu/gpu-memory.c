@@ -22,7 +22,7 @@ static void frames_move_only_when_needed(int variant) {
       {BRIGHTEN " ! queue ! " BRIGHTEN " ! filesink location=/dev/null", N_FRAMES},
   };
   const char *source = numbered_source("GRAY8", WIDTH, HEIGHT, N_FRAMES);
-  FOR_EACH(chain, chains) {
+  FOR_EACH (chain, chains) {
     const SpyCounts before = spy_counts();
     pipeline_expect_end(pipeline_new(test_format("%s ! %s", source, chain->description)));
     const int uploads = spy_counts().uploads - before.uploads;
@@ -72,7 +72,7 @@ static void files_get_clean_rows(int variant) {
   const char *source = numbered_source("NV12", WIDTH, HEIGHT, N_FRAMES);
   g_autoptr(GByteArray) nothing = g_byte_array_new();
   const char *path = temporary_file(nothing);
-  FOR_EACH(route, routes) {
+  FOR_EACH (route, routes) {
     pipeline_expect_end(
         pipeline_new(test_format("%s ! %s ! filesink location=%s", source, *route, path)));
     g_autofree char *bytes = NULL;
@@ -144,7 +144,7 @@ static void layout_suits_encoders(int variant) {
   test_skip_without_gpu();
   GstCudaContext *context = device_primary_context();
   const char *const formats[] = {"NV12", "P010_10LE", "Y444", "BGRA"};
-  FOR_EACH(format, formats) {
+  FOR_EACH (format, formats) {
     const Frame *frame = frame_new(*format, 322, 182);
     const GstVideoInfo *ours = &device_memory_of(brighten_into_device(frame))->info;
     g_autoptr(GstBuffer) stock_buffer = device_buffer_from_frame(context, frame);
@@ -185,8 +185,8 @@ static void operand_in_another_context(int variant) {
   Rig *rig = rig_new("cudaarith op=add", &(Setup){.operand = operand});
   GstBuffer *buffers[] = {device_buffer_from_frame(other, operand),
                           device_buffer_from_frame(ours, frame)};
-  FOR_EACH(buffer, buffers)
-  GST_BUFFER_PTS(*buffer) = 0;
+  FOR_EACH (buffer, buffers)
+    GST_BUFFER_PTS(*buffer) = 0;
   gst_harness_set_src_caps(rig->operand_harness, gst_caps_ref(device_caps(operand)));
   gst_harness_push(rig->operand_harness, buffers[0]);
   expect_holds(pass(rig, device_caps(frame), buffers[1]), frame_brightened(frame));
@@ -209,8 +209,8 @@ static void shared_context_outlives_its_maker(int variant) {
     g_autoptr(GstContext) context = gst_element_get_context(maker->element, GST_CUDA_CONTEXT_TYPE);
     if (!context)
       test_abort("no context was announced");
-    FOR_EACH(heir, heirs)
-    gst_element_set_context((*heir)->element, context);
+    FOR_EACH (heir, heirs)
+      gst_element_set_context((*heir)->element, context);
     pipeline_reach(heirs[0], GST_STATE_PAUSED);
   }
   for (int i = 1; i >= 0; i--) {

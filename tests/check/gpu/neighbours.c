@@ -72,7 +72,7 @@ static void stock_elements_get_the_primary_context(int variant) {
       {"tee name=t ! cudablur ! fakesink t. ! stock name=stock ! fakesink"},
       {"tee name=t ! stock name=stock ! fakesink t. ! ( cudablur ! queue ! fakesink )"},
   };
-  FOR_EACH(job, jobs) {
+  FOR_EACH (job, jobs) {
     Pipeline *pipeline = pipeline_new(test_format("videotestsrc ! %s", job->chain));
     if (job->application_takes_messages)
       gst_bus_set_sync_handler(pipeline->bus, keep_from_signals, NULL, NULL);
@@ -94,7 +94,7 @@ static void the_applications_context_wins(int variant) {
   const char *const chains[] = {
       "stock name=stock ! cudablur ! fakesink",
       "tee name=t ! cudablur ! fakesink t. ! stock name=stock ! fakesink"};
-  FOR_EACH(chain, chains) {
+  FOR_EACH (chain, chains) {
     Pipeline *pipeline = pipeline_new(test_format("videotestsrc ! %s", *chain));
     g_signal_connect(pipeline->bus, "sync-message::need-context", G_CALLBACK(give_context), own);
     test_expect(context_of_stock(pipeline) == own, "another context in %s", *chain);
@@ -119,7 +119,7 @@ static void frames_pass_stock_filters_on_the_device(int variant) {
       {"videocrop left=2 ! " TAKES_BOTH, FALSE},
       {"videorate ! filesink location=/dev/null", FALSE},
   };
-  FOR_EACH(job, jobs) {
+  FOR_EACH (job, jobs) {
     Pipeline *pipeline = pipeline_new(
         test_format("videotestsrc num-buffers=3 ! video/x-raw,format=NV12,width=64,height=48 ! "
                     "cudablur name=ours ! %s",
@@ -162,7 +162,7 @@ static void buffer_counts_reach_upstream(int on_gpu) {
     guint n_passed;
   } chains[] = {
       {"cudastats", 7}, {"cudaarith ! cudamotion", 7}, {"cudastats ! cudaresize width=32", 0}};
-  FOR_EACH(chain, chains) {
+  FOR_EACH (chain, chains) {
     const guint n_passed =
         count_asked_for(chain->elements, 7) - count_asked_for(chain->elements, 0);
     test_expect(n_passed == chain->n_passed, "%s passes on %u", chain->elements, n_passed);

@@ -20,7 +20,7 @@ static void results_match(int variant) {
   };
   older_card_pose(architectures[variant]);
   test_skip_without_gpu();
-  FOR_EACH(chain, chains) {
+  FOR_EACH (chain, chains) {
     const Frame *frame = frame_random(chain->type, LARGE_WIDTH, LARGE_HEIGHT);
     expect_frame_equal(run_frame(chain->description, frame, NULL),
                        run_frame(with_settings(chain->description, "backend=cpu"), frame, NULL));

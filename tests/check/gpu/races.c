@@ -146,11 +146,11 @@ static void run_route(const Route *route, Input input, GstCudaContext *context) 
   /* Reading a frame waits for it, so only bursts let the host get ahead. */
   const int bursts[] = {BURST, 1, 1, BURST, BURST};
   int number = 0;
-  FOR_EACH(delay, delays) {
+  FOR_EACH (delay, delays) {
     test_describe("input %s, %s delayed, into %s: %s", input_names[input], delay->name,
                   route->downstream, route->description);
     spy_delay(delay->calls);
-    FOR_EACH(burst, bursts) {
+    FOR_EACH (burst, bursts) {
       for (int i = 0; i < *burst; i++)
         push(rig, &producer, number + i);
       for (int i = 0; i < *burst; i++)
@@ -165,9 +165,9 @@ static void frames_keep_their_numbers(int input) {
   GstCudaContext *context = device_primary_context();
   if (input == OTHER_CONTEXT)
     context = test_keep(gst_cuda_context_new(0), gst_object_unref);
-  FOR_EACH(route, routes)
-  if (route->needs_proposal || (input != SHARED_STREAM && input != PINNED))
-    run_route(route, input, context);
+  FOR_EACH (route, routes)
+    if (route->needs_proposal || (input != SHARED_STREAM && input != PINNED))
+      run_route(route, input, context);
 }
 
 /* Two branches of ours read each frame, on their own threads, and its memory is then reused. */
@@ -184,8 +184,8 @@ static void slow_branch_is_not_overtaken(int variant) {
   spy_delay(CALL_KERNEL);
   pipeline_expect_end(pipeline);
   spy_delay(0);
-  FOR_EACH(recording, recordings)
-  expect_brightened(*recording, "NV12", WIDTH, HEIGHT, 0, n_frames);
+  FOR_EACH (recording, recordings)
+    expect_brightened(*recording, "NV12", WIDTH, HEIGHT, 0, n_frames);
 }
 
 static void push_input(gpointer rig) {

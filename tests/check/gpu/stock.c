@@ -167,8 +167,8 @@ static void decoded_frames_stay_on_the_gpu(int n_surfaces) {
   const SpyCounts before = spy_counts();
   gst_element_set_state(pipeline->element, GST_STATE_PLAYING);
   double sums[N_FRAMES];
-  FOR_EACH(sum, sums)
-  *sum = next_sum(pipeline);
+  FOR_EACH (sum, sums)
+    *sum = next_sum(pipeline);
   pipeline_expect_end(pipeline);
   const SpyCounts after = spy_counts();
   test_expect(after.uploads == before.uploads && after.downloads == before.downloads,
@@ -204,7 +204,7 @@ static void stock_elements_join_the_primary_context(int variant) {
       "nvh264dec ! tee name=t ! queue ! cudablur ! queue ! fakesink t. ! queue ! cudadownload ! "
       "fakesink",
   };
-  FOR_EACH(job, jobs) {
+  FOR_EACH (job, jobs) {
     Pipeline *pipeline = pipeline_new(test_format("%s ! h264parse ! %s", h264_source(), *job));
     pipeline_reach(pipeline, GST_STATE_PAUSED);
     g_autoptr(GstIterator) elements = gst_bin_iterate_recurse(GST_BIN(pipeline->element));
@@ -232,8 +232,8 @@ static void application_gives_and_takes_cuda_memory(int variant) {
       GstFlowReturn flow = GST_FLOW_OK;
       g_signal_emit_by_name(source, "push-buffer", buffer, &flow);
     }
-    FOR_EACH(sample, samples)
-    g_signal_emit_by_name(pipeline_element(pipeline, "sink"), "pull-sample", sample);
+    FOR_EACH (sample, samples)
+      g_signal_emit_by_name(pipeline_element(pipeline, "sink"), "pull-sample", sample);
     spy_delay(0);
   }
   for (int n = 0; n < N_FRAMES; n++) {

@@ -86,7 +86,7 @@ static void absurd_caps_are_refused(int variant) {
       {MATRIX(u8, 4, 16384), "4 GiB", "depth=f64"},
   };
   cap_memory();
-  FOR_EACH(refusal, refusals) {
+  FOR_EACH (refusal, refusals) {
     TEST_SCOPE;
     Rig *rig =
         rig_new(test_format("cudaarith %s", refusal->settings ? refusal->settings : ""), NULL);
@@ -118,7 +118,7 @@ static void largest_frame_is_measured(int variant) {
     const char *field;
     double value;
   } expected[] = {{"count", 1 << 28}, {"sum", 7}, {"max-x", LONGEST - 1}, {"max-y", LONGEST - 1}};
-  FOR_EACH(entry, expected) {
+  FOR_EACH (entry, expected) {
     const double got = g_value_get_double(
         gst_value_array_get_value(gst_structure_get_value(result, entry->field), 0));
     test_expect(got == entry->value, "%s is %g", entry->field, got);
@@ -211,7 +211,7 @@ static void samples_need_no_alignment(int variant) {
                                       "cudawarp matrix=1,0.3,5.5;0,1,3"};
   const char *const types[] = {"GRAY16_LE", "f64c1"};
   const Frame *frame = frame_numbered(types[variant], WIDTH, HEIGHT, 0);
-  FOR_EACH(description, descriptions) {
+  FOR_EACH (description, descriptions) {
     const Frame *expected = run_frame(*description, frame, NULL);
     g_autoptr(GstBuffer) aligned = buffer_from_frame(frame, LAYOUT_DEFAULT);
     GstBuffer *buffer = gst_buffer_append(gst_buffer_new_memdup("", 1), gst_buffer_ref(aligned));
@@ -247,11 +247,11 @@ static void absurd_numbers_are_refused(int variant) {
   for (const char *const *element = filter_names(); *element; element++) {
     for (GParamSpec *const *spec = filter_properties(*element); *spec; spec++) {
       if (G_IS_PARAM_SPEC_DOUBLE(*spec))
-        FOR_EACH(real, reals)
-      expect_refused(*element, (*spec)->name, *real);
+        FOR_EACH (real, reals)
+          expect_refused(*element, (*spec)->name, *real);
       if (G_IS_PARAM_SPEC_INT(*spec))
-        FOR_EACH(integer, integers)
-      expect_refused(*element, (*spec)->name, *integer);
+        FOR_EACH (integer, integers)
+          expect_refused(*element, (*spec)->name, *integer);
     }
   }
 }

@@ -196,7 +196,7 @@ static void empty_result_travels(int variant) {
       "cudapair ! cudaflip video-direction=180 ! cudaresize width=160 interpolation=nearest",
       "cudaarith op=not fuse=false ! cudastats attach-meta=true",
       "tee ! queue ! cudastats attach-meta=true ! videoflip method=rotate-180"};
-  FOR_EACH(way, ways) {
+  FOR_EACH (way, ways) {
     const Setup setup = {.operand = frame_new("GRAY8", SCENE_WIDTH, SCENE_HEIGHT)};
     const Frame *got = run_frame(test_format("cudablobs ! %s ! " HIDE, *way), scene(), &setup);
     test_expect(count_hidden(got) == 0, "an empty scene is blurred");
@@ -214,9 +214,9 @@ static void empty_result_travels(int variant) {
 
 static Rig *after_yolo(const char *way) {
   const char *const names[] = {"yolov8tensordec", "ioutracker"};
-  FOR_EACH(name, names)
-  if (!test_keep(gst_element_factory_find(*name), gst_object_unref))
-    test_skip("needs GStreamer's tensor decoders");
+  FOR_EACH (name, names)
+    if (!test_keep(gst_element_factory_find(*name), gst_object_unref))
+      test_skip("needs GStreamer's tensor decoders");
   return rig_new(test_format("capssetter replace=true caps=\"" YOLO_CAPS
                              "\" ! yolov8tensordec ! %s ! " BRIEFLY,
                              way),

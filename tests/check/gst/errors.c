@@ -104,8 +104,8 @@ static void expect_settings_error(const Mistake *mistake) {
 }
 
 static void settings_errors_name_the_property(int variant) {
-  FOR_EACH(mistake, settings)
-  expect_settings_error(mistake);
+  FOR_EACH (mistake, settings)
+    expect_settings_error(mistake);
 }
 
 static void long_lists_are_checked(int variant) {
@@ -143,7 +143,7 @@ static void impossible_links_give_advice(int variant) {
        .downstream = "video/x-raw,format=P010_10LE"},
       {"cudablur", "videoscale", .downstream = "video/x-raw,format=GRAY8,width=99"},
   };
-  FOR_EACH(link, links) {
+  FOR_EACH (link, links) {
     TEST_SCOPE;
     const GError *error = error_of(link);
     if (error)
@@ -162,8 +162,8 @@ static void unusable_operands(int variant) {
       {"cudachannels select=0,1", "operand", "u8c1", "f32c1"},
       {"cudastats", "operand", "RGB", "GRAY8"},
   };
-  FOR_EACH(operand, operands)
-  error_of(operand);
+  FOR_EACH (operand, operands)
+    error_of(operand);
 }
 
 static const TestCase cases[] = {

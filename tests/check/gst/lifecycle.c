@@ -21,7 +21,7 @@ static void caps_change_in_every_way(int is_fused) {
                      frame_numbered("BGR", HEIGHT, WIDTH, 0),
                      frame_numbered("NV12,colorimetry=bt601", WIDTH, HEIGHT, 0)};
   Rig *rig = rig_new(description, NULL);
-  FOR_EACH(frame, frames) {
+  FOR_EACH (frame, frames) {
     const Frame *expected = run_frame(description, *frame, NULL);
     for (int repeat = 0; repeat < 2; repeat++)
       expect_frame_equal(rig_process(rig, *frame), expected);
@@ -35,7 +35,7 @@ static void camera_elements_start_afresh(int variant) {
                            frame_random("NV12", WIDTH, HEIGHT)};
   const char *description = variant ? "cudamotion method=mog2 output=mask" : CAMERA_CHAIN;
   Rig *rig = rig_new(description, NULL);
-  FOR_EACH(frame, frames) {
+  FOR_EACH (frame, frames) {
     expect_frame_equal(rig_process(rig, *frame), run_frame(description, *frame, NULL));
     rig_process(rig, frame_random(frame_type(*frame), (*frame)->width, (*frame)->height));
     if (frame == frames)

@@ -145,7 +145,7 @@ static void holds_nothing_of_upstream(int variant) {
   push_scene(rig, scene, NULL);
   for (int i = 1; i <= 20; i++) {
     GstHarness *const harnesses[] = {rig->mask_harness, rig->harness};
-    FOR_EACH(harness, harnesses) {
+    FOR_EACH (harness, harnesses) {
       GstBuffer *buffer =
           buffer_from_frame(*harness == rig->harness ? scene : mask, LAYOUT_DEFAULT);
       GST_BUFFER_PTS(buffer) = i * GST_SECOND / 30;

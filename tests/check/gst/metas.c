@@ -108,7 +108,7 @@ typedef struct {
 static void expect_pictures_follow(PictureMeta kind) {
   const Frame *frame = frame_with_picture();
   Rect at;
-  FOR_EACH(mover, movers) {
+  FOR_EACH (mover, movers) {
     Rig *rig = rig_new(*mover, NULL);
     GstBuffer *buffer = buffer_from_frame(frame, LAYOUT_DEFAULT);
     kind.add(buffer, frame, place);
@@ -220,7 +220,7 @@ static void other_metas_use_their_own_transform(int variant) {
               {"cudawarp matrix=1,0,3;0,1,4", {23, 14}, TRUE},
               {"cudawarp camera-matrix=90,0,48,0,90,32,0,0,1 distortion=0.3,0,0,0", lost}};
   const Frame *frame = frame_new("GRAY8", WIDTH, HEIGHT);
-  FOR_EACH(row, rows) {
+  FOR_EACH (row, rows) {
     GstBuffer *buffer = buffer_from_frame(frame, LAYOUT_DEFAULT);
     gst_structure_set(
         gst_custom_meta_get_structure(gst_buffer_add_custom_meta(buffer, "PointMeta")), "x",
@@ -243,7 +243,7 @@ static void the_last_result_comes_first(int variant) {
   const GstStructure *result =
       gst_custom_meta_get_structure(gst_buffer_get_custom_meta(rig->output, "GcvResultMeta"));
   const char *const names[] = {"cudatensor", "cudamotion", "cudastats"};
-  FOR_EACH(name, names) {
+  FOR_EACH (name, names) {
     if (!result || !gst_structure_has_name(result, *name))
       test_abort("the result of %s is not in its place", *name);
     const GValue *previous = gst_structure_get_value(result, "previous");
@@ -328,7 +328,7 @@ static void oriented_boxes_turn(int variant) {
       {"cudaresize width=192 height=64", {80, 24}, {79, 9}, atan(tan(angle) / 2)},
       {"cudawarp matrix=0.8,-0.6,20.7;0.6,0.8,-16.8", {38.7, 26.2}, {40, 8}, angle + asin(0.6)}};
   const Frame *frame = frame_new("GRAY8", WIDTH, HEIGHT);
-  FOR_EACH(row, rows) {
+  FOR_EACH (row, rows) {
     GstBuffer *buffer = buffer_from_frame(frame, LAYOUT_DEFAULT);
     gst_analytics_relation_meta_add_oriented_od_mtd(gst_buffer_add_analytics_relation_meta(buffer),
                                                     g_quark_from_string("ship"), 20, 20, 40, 8,

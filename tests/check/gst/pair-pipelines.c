@@ -164,7 +164,7 @@ static void errors_say_what_is_wrong(int variant) {
       {PAIR, "videotestsrc ! video/x-raw,format=GRAY8,width=8,height=4 ! p.operand", "8x4"},
       {"cudapair name=p ! cudablur ! fakesink", VIDEO("", "30") "! p.operand", "operand"},
   };
-  FOR_EACH(row, rows) {
+  FOR_EACH (row, rows) {
     const char *description =
         test_format("%s" VIDEO("num-buffers=3", "30") "! p.sink %s", row->pair, row->side);
     expect_text(run_pipeline(description), row->text);

@@ -358,7 +358,7 @@ static void mask_threshold(int variant) {
       {"mask-threshold=0", GREY ",colorimetry=2:0:0:0", 0},
       {"mask-threshold=200", GREY, 200},
   };
-  FOR_EACH(row, rows) {
+  FOR_EACH (row, rows) {
     Bench *bench = bench_new(row->settings, MASK);
     gst_harness_set_src_caps_str(bench->mask, row->caps);
     push_side(bench->mask, 1, 0, FRAME_MS);
@@ -600,7 +600,7 @@ static void every_input_gets_downstreams_context(int variant) {
   gst_pad_add_probe(bench->main->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, answer_context,
                     context, (GDestroyNotify)gst_mini_object_unref);
   GstHarness *inputs[] = {bench->main, bench->operand};
-  FOR_EACH(input, inputs) {
+  FOR_EACH (input, inputs) {
     g_autoptr(GstQuery) query = gst_query_new_context("gst.cuda.context");
     GstContext *answer = NULL;
     fail_unless(gst_pad_peer_query((*input)->srcpad, query));
@@ -710,7 +710,7 @@ static void live_frames_expire_by_default(int variant) {
               {"2/1", 500, NONE, 1000},
               {"0/1", 300, 300, 600},
               {"0/1", 400, NONE, 800}};
-  FOR_EACH(row, rows) {
+  FOR_EACH (row, rows) {
     Bench *bench = bench_new("latency=0", OPERAND | LIVE);
     gst_harness_set_src_caps_str(
         bench->operand,

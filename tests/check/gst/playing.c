@@ -25,7 +25,7 @@ static void metadata_passes_through(int variant) {
                                       "cudablur ! cudasobel"};
   const Frame *frame = frame_random("GRAY8", 37, 19);
   g_autoptr(GstCaps) clock = gst_caps_new_empty_simple("timestamp/x-ntp");
-  FOR_EACH(description, descriptions) {
+  FOR_EACH (description, descriptions) {
     Rig *rig = rig_new(*description, NULL);
     rig_process(rig, frame);
     GstBuffer *buffer = buffer_from_frame(frame, LAYOUT_DEFAULT);
@@ -88,16 +88,16 @@ static void caps_and_crop_change(int variant) {
   const Frame *frames[] = {frame_random("GRAY8", 37, 19), frame_random("GRAY8", 301, 75),
                            frame_random("BGRA", 301, 75), frame_random("u16c2", 9, 9),
                            frame_random("GRAY8", 37, 19)};
-  FOR_EACH(frame, frames)
-  for (int repeat = 0; repeat < 2; repeat++)
-    expect_frame_equal(rig_process(rig, *frame), blurred(*frame, 5, 0));
+  FOR_EACH (frame, frames)
+    for (int repeat = 0; repeat < 2; repeat++)
+      expect_frame_equal(rig_process(rig, *frame), blurred(*frame, 5, 0));
 }
 
 static void properties_change_between_frames(int variant) {
   const Frame *frame = frame_random("GRAY8", 37, 19);
   Rig *rig = rig_new("cudablur name=blur ! cudaarith name=convert", NULL);
   const int sizes[] = {3, 1, 15, 1, 5};
-  FOR_EACH(size, sizes) {
+  FOR_EACH (size, sizes) {
     g_object_set(rig_element(rig, "blur"), "ksize", *size, NULL);
     expect_frame_equal(rig_process(rig, frame), blurred(frame, *size, 0));
   }
@@ -117,8 +117,8 @@ static void numbers_are_controllable(int variant) {
   GstObject *blur = GST_OBJECT(rig_element(rig, "blur"));
   gst_object_add_control_binding(blur,
                                  gst_direct_control_binding_new_absolute(blur, "sigma", source));
-  FOR_EACH(sigma, sigmas)
-  expect_frame_equal(rig_process(rig, frame), blurred(frame, 0, *sigma));
+  FOR_EACH (sigma, sigmas)
+    expect_frame_equal(rig_process(rig, frame), blurred(frame, 0, *sigma));
 }
 
 /* Few machines have such a locale installed, so this compiles one. */

@@ -17,7 +17,7 @@ static void channels_are_where_gstreamer_puts_them(int variant) {
   const Frame *planar = frame_random("Y444", 1, 1);
   const Frame *frame = frame_new("I420", 6, 4);
   const char *const formats[] = {"YV12", "NV12", "NV21", "YUY2", "UYVY"};
-  FOR_EACH(format, formats) {
+  FOR_EACH (format, formats) {
     Frame *expected = frame_new(*format, frame->width, frame->height);
     for (int c = 0; c < 3; c++) {
       mat_fill(frame->channels[c], mat_get(planar->channels[c], 0));

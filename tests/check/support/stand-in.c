@@ -159,8 +159,8 @@ static const int architectures[] = {70, 75, 80, 86, 89, 90, 100, 120};
 
 static nvrtcResult count_architectures(int *count) {
   *count = 0;
-  FOR_EACH(architecture, architectures)
-  *count += *architecture <= (machine.newest_known ? machine.newest_known : 90);
+  FOR_EACH (architecture, architectures)
+    *count += *architecture <= (machine.newest_known ? machine.newest_known : 90);
   return NVRTC_SUCCESS;
 }
 
