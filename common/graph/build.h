@@ -46,6 +46,9 @@ typedef struct {
 
 typedef gboolean (*GcvBuildFunc)(GcvBuild *build);
 
+/* Builds an operation, and keeps the fields of interlaced video apart. */
+gboolean gcv_build_by_fields(GcvBuild *build, GcvBuildFunc build_operation);
+
 /* Sets a settings error and returns FALSE. Name the property and what it allows. */
 gboolean gcv_build_refuse(GcvBuild *build, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -16,6 +16,7 @@ typedef struct {
   int backend; /* GcvBackendChoice */
   int device_id;
   gboolean fuse;
+  int n_threads;
   char *roi;
 
   int depth; /* GcvDepth, or GCV_DEPTH_SAME */
@@ -28,6 +29,6 @@ typedef struct {
 
   int tagged_direction; /* the GstVideoOrientationMethod of the stream's orientation tag */
 
-  gboolean post_messages, attach_meta;
+  gboolean post_messages, attach_meta, waits;
   guint64 interval;
 } GcvSettings;

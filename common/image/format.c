@@ -145,6 +145,16 @@ static void read_colorimetry(GcvFormat *format, const GstStructure *structure) {
   format->colorimetry = given;
 }
 
+static double read_peak_luminance(const GstCaps *caps) {
+  GstVideoContentLightLevel content;
+  GstVideoMasteringDisplayInfo display;
+  if (gst_video_content_light_level_from_caps(&content, caps) && content.max_content_light_level)
+    return content.max_content_light_level;
+  return gst_video_mastering_display_info_from_caps(&display, caps)
+             ? display.max_display_mastering_luminance / 1e4
+             : 0;
+}
+
 gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **error) {
   const GstStructure *structure = gst_caps_get_structure(caps, 0);
   int width = 0, height = 0;
@@ -185,6 +195,9 @@ gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **e
   const char *site = gst_structure_get_string(structure, "chroma-site");
   if (type->is_yuv && site && gst_video_chroma_site_from_string(site))
     format->chroma_site = gst_video_chroma_site_from_string(site);
+  format->peak_luminance = read_peak_luminance(caps);
+  format->interlace_mode = info.interlace_mode;
+  format->field_order = GST_VIDEO_INFO_FIELD_ORDER(&info);
   /* Interlaced 4:2:0 pads its chroma planes to an even number of rows. */
   format->layout.size = info.size;
   for (int plane = 0; plane < format->n_planes; plane++)
@@ -198,6 +211,9 @@ void gcv_format_resize(GcvFormat *format, int width, int height) {
   format->colorimetry = before.colorimetry;
   format->chroma_site = before.chroma_site;
   format->pixel_aspect = before.pixel_aspect;
+  format->peak_luminance = before.peak_luminance;
+  format->interlace_mode = before.interlace_mode;
+  format->field_order = before.field_order;
 }
 
 GcvRect gcv_format_clip(const GcvFormat *format, const double rect[4]) {
@@ -209,7 +225,9 @@ GcvRect gcv_format_clip(const GcvFormat *format, const double rect[4]) {
 gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b) {
   return a->type == b->type && a->is_matrix == b->is_matrix && a->width == b->width &&
          a->height == b->height && a->chroma_site == b->chroma_site &&
-         a->layout.size == b->layout.size && a->is_contiguous == b->is_contiguous &&
+         a->peak_luminance == b->peak_luminance && a->interlace_mode == b->interlace_mode &&
+         a->field_order == b->field_order && a->layout.size == b->layout.size &&
+         a->is_contiguous == b->is_contiguous &&
          gst_video_colorimetry_is_equal(&a->colorimetry, &b->colorimetry);
 }
 

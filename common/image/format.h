@@ -30,6 +30,9 @@ typedef struct {
   double pixel_aspect; /* a pixel's width over its height, as it is shown */
   GstVideoColorimetry colorimetry;
   GstVideoChromaSite chroma_site;
+  double peak_luminance; /* in nits, from the content's or the mastering display's level; or 0 */
+  GstVideoInterlaceMode interlace_mode;
+  GstVideoFieldOrder field_order;
   GcvChannel channels[GCV_MAX_CHANNELS];
   int n_planes;
   int row_bytes[GST_VIDEO_MAX_PLANES], rows[GST_VIDEO_MAX_PLANES];

@@ -140,7 +140,7 @@ GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, 
       !check_side(&build, "mask", &operation->mask) || !read_roi(&build))
     return build;
   find_insides(&build, operation->mask_threshold);
-  if (!operation->build(&build))
+  if (!gcv_build_by_fields(&build, operation->build))
     return build;
   if (operation->operand.type && !build.used_operand)
     gcv_build_refuse(&build, "With these settings there is no use for an operand frame. Put "

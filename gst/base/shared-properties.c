@@ -15,6 +15,8 @@ static const GcvProperty general[] = {
      -1, 1023, .changes_caps = TRUE},
     {"fuse", "Share kernels with directly linked cudavision elements", GCV_PROPERTY_BOOLEAN,
      AT(fuse), TRUE},
+    {"n-threads", "The most threads that the CPU back end uses; 0 is one a core", GCV_PROPERTY_INT,
+     AT(n_threads), 0, 0, 1024},
     {"roi", "Work only inside x,y,width,height", GCV_PROPERTY_STRING, AT(roi)},
     {0}};
 
@@ -68,6 +70,9 @@ static const GcvProperty reduction[] = {
      AT(post_messages), TRUE},
     {"interval", "Nanoseconds between frames measured; 0 measures every frame", GCV_PROPERTY_TIME,
      AT(interval)},
+    {"wait",
+     "Post a frame's message before the frame goes on; false lets messages follow, in order",
+     GCV_PROPERTY_BOOLEAN, AT(waits), TRUE},
     {"attach-meta", "Put the results on the buffer too, as a custom meta named GcvResultMeta",
      GCV_PROPERTY_BOOLEAN, AT(attach_meta)},
     {0}};

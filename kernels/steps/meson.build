@@ -1,9 +1,1 @@
-kernel_files += files(
-  'arithmetic-typed.h',
-  'arithmetic.h',
-  'color-cie.h',
-  'color-hue.h',
-  'color.h',
-  'step.h',
-  'steps.h',
-)
+kernel_files += files(run_command('sh', '-c', 'ls *.h *.cuh', check: false).stdout().split())

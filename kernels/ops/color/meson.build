@@ -1,1 +1,1 @@
-kernel_files += files('demosaic.cuh', 'mosaic.h')
+kernel_files += files(run_command('sh', '-c', 'ls *.h *.cuh', check: false).stdout().split())

@@ -1,10 +1,1 @@
-kernel_files += files(
-  'box.cuh',
-  'pixels.cuh',
-  'resize-passes.cuh',
-  'resize-shared.cuh',
-  'resize-table.h',
-  'resize.cuh',
-  'warp-taps.h',
-  'warp.cuh',
-)
+kernel_files += files(run_command('sh', '-c', 'ls *.h *.cuh', check: false).stdout().split())
