@@ -1,1 +1,5 @@
-common_sources += files('free-list.c', 'memory.c', 'pool.c')
+common_sources += files(
+  'free-list.c',
+  'memory.c',
+  'pool.c',
+)

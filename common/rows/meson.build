@@ -1,1 +1,6 @@
-cpu_sources += files('fold.c', 'padding.c', 'pixels.c', 'samples.c')
+cpu_sources += files(
+  'fold.c',
+  'padding.c',
+  'pixels.c',
+  'samples.c',
+)

@@ -1,1 +1,7 @@
-plugin_sources += files('input.c', 'mask.c', 'matcher.c', 'neighbours.c', 'pair.c')
+plugin_sources += files(
+  'input.c',
+  'mask.c',
+  'matcher.c',
+  'neighbours.c',
+  'pair.c',
+)

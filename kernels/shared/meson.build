@@ -1,1 +1,11 @@
-kernel_files += files(run_command('sh', '-c', 'ls *.h *.cuh', check: false).stdout().split())
+kernel_files += files(
+  'accumulator-typed.h',
+  'accumulator.h',
+  'interpolation.h',
+  'plane.h',
+  'portable.h',
+  'routine.h',
+  'saturate.h',
+  'warp-map.h',
+  'window.h',
+)

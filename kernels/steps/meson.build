@@ -1,1 +1,9 @@
-kernel_files += files(run_command('sh', '-c', 'ls *.h *.cuh', check: false).stdout().split())
+kernel_files += files(
+  'arithmetic-typed.h',
+  'arithmetic.h',
+  'color-cie.h',
+  'color-hue.h',
+  'color.h',
+  'step.h',
+  'steps.h',
+)

@@ -1,1 +1,5 @@
-cuda_sources += files('compiler.c', 'disk-cache.c', 'kernel-cache.c')
+cuda_sources += files(
+  'compiler.c',
+  'disk-cache.c',
+  'kernel-cache.c',
+)

@@ -1,2 +1,3 @@
-common_sources += files(run_command('sh', '-c', 'ls *.c | grep -v -e -cpu.c', check: false).stdout().split())
-cpu_sources += files(run_command('sh', '-c', 'ls *-cpu.c', check: false).stdout().split())
+common_sources += files(
+  'arithmetic.c',
+)

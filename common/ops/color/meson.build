@@ -1,2 +1,17 @@
-common_sources += files(run_command('sh', '-c', 'ls *.c | grep -v -e -cpu.c', check: false).stdout().split())
-cpu_sources += files(run_command('sh', '-c', 'ls *-cpu.c', check: false).stdout().split())
+common_sources += files(
+  'chroma.c',
+  'cie-spaces.c',
+  'cie-tables.c',
+  'colormap.c',
+  'convert.c',
+  'demosaic.c',
+  'hue-spaces.c',
+  'linear-spaces.c',
+  'ranked-chroma.c',
+  'targets.c',
+  'units.c',
+  'yuv-video.c',
+)
+cpu_sources += files(
+  'demosaic-cpu.c',
+)

@@ -1,2 +1,12 @@
-common_sources += files(run_command('sh', '-c', 'ls *.c | grep -v -e -cpu.c', check: false).stdout().split())
-cpu_sources += files(run_command('sh', '-c', 'ls *-cpu.c', check: false).stdout().split())
+common_sources += files(
+  'blobs.c',
+  'canny.c',
+  'labels.c',
+  'mask-output.c',
+  'motion.c',
+)
+cpu_sources += files(
+  'blobs-cpu.c',
+  'canny-cpu.c',
+  'motion-cpu.c',
+)

@@ -1,2 +1,13 @@
-common_sources += files(run_command('sh', '-c', 'ls *.c | grep -v -e -cpu.c', check: false).stdout().split())
-cpu_sources += files(run_command('sh', '-c', 'ls *-cpu.c', check: false).stdout().split())
+common_sources += files(
+  'bilateral.c',
+  'blur.c',
+  'derivative.c',
+  'fixed-point.c',
+  'median.c',
+  'network.c',
+  'smoothing.c',
+)
+cpu_sources += files(
+  'bilateral-cpu.c',
+  'median-cpu.c',
+)

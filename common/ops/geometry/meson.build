@@ -1,2 +1,12 @@
-common_sources += files(run_command('sh', '-c', 'ls *.c | grep -v -e -cpu.c', check: false).stdout().split())
-cpu_sources += files(run_command('sh', '-c', 'ls *-cpu.c', check: false).stdout().split())
+common_sources += files(
+  'map-settings.c',
+  'pixels.c',
+  'resize-kernels.c',
+  'resize-taps.c',
+  'resize.c',
+  'warp.c',
+)
+cpu_sources += files(
+  'resize-cpu.c',
+  'warp-cpu.c',
+)

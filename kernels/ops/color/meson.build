@@ -1,1 +1,4 @@
-kernel_files += files(run_command('sh', '-c', 'ls *.h *.cuh', check: false).stdout().split())
+kernel_files += files(
+  'demosaic.cuh',
+  'mosaic.h',
+)

@@ -1,1 +1,10 @@
-kernel_files += files(run_command('sh', '-c', 'ls *.h *.cuh', check: false).stdout().split())
+kernel_files += files(
+  'box.cuh',
+  'pixels.cuh',
+  'resize-passes.cuh',
+  'resize-shared.cuh',
+  'resize-table.h',
+  'resize.cuh',
+  'warp-taps.h',
+  'warp.cuh',
+)

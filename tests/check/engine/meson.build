@@ -16,9 +16,3 @@ checks += {'contracts': [
     output: 'kernel-files.c', command: embed_command)],
   common_dep,
 ]}
-
-foreach source : run_command('sh', '-c', 'ls *.c', check: false).stdout().split()
-  if fs.stem(source) not in checks and source != 'no-cuda.c'
-    checks += {fs.stem(source): [files(source), analytics_dep]}
-  endif
-endforeach

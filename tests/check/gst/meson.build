@@ -14,9 +14,3 @@ foreach name, dependencies : {
 }
   checks += {name: [files(name + '.c'), dependencies]}
 endforeach
-
-foreach source : run_command('sh', '-c', 'ls *.c', check: false).stdout().split()
-  if fs.stem(source) not in checks and source != 'no-cuda.c'
-    checks += {fs.stem(source): [files(source), [analytics_dep, controller_dep]]}
-  endif
-endforeach
