@@ -1,6 +1,7 @@
 #include "common/cpu/stage.h"
 
 #include "common/rows/rows.h"
+#include "common/rows/threads.h"
 
 struct GcvCpuRoutine {
   const GcvSchedule *schedule;
@@ -29,6 +30,11 @@ GcvCpuRoutine *gcv_cpu_routine_new(const GcvStage *stage, GcvRowCursors *cursors
   }
   for (int i = 0; i < routine->n_outputs; i++)
     self->run.out[i] = new_plane(routine->outputs[i], cursors);
+  self->run.n_threads = gcv_count_threads(0);
+  self->run.thread_workspace_pitch = gcv_rows_pitch(routine->cpu_thread_workspace_size);
+  self->run.thread_workspace = self->run.thread_workspaces =
+      g_try_malloc0_n(self->run.n_threads, self->run.thread_workspace_pitch);
+  cursors->is_out_of_memory |= !self->run.thread_workspaces;
   cursors->routine_outputs = self->run.out;
   self->workspace = g_try_malloc0(routine->cpu_workspace_size);
   cursors->is_out_of_memory |= routine->cpu_workspace_size && !self->workspace;
@@ -41,6 +47,7 @@ void gcv_cpu_routine_free(GcvCpuRoutine *self) {
   for (int i = 0; i < GCV_MAX_CHANNELS; i++)
     free(self->run.out[i].data);
   g_free(self->workspace);
+  g_free(self->run.thread_workspaces);
   g_free(self);
 }
 

@@ -15,6 +15,11 @@ typedef struct {
   GBytes *frame_data; /* from the element's inspect(), or NULL */
   GcvPlane in[GCV_MAX_ROUTINE_INPUTS], out[GCV_MAX_CHANNELS];
   GcvLookup lookups[GCV_MAX_LOOKUPS];
+  /* For common/rows/threads.h. Workspaces start zeroed, and stay as they were left. */
+  int n_threads, thread;
+  void *thread_workspace;
+  guint8 *thread_workspaces;
+  gsize thread_workspace_pitch;
 } GcvCpuRun;
 
 /* A kernel's source and blocks. kernels/cuda/prelude.cuh lists what the file can use. */
@@ -81,7 +86,7 @@ struct GcvRoutine {
   gsize parameters_size;
   const void *table; /* must live as long as the graph */
   gsize table_size;
-  gsize cpu_workspace_size, gpu_workspace_size;
+  gsize cpu_workspace_size, cpu_thread_workspace_size, gpu_workspace_size;
   gsize state_size;
   gsize result_size; /* only for a reduction's routine */
   /* The host waits until a GPU has written every 64-bit word of this much of the result. Any more

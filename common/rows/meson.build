@@ -3,4 +3,5 @@ cpu_sources += files(
   'padding.c',
   'pixels.c',
   'samples.c',
+  'threads.c',
 )
