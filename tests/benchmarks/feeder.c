@@ -20,6 +20,7 @@ struct Feeder {
   GstPad *sink; /* NULL if the row ends in a sink of its own */
   GcvFormat format;
   GstBufferPool *pool;
+  GstBufferList *kept; /* the inputs, if they are not given back to the pool */
   char *error;
   int pushed, received;
 
@@ -92,12 +93,13 @@ static gboolean accept_event(GstPad *pad, GstObject *parent, GstEvent *event) {
 }
 
 static gboolean answer_query(GstPad *pad, GstObject *parent, GstQuery *query) {
+  const Feeder *feeder = gst_pad_get_element_private(pad);
   switch (GST_QUERY_TYPE(query)) {
   case GST_QUERY_ALLOCATION:
     gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
     return TRUE;
   case GST_QUERY_LATENCY:
-    gst_query_set_latency(query, FALSE, 0, GST_CLOCK_TIME_NONE);
+    gst_query_set_latency(query, (feeder->row.feed & FEED_LIVE) != 0, 0, GST_CLOCK_TIME_NONE);
     return TRUE;
   default:
     return gst_pad_query_default(pad, parent, query);
@@ -206,8 +208,10 @@ static void choose_pool(Feeder *feeder) {
   g_autoptr(GstQuery) query = gst_query_new_allocation(caps, TRUE);
   guint size = 0;
   if (gst_pad_peer_query(feeder->main, query) && gst_query_get_n_allocation_pools(query) > 0 &&
-      !(row->feed & FEED_PAGEABLE))
+      !(row->feed & (FEED_PAGEABLE | FEED_STOCK | FEED_STREAMLESS)))
     gst_query_parse_nth_allocation_pool(query, 0, &feeder->pool, &size, NULL, NULL);
+  if (feeder->device && (row->feed & (FEED_STOCK | FEED_STREAMLESS)))
+    feeder->pool = feeder->device->new_pool((row->feed & FEED_STOCK) != 0);
   if (!feeder->pool && !row_is_on_host(row)) {
     fail(feeder, "no pool of CUDA memory was proposed: are the formats allowed?");
     return;
@@ -265,6 +269,7 @@ Feeder *feeder_new(const Row *row, const Device *device) {
 void feeder_free(Feeder *feeder) {
   gst_element_set_state(feeder->pipeline, GST_STATE_NULL);
   g_queue_clear_full(&feeder->held, (GDestroyNotify)gst_buffer_unref);
+  gst_clear_buffer_list(&feeder->kept);
   if (feeder->pool)
     gst_buffer_pool_set_active(feeder->pool, FALSE);
   gst_clear_object(&feeder->pool);
@@ -282,6 +287,9 @@ GstBin *feeder_bin(Feeder *feeder) {
 }
 
 static GstBuffer *acquire(Feeder *feeder) {
+  if (feeder->kept)
+    return gst_buffer_ref(
+        gst_buffer_list_get(feeder->kept, feeder->pushed % gst_buffer_list_length(feeder->kept)));
   GstBuffer *buffer = NULL;
   if (!feeder_error(feeder) &&
       gst_buffer_pool_acquire_buffer(feeder->pool, &buffer, NULL) != GST_FLOW_OK)
@@ -325,6 +333,8 @@ void feeder_fill(Feeder *feeder, int frames) {
       fail(feeder, "an input frame cannot be filled");
     gst_buffer_list_add(filled, buffer);
   }
+  if (feeder->row.feed & FEED_KEPT)
+    feeder->kept = g_steal_pointer(&filled);
   feeder_finish(feeder);
 }
 

@@ -12,6 +12,8 @@ typedef struct {
   /* With pixels as large as the buffer, or for NULL with noise of that depth. */
   gboolean (*fill)(GstBuffer *buffer, GcvDepth depth, const guint8 *pixels);
   gboolean (*finish)(GError **error);
+  /* A stock pool, as an application makes one. */
+  GstBufferPool *(*new_pool)(gboolean has_stream);
 } Device;
 
 typedef struct Feeder Feeder;

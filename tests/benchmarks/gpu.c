@@ -10,6 +10,7 @@
 #define FRAME_ALIGNMENT 512
 
 Gpu gpu;
+static GstCudaContext *shared;
 
 static gboolean succeeds(CUresult result, GError **error) {
   const char *text = "unknown error";
@@ -77,6 +78,19 @@ static gboolean finish(GError **error) {
   return succeeds(gpu.cuCtxSynchronize(), error);
 }
 
+static GstBufferPool *new_pool(gboolean has_stream) {
+  GstBufferPool *pool = gst_cuda_buffer_pool_new(shared);
+  if (has_stream) {
+    GstCudaStream *stream = gst_cuda_stream_new(shared);
+    GstStructure *config = gst_buffer_pool_get_config(pool);
+    gst_buffer_pool_config_set_cuda_stream(config, stream);
+    gst_cuda_stream_unref(stream);
+    /* It is refused for lack of caps, but stays for the feeder to complete. */
+    gst_buffer_pool_set_config(pool, config);
+  }
+  return pool;
+}
+
 gboolean gpu_open(GError **error) {
   if (!load_driver(error) || !succeeds(gpu.cuInit(0), error) ||
       !succeeds(gpu.cuDeviceGet(&gpu.id, 0), error) ||
@@ -87,11 +101,10 @@ gboolean gpu_open(GError **error) {
       !succeeds(gpu.cuStreamCreate(&gpu.second_stream, CU_STREAM_NON_BLOCKING), error))
     return FALSE;
 
-  GstCudaContext *shared = gst_cuda_context_new_wrapped(gpu.context, gpu.id);
+  shared = gst_cuda_context_new_wrapped(gpu.context, gpu.id);
   if (!shared)
     return succeeds(CUDA_ERROR_INVALID_CONTEXT, error);
-  gpu.device = (Device){gst_context_new_cuda_context(shared), fill_buffer, finish};
-  gst_object_unref(shared);
+  gpu.device = (Device){gst_context_new_cuda_context(shared), fill_buffer, finish, new_pool};
   gpu.ring_size = (gsize)CACHES_IN_A_RING * gpu_attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
   return TRUE;
 }

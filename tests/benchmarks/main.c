@@ -8,27 +8,33 @@
 #include "gpu.h"
 #endif
 
+typedef gboolean (*AddRowsFunc)(GArray *rows, const char *sizes, GError **error);
+
 static const struct {
   const char *name, *backend, *sizes;
   gboolean (*measure)(const Options *options);
+  AddRowsFunc add_rows; /* NULL for the standard tables */
 } modes[] = {
 #ifdef BENCHMARK_CUDA
     {"table", "cuda", "1920x1080,3840x2160", measure_table},
+    {"cv-cuda", "cuda", "1920x1080,3840x2160", measure_cv_cuda, rows_add_cv_cuda_table},
     {"streams", "cuda", "", measure_streams},
     {"startup", "cuda", "", measure_startup},
-    {"host", "cuda", "", measure_host},
-    {"ramp", "cuda", "", measure_ramp},
+    {"host", "cuda", "320x240", measure_host, rows_add_host_table},
+    {"ramp", "cuda", "1280x720", measure_ramp, rows_add_ramps},
 #endif
-    {"cpu", "cpu", "1920x1080", measure_cpu},
+    {"cpu", "cpu", "1920x1080", measure_cpu, rows_add_cpu_table},
 };
 
 static const char usage[] =
     "Modes:\n"
     "  table    each row beside NPP and a copy kernel (the default with CUDA built in)\n"
+    "  cv-cuda  one pipeline and 16 in a process, beside CV-CUDA's recorded times\n"
     "  streams  many live 1080p pipelines: late frames, CPU load and GPU memory\n"
     "  startup  time to the first frame, with a cold and a warm kernel cache\n"
     "  host     what an element costs the streaming thread, over a bare launch\n"
-    "  ramp     the slowest frame while sigma rises from 1 to 10\n"
+    "  ramp     the slowest live frame while a property moves, as in sigma=<1..9:0.1> or\n"
+    "           type=<box/median>, with an empty kernel cache\n"
     "  cpu      the CPU back end on one core, beside OpenCV\n"
     "\n"
     "Rows given as PIPELINE|FORMATS[|SIZES[|FEEDS]] replace the standard ones. Commas split "
@@ -39,6 +45,8 @@ static const char usage[] =
     "and f32x3:rgb\n"
     "  SIZES     WxH, or WxH+X+Y for a view cropped out of a larger frame\n"
     "  FEEDS     host (the proposed pool) or pageable (malloc), in place of CUDA memory;\n"
+    "            stock or streamless: a stock CUDA pool, with a stream of its own or none;\n"
+    "            kept: the caller keeps its buffers, and pushes references; live;\n"
     "            operand, mask: those pads of the pipeline's cudapair;\n"
     "            tiled: the picture is repeated, not scaled; binary: it is thresholded;\n"
     "            boxes=NxSIDE: N square region metas on each frame\n"
@@ -89,9 +97,10 @@ static gboolean add_tables(GArray *rows, const char *sizes, GError **error) {
          (!with_camera || rows_add_camera_table(rows, sizes, error));
 }
 
-static gboolean add_rows(GArray *rows, gboolean for_cpu, const char *sizes, GError **error) {
+static gboolean add_rows(GArray *rows, AddRowsFunc add_standard, const char *sizes,
+                         GError **error) {
   if (!arguments.rows && !arguments.file)
-    return (for_cpu ? rows_add_cpu_table : add_tables)(rows, sizes, error);
+    return (add_standard ? add_standard : add_tables)(rows, sizes, error);
   g_autofree char *text = NULL;
   if (arguments.file && !g_file_get_contents(arguments.file, &text, NULL, error))
     return FALSE;
@@ -122,8 +131,8 @@ static gboolean run(GError **error) {
     }
   options.effort = options.quick ? (Effort){3, 2000} : (Effort){5, 6000};
   GArray *rows = options.rows = g_array_new(FALSE, FALSE, sizeof(Row));
-  if (!add_rows(rows, modes[mode].measure == measure_cpu,
-                arguments.sizes ? arguments.sizes : modes[mode].sizes, error) ||
+  if (!add_rows(rows, modes[mode].add_rows, arguments.sizes ? arguments.sizes : modes[mode].sizes,
+                error) ||
       (arguments.filter && !filter_rows(rows, error)))
     return FALSE;
 

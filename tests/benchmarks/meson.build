@@ -31,8 +31,8 @@ if have_cuda
     fs.read('copy.cu').replace('\\\n', '').replace('\n', '\\n'))
   configure_file(output: 'copy-kernel.h', configuration: copy_kernel)
 
-  benchmark_sources += files('floor.c', 'gpu.c', 'mode-compile.c', 'mode-host.c',
-    'mode-streams.c', 'mode-table.c')
+  benchmark_sources += files('floor.c', 'gpu.c', 'mode-compile.c', 'mode-cv-cuda.c',
+    'mode-host.c', 'mode-ramp.c', 'mode-streams.c', 'mode-table.c')
   benchmark_sources += have_npp ? files('npp-calls.c', 'npp-camera.c', 'npp-peer.c') : files('npp-absent.c')
   benchmark_deps += [cuda_deps, dependency('gmodule-no-export-2.0'), have_npp ? npp_deps : []]
   benchmark_args += ['-DBENCHMARK_CUDA', '-DGST_USE_UNSTABLE_API']

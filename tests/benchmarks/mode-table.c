@@ -10,7 +10,7 @@
 typedef struct {
   int failures, targets, missed_targets;
   int windows;
-  double log_gain_sum; /* over window filters */
+  double log_gain_sum, log_lead_sum; /* of window filters, over NPP and the fastest peer */
 } Totals;
 
 static void push_one_frame(gpointer row, gpointer unused) {
@@ -19,7 +19,9 @@ static void push_one_frame(gpointer row, gpointer unused) {
   feeder_finish(feeder);
 }
 
-static void compile_kernels(const Options *options) {
+void compile_kernels(const Options *options) {
+  if (options->jobs <= 0)
+    return;
   GThreadPool *threads = g_thread_pool_new(push_one_frame, NULL, options->jobs, FALSE, NULL);
   for (guint i = 0; i < options->rows->len; i++)
     g_thread_pool_push(threads, &g_array_index(options->rows, Row, i), NULL);
@@ -80,13 +82,13 @@ static void measure_row(const Row *row, const Options *options, Totals *totals) 
   if (row->window && row->gain == 0 && !isnan(npp)) {
     totals->windows++;
     totals->log_gain_sum += log(npp / ours);
+    totals->log_lead_sum += log(fmin(npp, row_recorded(row, row->other_peer)) / ours);
   }
 }
 
 gboolean measure_table(const Options *options) {
   const double start = stopwatch_now();
-  if (options->jobs > 0)
-    compile_kernels(options);
+  compile_kernels(options);
   const double compiled = stopwatch_now();
 
   print_heading(options);
@@ -101,8 +103,10 @@ gboolean measure_table(const Options *options) {
     }
   }
   if (totals.windows)
-    g_print("Geometric mean of NPP/ours over %d window rows: %.2f\n", totals.windows,
-            exp(totals.log_gain_sum / totals.windows));
+    g_print("Geometric mean of NPP/ours over %d window rows: %.2f, and against the fastest peer of "
+            "each row %.2f\n",
+            totals.windows, exp(totals.log_gain_sum / totals.windows),
+            exp(totals.log_lead_sum / totals.windows));
   g_print("%d of %d targets met, %d rows failed. Compiling took %.1f s and measuring %.1f s.\n",
           totals.targets - totals.missed_targets, totals.targets, totals.failures,
           (compiled - start) / G_USEC_PER_SEC, (stopwatch_now() - compiled) / G_USEC_PER_SEC);

@@ -1,50 +1,44 @@
 #!/usr/bin/env python3
-"""Put the benchmark's output, read from standard input, into docs/performance.md.
+"""Put the benchmark's output, read from standard input, into docs/performance*.md.
 
-The standard rows make the table and the chart, and the rows of --camera make the camera table.
+The standard rows make the table and the chart, the rows of --camera make the camera table, and
+those of --mode=cv-cuda the CV-CUDA table.
 """
 
 from __future__ import annotations
 
 import re
 import sys
-from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 ROW = re.compile(
-    r" *(?P<ours>\S+) +(?P<npp>\S+) +(?P<floor>\S+) +(?P<target>\S+) [ !] *\S+ +\S+ +\S+"
-    r" (?P<size>\d+x\d+) +(?P<input>\S+) +(?P<pipeline>.*?)(?: # .*)?"
+    r"(?P<times>[-\d. !]+) (?P<size>\d+x\d+) +(?P<input>\S+) +(?P<pipeline>.*?)(?: # .*)?"
 )
-LIST = re.compile(r"=(-?\d\.\d+|<\S+?>),\S*")
+LIST = re.compile(r"=(-?\d?\.\d+|<\S+?>|1(?=,\.)),\S*")
 SIZES = ("1920x1080", "3840x2160")
 LABEL_WIDTH, BAR_WIDTH, LINE = 380, 400, 16
 
+# Each column's heading, and its place among the numbers that the benchmark prints.
+NPP_COLUMNS = {"Ours": 0, "NPP": 1, "Floor": 2, "NPP / ours": 6}
+CV_CUDA_COLUMNS = {
+    "One pipeline": 0,
+    "CV-CUDA": 1,
+    "CV-CUDA / ours": 3,
+    "16 pipelines": 4,
+    "Its batch of 16": 5,
+    "Its batch / ours": 7,
+}
 
-@dataclass(frozen=True)
-class Times:
-    ours: str
-    npp: str
-    floor: str
-    target: str
-
-    def ours_marked(self) -> str:
-        misses = self.target != "-" and float(self.ours) > float(self.target)
-        return f"**{self.ours}**" if misses else self.ours
-
-    def gain(self) -> float | None:
-        return None if self.npp == "-" else float(self.npp) / float(self.ours)
-
-
-Rows = dict[tuple[str, str], dict[str, Times]]
+Rows = dict[tuple[str, str], dict[str, list[str]]]
 
 
 def read_rows(lines: list[str]) -> Rows:
     rows: Rows = {}
     for match in filter(None, map(ROW.fullmatch, lines)):
-        times = Times(*match.group("ours", "npp", "floor", "target"))
-        rows.setdefault((match["pipeline"], match["input"]), {})[match["size"]] = times
+        numbers = match["times"].replace("!", " ").split()
+        rows.setdefault((match["pipeline"], match["input"]), {})[match["size"]] = numbers
     return rows
 
 
@@ -54,27 +48,25 @@ def shorten(pipeline: str) -> str:
     return pipeline if len(elements) < 3 else f"{elements[0]} ! ..."
 
 
-def write_table(rows: Rows) -> str:
-    lines = ["| Elements | Input | Ours | NPP | Floor | Target | NPP / ours |", "|---" * 7 + "|"]
+def write_cell(numbers: list[str]) -> str:
+    if set(numbers) == {"-"}:
+        return ""
+    return " / ".join(number if number == "-" else f"{float(number):.1f}" for number in numbers)
+
+
+def write_table(rows: Rows, columns: dict[str, int]) -> str:
+    lines = [f"| Elements | Input | {' | '.join(columns)} |", "|---" * (len(columns) + 2) + "|"]
     for (pipeline, source), by_size in rows.items():
-        sizes = [by_size[size] for size in SIZES]
-        columns = [
-            [times.ours_marked() for times in sizes],
-            [times.npp for times in sizes],
-            [times.floor for times in sizes],
-            [times.target for times in sizes],
-            [f"{gain:.1f}" if (gain := times.gain()) else "-" for times in sizes],
-        ]
-        cells = ["" if set(column) == {"-"} else " / ".join(column) for column in columns]
+        cells = [write_cell([by_size[size][at] for size in SIZES]) for at in columns.values()]
         lines.append(f"| `{shorten(pipeline)}` | {source} | {' | '.join(cells)} |")
     return "\n".join(lines)
 
 
 def draw_chart(rows: Rows) -> str:
     gains = [
-        (gain, f"{shorten(pipeline)}, {source}")
+        (float(text), f"{shorten(pipeline)}, {source}")
         for (pipeline, source), by_size in rows.items()
-        if (gain := by_size[SIZES[-1]].gain())
+        if (text := by_size[SIZES[-1]][NPP_COLUMNS["NPP / ours"]]) != "-"
     ]
     gains.sort(reverse=True)
     unit = BAR_WIDTH / gains[0][0]
@@ -99,12 +91,13 @@ def draw_chart(rows: Rows) -> str:
 
 
 def replace_section(name: str, text: str) -> None:
-    page = DOCS / "performance.md"
     section = f"(?<=<!-- {name} -->\n).*(?=<!-- end of {name} -->)"
-    updated, count = re.subn(section, lambda _: text, page.read_text(), flags=re.DOTALL)
-    if not count:
-        sys.exit(f"{page} has no <!-- {name} --> and <!-- end of {name} -->")
-    page.write_text(updated)
+    for page in DOCS.glob("performance*.md"):
+        updated, count = re.subn(section, lambda _: text, page.read_text(), flags=re.DOTALL)
+        if count:
+            page.write_text(updated)
+            return
+    sys.exit(f"No docs/performance*.md has <!-- {name} --> and <!-- end of {name} -->")
 
 
 def main() -> None:
@@ -114,8 +107,13 @@ def main() -> None:
         sys.exit("report.py takes the output of a whole ./run benchmark")
     card = lines[0].partition(". Microseconds")[0]
     summary = [f"{line}." for line in lines if line.startswith("Geometric mean")]
-    text = "\n\n".join(["", f"{card}. {lines[1]}", write_table(rows), *summary, ""])[1:]
-    if any(pipeline.startswith("cudaresize") for pipeline, _ in rows):
+    is_cv_cuda = "CV-CUDA" in card
+    heading = f"{card}." if is_cv_cuda else f"{card}. {lines[1]}"
+    table = write_table(rows, CV_CUDA_COLUMNS if is_cv_cuda else NPP_COLUMNS)
+    text = "\n\n".join(["", heading, table, *summary, ""])[1:]
+    if is_cv_cuda:
+        replace_section("CV-CUDA table", text)
+    elif any(pipeline.startswith("cudaresize") for pipeline, _ in rows):
         replace_section("camera table", text)
     else:
         replace_section("table", text)

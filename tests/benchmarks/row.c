@@ -8,8 +8,10 @@
 #define BOXES_PREFIX "boxes="
 
 static const GDebugKey feed_names[] = {
-    {"host", FEED_HOST}, {"pageable", FEED_PAGEABLE}, {"operand", FEED_OPERAND},
-    {"mask", FEED_MASK}, {"tiled", FEED_TILED},       {"binary", FEED_BINARY},
+    {"host", FEED_HOST},   {"pageable", FEED_PAGEABLE},     {"operand", FEED_OPERAND},
+    {"mask", FEED_MASK},   {"tiled", FEED_TILED},           {"binary", FEED_BINARY},
+    {"stock", FEED_STOCK}, {"streamless", FEED_STREAMLESS}, {"kept", FEED_KEPT},
+    {"live", FEED_LIVE},
 };
 
 static gboolean parse_view(const char *text, GcvRect *view, GError **error) {
@@ -187,10 +189,16 @@ char *row_describe(const Row *row) {
   return g_strdup_printf("%-9s %-5s %s", size->str, input->str, row->pipeline);
 }
 
-double row_target(const Row *row, double npp, double least) {
+double row_recorded(const Row *row, const double times[2]) {
   for (int scale = 1; scale <= 2; scale++)
-    if (row->view.width == 1920 * scale && row->view.height == 1080 * scale && row->targets[0] > 0)
-      return row->targets[scale - 1];
+    if (row->view.width == 1920 * scale && row->view.height == 1080 * scale && times[0] > 0)
+      return times[scale - 1];
+  return NAN;
+}
+
+double row_target(const Row *row, double npp, double least) {
+  if (!isnan(row_recorded(row, row->targets)))
+    return row_recorded(row, row->targets);
   if (row->gain == 0 || isnan(npp))
     return NAN;
   return fmax(npp / row->gain, fmin(1.1 * least + 2, npp + 1));

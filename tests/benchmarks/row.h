@@ -63,6 +63,10 @@ typedef enum {
   FEED_MASK = 1 << 3,     /* a still mask into cudapair */
   FEED_TILED = 1 << 4,    /* the picture repeats at its own size, and so keeps its detail */
   FEED_BINARY = 1 << 5,   /* the picture is thresholded at mid-grey */
+  FEED_STOCK = 1 << 12,   /* a stock CUDA pool with a stream of its own, in place of the proposed */
+  FEED_STREAMLESS = 1 << 13, /* the same with no stream */
+  FEED_KEPT = 1 << 14,       /* the caller keeps its buffers, and pushes references to them */
+  FEED_LIVE = 1 << 15,       /* as the latency query tells */
 } Feed;
 
 typedef struct {
@@ -79,6 +83,7 @@ typedef struct {
   double gain;      /* over NPP in the same run, which sets the target if there are no targets */
   int rows_sampled; /* of the input for each row of the output, if a resize may skip the rest */
   gboolean waits;   /* for a result to reach the host */
+  double other_peer[2]; /* OpenCV CUDA's or CV-CUDA's time on an H200, if it beats NPP's */
 } Row;
 
 static inline gboolean row_is_on_host(const Row *row) {
@@ -115,3 +120,5 @@ char *row_describe(const Row *row);
 #define ROW_HEADING "size      input pipeline"
 /* From the times of NPP and of the floor, if the row has no fixed one. NAN if there is none. */
 double row_target(const Row *row, double npp, double least);
+/* The one for the row's size, of two times at 1080p and 4K. NAN if there is none. */
+double row_recorded(const Row *row, const double times[2]);
