@@ -35,7 +35,7 @@ static GstVideoFormat format_in_meta(const GcvFormat *format) {
   if (format->is_matrix)
     return type->is_planar ? GST_VIDEO_FORMAT_RGBP : GST_VIDEO_FORMAT_GRAY8;
   /* As videotestsrc maps a mosaic. */
-  if (type->is_bayer > 8)
+  if (type->is_bayer && type->bits > 8)
     return type->is_big_endian ? GST_VIDEO_FORMAT_GRAY16_BE : GST_VIDEO_FORMAT_GRAY16_LE;
   return type->is_bayer ? GST_VIDEO_FORMAT_GRAY8 : type->video;
 }
