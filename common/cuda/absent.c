@@ -35,3 +35,7 @@ gboolean gcv_gpu_answer_query(GstElement *element, GstQuery *query, GstObject *d
 GcvRunner *gcv_gpu_runner_new(GstObject *device) {
   g_assert_not_reached();
 }
+
+gboolean gcv_gpu_precompile(const GcvSchedule *schedule, const GcvPlan *plan, GError **error) {
+  return TRUE;
+}

@@ -4,13 +4,10 @@
 #include "common/cuda/nvrtc/compiler.h"
 #include "common/cuda/nvrtc/kernel-cache.h"
 
-/* The first with integer matrix units. */
-#define OLDEST_ARCHITECTURE 75
-
 /* The first that is new enough, or -1. */
 static int default_device(void) {
   for (int device = 0; device < gcv_driver.n_devices; device++)
-    if (gcv_device_architecture(device) >= OLDEST_ARCHITECTURE)
+    if (gcv_device_architecture(device) >= GCV_OLDEST_ARCHITECTURE)
       return device;
   return -1;
 }
@@ -87,7 +84,7 @@ static GstCudaContext *announce_primary(GstElement *element, int device_id, GErr
 
 static gboolean check_device_id(int device_id, GError **error) {
   if (device_id < -1 || device_id >= gcv_driver.n_devices ||
-      (device_id >= 0 && gcv_device_architecture(device_id) < OLDEST_ARCHITECTURE)) {
+      (device_id >= 0 && gcv_device_architecture(device_id) < GCV_OLDEST_ARCHITECTURE)) {
     g_set_error(
         error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
         "cuda-device-id is %d, but takes -1, or a GPU from 0 to %d of compute capability 7.5 "

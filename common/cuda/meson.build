@@ -37,6 +37,7 @@ if have_cuda
 
   cuda_sources = [embedded_kernels]
   cuda_sources += files('backend.c', 'gpu.c', 'launcher.c', 'program.c', 'stream.c')
+  cuda_sources += files('precompile.c')
   subdir('device')
   subdir('nvrtc')
   subdir('codegen')

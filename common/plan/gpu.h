@@ -22,3 +22,5 @@ void gcv_gpu_offer_primary(GstElement *element);
 GstObject *gcv_gpu_of_buffer(GstBuffer *buffer, GstObject *current, int device_id);
 gboolean gcv_gpu_answer_query(GstElement *element, GstQuery *query, GstObject *device);
 GcvRunner *gcv_gpu_runner_new(GstObject *device);
+/* Leaves a schedule's kernels in the system's cache, if the environment asks. Needs no GPU. */
+gboolean gcv_gpu_precompile(const GcvSchedule *schedule, const GcvPlan *plan, GError **error);

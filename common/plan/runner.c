@@ -1,6 +1,7 @@
 #include "common/plan/runner.h"
 
 #include "common/log/debug.h"
+#include "common/plan/gpu.h"
 
 static void free_schedule(GcvRunner *runner, GcvSchedule *schedule) {
   if (schedule->program)
@@ -94,6 +95,7 @@ gboolean gcv_runner_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *outpu
     runner->age = 0;
   }
   const gboolean ok =
+      gcv_gpu_precompile(schedule, plan, error) &&
       runner->backend->submit(runner, schedule, plan, output ? &frame : NULL, error) &&
       (!results || runner->backend->collect(runner, schedule, results, error));
   runner->age = ok ? runner->age + (state_size > 0) : 0;

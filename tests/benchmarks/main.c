@@ -22,6 +22,8 @@ static const struct {
     {"startup", "cuda", "", measure_startup},
     {"host", "cuda", "320x240", measure_host, rows_add_host_table},
     {"ramp", "cuda", "1280x720", measure_ramp, rows_add_ramps},
+    {"compile", "cpu", "256x128", measure_first_frames, rows_add_heavy_kernels},
+    {"doubles", "cuda", "1920x1080", measure_doubles, rows_add_doubles},
 #endif
     {"cpu", "cpu", "1920x1080", measure_cpu, rows_add_cpu_table},
 };
@@ -32,6 +34,9 @@ static const char usage[] =
     "  cv-cuda  one pipeline and 16 in a process, beside CV-CUDA's recorded times\n"
     "  streams  many live 1080p pipelines: late frames, CPU load and GPU memory\n"
     "  startup  time to the first frame, with a cold and a warm kernel cache\n"
+    "  compile  how long each row's kernels take to compile, for GST_CUDAVISION_PRECOMPILE's\n"
+    "           card or else a T4; needs no GPU\n"
+    "  doubles  the double-precision instructions a pixel that a T4's code runs\n"
     "  host     what an element costs the streaming thread, over a bare launch\n"
     "  ramp     the slowest live frame while a property moves, as in sigma=<1..9:0.1> or\n"
     "           type=<box/median>, with an empty kernel cache\n"

@@ -33,13 +33,17 @@ if have_cuda
 
   benchmark_sources += files('floor.c', 'gpu.c', 'mode-compile.c', 'mode-cv-cuda.c',
     'mode-host.c', 'mode-ramp.c', 'mode-streams.c', 'mode-table.c')
+  benchmark_sources += files('mode-doubles.c', 'mode-first-frame.c')
   benchmark_sources += have_npp ? files('npp-calls.c', 'npp-camera.c', 'npp-peer.c') : files('npp-absent.c')
-  benchmark_deps += [cuda_deps, dependency('gmodule-no-export-2.0'), have_npp ? npp_deps : []]
+  benchmark_deps += [cuda_deps, dependency('gmodule-no-export-2.0'), dependency('dl'),
+    have_npp ? npp_deps : []]
   benchmark_args += ['-DBENCHMARK_CUDA', '-DGST_USE_UNSTABLE_API']
 endif
 
 benchmark('elements',
   executable('cudavision-benchmark', benchmark_sources, c_args: benchmark_args,
     include_directories: project_root, dependencies: benchmark_deps,
-    link_args: '-L' + opencv_libdir),
+    # The plugin must find mode-doubles.c's functions.
+    link_args: ['-L' + opencv_libdir, '-Wl,--export-dynamic-symbol=g_module_symbol',
+      '-Wl,--export-dynamic-symbol=g_get_user_cache_dir']),
   env: check_environment, depends: plugin, timeout: 0, verbose: true)

@@ -18,6 +18,8 @@ gboolean measure_table(const Options *options);
 gboolean measure_cv_cuda(const Options *options);
 gboolean measure_streams(const Options *options);
 gboolean measure_startup(const Options *options);
+gboolean measure_first_frames(const Options *options);
+gboolean measure_doubles(const Options *options);
 gboolean measure_host(const Options *options);
 gboolean measure_ramp(const Options *options);
 gboolean measure_cpu(const Options *options);
@@ -25,6 +27,8 @@ gboolean measure_cpu(const Options *options);
 gboolean rows_add_cpu_table(GArray *rows, const char *sizes, GError **error);
 gboolean rows_add_cv_cuda_table(GArray *rows, const char *sizes, GError **error);
 gboolean rows_add_host_table(GArray *rows, const char *sizes, GError **error);
+gboolean rows_add_heavy_kernels(GArray *rows, const char *sizes, GError **error);
+gboolean rows_add_doubles(GArray *rows, const char *sizes, GError **error);
 gboolean rows_add_ramps(GArray *rows, const char *sizes, GError **error);
 
 /* Those of all rows, side by side. */
