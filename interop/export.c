@@ -54,7 +54,7 @@ static GcvPlane rows_of(const Export *self, int plane) {
 }
 
 static gboolean describe(Export *self, int plane, GError **error) {
-  const int size = gcv_depths[self->format.type->depth].size;
+  const int size = gcv_tensor_sample_size(self->format.type);
   const int n_planes = plane == GCV_DLPACK_ALL_PLANES ? self->format.n_planes : 1;
   plane = MAX(plane, 0);
   const GcvPlane first = rows_of(self, plane);
@@ -80,7 +80,7 @@ static gboolean describe(Export *self, int plane, GError **error) {
 
   DLTensor *tensor = &self->managed.dl_tensor;
   tensor->data = first.data;
-  tensor->dtype = gcv_tensor_type_of(gcv_type_depth_name(self->format.type));
+  tensor->dtype = gcv_tensor_type_of(gcv_tensor_depth_name(self->format.type));
   tensor->ndim = 2 + (n_planes > 1) + (self->shape[3] > 1);
   tensor->shape = &self->shape[n_planes == 1];
   tensor->strides = &self->strides[n_planes == 1];

@@ -81,12 +81,12 @@ static char *name_shape(const char *depth, const int64_t *length) {
 }
 
 static gboolean check_shape(const View *view, const GcvFormat *format, GError **error) {
-  const char *name = gcv_type_name(format->type), *depth = gcv_type_depth_name(format->type);
+  const char *name = gcv_type_name(format->type), *depth = gcv_tensor_depth_name(format->type);
   int64_t length[N_AXES] = {format->n_planes};
   gcv_plane_shape(format, 0, &length[ROWS]);
-  if (!gcv_planes_have_one_shape(format) ||
+  if (!gcv_planes_have_one_shape(format) || format->type->packing == GCV_PACKING_V210 ||
       format->row_bytes[0] !=
-          length[COLUMNS] * length[SAMPLES] * gcv_depths[format->type->depth].size)
+          length[COLUMNS] * length[SAMPLES] * gcv_tensor_sample_size(format->type))
     return GCV_REFUSE(error,
                       "The subsampled chroma of %s does not fit in one tensor. Push RGB, and "
                       "convert with cudacvtcolor.",
@@ -101,7 +101,7 @@ static gboolean check_shape(const View *view, const GcvFormat *format, GError **
 
 static gboolean read_layout(GcvLayout *layout, const View *view, const GcvFormat *format,
                             GError **error) {
-  const int size = gcv_depths[format->type->depth].size;
+  const int size = gcv_tensor_sample_size(format->type);
   const int64_t *length = view->length, *stride = view->stride;
   if (stride[SAMPLES] != 1 || stride[COLUMNS] != length[SAMPLES] ||
       stride[ROWS] < length[COLUMNS] * length[SAMPLES] || stride[ROWS] > G_MAXINT / size ||

@@ -16,7 +16,9 @@ static inline DLDataType gcv_tensor_type_of(const char *depth) {
 
 static inline gboolean gcv_tensor_check_byte_order(const GcvType *type, GError **error) {
   return !type->is_big_endian ||
-         GCV_REFUSE(error, "%s is big-endian, and a tensor cannot be.", gcv_type_name(type));
+         GCV_REFUSE(error,
+                    "%s is big-endian, and a tensor cannot be. Convert it with cudacvtcolor.",
+                    gcv_type_name(type));
 }
 
 static inline guint8 *gcv_tensor_pixels(const DLTensor *tensor) {
@@ -30,15 +32,26 @@ static inline int gcv_plane_first_channel(const GcvFormat *format, int plane) {
   return channel;
 }
 
+/* Of what a tensor holds: samples, or else the 32-bit words that they are packed in. */
+static inline int gcv_tensor_sample_size(const GcvType *type) {
+  return type->packing == GCV_PACKING_SAMPLES ? gcv_depths[type->depth].size : 4;
+}
+
+static inline const char *gcv_tensor_depth_name(const GcvType *type) {
+  return type->packing == GCV_PACKING_SAMPLES ? gcv_type_depth_name(type) : "s32";
+}
+
 /* Rows, columns, and samples in a pixel. */
 static inline void gcv_plane_shape(const GcvFormat *format, int plane, int64_t shape[3]) {
   const GcvChannel *channel = &format->channels[gcv_plane_first_channel(format, plane)];
+  const int size = gcv_tensor_sample_size(format->type);
   shape[0] = channel->height;
-  shape[1] = channel->width;
-  shape[2] = channel->step / gcv_depths[format->type->depth].size;
+  shape[1] =
+      format->type->packing == GCV_PACKING_V210 ? format->row_bytes[plane] / size : channel->width;
+  shape[2] = channel->step / size;
 }
 
 static inline gboolean gcv_planes_have_one_shape(const GcvFormat *format) {
-  const GcvChannel *first = format->channels, *last = &format->channels[format->type->channels - 1];
-  return format->n_planes == 1 || (!last->x_shift && !last->y_shift && last->step == first->step);
+  const GcvChannel *first = format->channels, *second = &format->channels[1];
+  return format->n_planes == 1 || (!second->x_shift && second->step == first->step);
 }

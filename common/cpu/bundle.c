@@ -68,7 +68,8 @@ static GcvMaking choose_for_all(const GcvBundle *bundle, const GcvSchedule *sche
   const GcvNode *lead = gcv_bundle_lead(bundle);
   const GcvPlace *lead_place = gcv_schedule_find(schedule, stage, lead);
   const int size = bundle->lanes * gcv_depths[lead->depth].size;
-  if (lead_place && bundle->lanes > 1 && MAX(size, lead_place->step) > GCV_MAX_PICKED_PIXEL)
+  if (lead_place && bundle->lanes > 1 &&
+      (MAX(size, lead_place->step) > GCV_MAX_PICKED_PIXEL || lead_place->is_v210))
     return GCV_BY_JOINING;
 
   int uses_of_lead = 0;

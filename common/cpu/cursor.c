@@ -56,7 +56,9 @@ static const void *load_row(const GcvRowCursor *self, int y, void *room) {
   const int step = self->place->step, width = self->lead->width;
   if (self->is_in_order && is_aligned(self, row))
     return row;
-  if (self->bundle.lanes == 1)
+  if (self->place->is_v210)
+    gcv_v210_gather(room, row, self->place->offset, step, width);
+  else if (self->bundle.lanes == 1)
     gcv_samples_gather(room, row + self->place->offset, self->size, step, width);
   else
     gcv_pixels_pick(room, self->size, row, step, self->offsets, width);

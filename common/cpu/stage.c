@@ -110,6 +110,13 @@ void gcv_cpu_stage_free(GcvCpuStage *stage) {
 }
 
 static void store_row(const GcvStore *wanted, const Store *store, guint8 *out, int y) {
+  if (wanted->places[0].is_v210) {
+    const void *rows[3];
+    for (int c = 0; c < 3; c++)
+      rows[c] = gcv_cursor_read(store->channels[c], y);
+    gcv_v210_interleave(out, rows, wanted->nodes[0]->width);
+    return;
+  }
   if (store->pixels)
     gcv_cursor_write(store->pixels, y, out);
   for (int c = 0; !store->pixels && c < wanted->n_channels; c++)

@@ -77,9 +77,9 @@ gboolean gcv_build_place_window(GcvBuild *build, int channel, int width, int hei
   if (!place_at_full_size(build, channel, width, height, outside, window))
     return FALSE;
   GcvExtent *extent = &window->shape.extent;
-  if (build->in.format->channels[channel].x_shift)
+  for (int i = 0; i < build->in.format->channels[channel].x_shift; i++)
     halve(&extent->width, &extent->anchor_x);
-  if (build->in.format->channels[channel].y_shift)
+  for (int i = 0; i < build->in.format->channels[channel].y_shift; i++)
     halve(&extent->height, &extent->anchor_y);
   return TRUE;
 }
@@ -108,7 +108,7 @@ void gcv_add_filter(const GcvRoutine *description, const GcvNode **outputs) {
 /* The one or two chroma samples that a tap falls on or between. */
 static int bin_of_tap(int tap, int anchor, int shift, int side, int halved_anchor,
                       int halved_size) {
-  const int bin = halved_anchor + ((tap - anchor + side * shift) >> shift);
+  const int bin = halved_anchor + ((tap - anchor + side * ((1 << shift) - 1)) >> shift);
   return CLAMP(bin, 0, halved_size - 1);
 }
 

@@ -13,19 +13,24 @@ gboolean gcv_build_refuse(GcvBuild *build, const char *format, ...) {
 }
 
 gboolean gcv_build_is_chroma(const GcvBuild *build, int channel) {
-  return build->in.format->type->is_yuv && channel > 0;
+  return gcv_type_is_chroma(build->in.format->type, channel);
 }
 
 double gcv_neutral_chroma(GcvDepth depth) {
   return (gcv_depths[depth].full_scale + 1) / 2;
 }
 
+static int count_without_copied(const GcvBuild *build, const GcvType *type) {
+  return type->channels -
+         (type->has_padding || (type->has_alpha && !build->settings->process_alpha));
+}
+
 static int count_changed(const GcvBuild *build, GcvScope scope) {
   const GcvType *in = build->in.format->type;
   const int channels = build->out.format->type->channels;
-  if (in->is_yuv)
-    return scope >= GCV_SCOPE_LUMA ? 1 : channels;
-  return scope == GCV_SCOPE_ALL ? channels : MIN(channels, gcv_count_telling_channels(build, in));
+  if (in->is_yuv && scope >= GCV_SCOPE_LUMA)
+    return 1;
+  return scope == GCV_SCOPE_ALL ? channels : MIN(channels, count_without_copied(build, in));
 }
 
 int gcv_build_scope(GcvBuild *build, GcvScope scope) {
@@ -34,14 +39,41 @@ int gcv_build_scope(GcvBuild *build, GcvScope scope) {
   for (int c = changed; c < out->channels; c++) {
     const GcvNode *in = build->in.channels[c];
     if (!gcv_build_is_chroma(build, c))
-      build->out.channels[c] =
-          gcv_rescale(in, gcv_levels_full(in->depth), gcv_levels_full(out->depth));
+      build->out.channels[c] = gcv_rescale(in, gcv_levels_of_tones(build->in.format, c),
+                                           gcv_levels_of_tones(build->out.format, c));
     else if (scope == GCV_SCOPE_TO_GRAY)
       build->out.channels[c] = gcv_node_constant(in, in->depth, gcv_neutral_chroma(in->depth));
     else
       build->out.channels[c] = in;
   }
+  build->owes_alpha = out->has_alpha && build->settings->process_alpha && changed == 1;
   return changed;
+}
+
+static GcvFormat as_gray(const GcvFormat *format) {
+  GcvFormat gray = *format;
+  gray.type = gcv_type_at_depth(format->type, format->type->depth);
+  gray.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
+  gcv_format_resize(&gray, format->width, format->height);
+  return gray;
+}
+
+gboolean gcv_build_owed_alpha(GcvBuild *build, GcvBuildFunc build_operation) {
+  if (!build->owes_alpha || build->is_neutral)
+    return TRUE;
+  if (build->operand.format && !build->operand.format->type->has_alpha)
+    return gcv_build_refuse(build, "process-alpha needs an operand with alpha, but it is %s.",
+                            gcv_type_name(build->operand.format->type));
+  const GcvFormat gray = as_gray(build->in.format);
+  GcvBuild alpha = *build;
+  alpha.in = (GcvImage){&gray, {build->in.channels[3]}};
+  alpha.out = (GcvImage){&gray};
+  if (build->operand.format)
+    alpha.operand = (GcvImage){&gray, {build->operand.channels[3]}};
+  const gboolean ok = gcv_build_by_fields(&alpha, build_operation);
+  build->error = alpha.error;
+  build->out.channels[3] = alpha.out.channels[0];
+  return ok;
 }
 
 void gcv_scope_list_outputs(GcvScope scope, const GcvType *in, int depth, GcvTypeList *outputs) {
@@ -77,8 +109,8 @@ const GcvNumberList *gcv_build_rows(GcvBuild *build, const char *property, const
 gboolean gcv_build_match_channels(GcvBuild *build, const char *property, int n_entries,
                                   int n_channels, int entries[GCV_MAX_CHANNELS]) {
   const GcvType *type = build->in.format->type;
-  const int n_listed = type->is_yuv ? n_channels : type->channels;
-  const int n_colors = type->has_alpha || type->has_padding ? 3 : n_listed;
+  const int n_listed = type->is_yuv && n_channels < 3 ? n_channels : type->channels;
+  const int n_colors = type->has_alpha || type->has_padding ? MIN(n_listed, 3) : n_listed;
   const gboolean skips_alpha = n_entries == n_colors && n_channels <= n_colors;
   if (n_entries != 1 && n_entries != n_listed && !skips_alpha)
     return gcv_build_refuse(build, "%s has %d entries; on %s it takes one, or one a channel (%d).",
@@ -123,10 +155,7 @@ void gcv_list_gray_outputs(const GcvSettings *settings, const GcvType *in, GcvTy
 }
 
 int gcv_count_telling_channels(const GcvBuild *build, const GcvType *type) {
-  if (type->is_yuv)
-    return 1;
-  return type->channels -
-         (type->has_padding || (type->has_alpha && !build->settings->process_alpha));
+  return type->is_yuv ? 1 : count_without_copied(build, type);
 }
 
 void gcv_build_output_unchanged(GcvBuild *build) {

@@ -8,7 +8,7 @@
 
 typedef struct {
   const GcvFormat *format;
-  const GcvNode *channels[GCV_MAX_CHANNELS]; /* R, G, B, A or Y, U, V */
+  const GcvNode *channels[GCV_MAX_CHANNELS]; /* R, G, B, A or Y, U, V, A */
 } GcvImage;
 
 typedef struct {
@@ -41,6 +41,7 @@ typedef struct {
   gboolean used_operand;
   gboolean is_confined; /* the element has dealt with the roi and the mask itself */
   gboolean is_neutral;  /* with these values, the output equals the input */
+  gboolean owes_alpha;  /* process-alpha applies, but the scope changed only luma */
   GError *error;
 } GcvBuild;
 
@@ -48,6 +49,9 @@ typedef gboolean (*GcvBuildFunc)(GcvBuild *build);
 
 /* Builds an operation, and keeps the fields of interlaced video apart. */
 gboolean gcv_build_by_fields(GcvBuild *build, GcvBuildFunc build_operation);
+
+/* Gives the alpha of YUV what the operation, just built, would give a grey picture. */
+gboolean gcv_build_owed_alpha(GcvBuild *build, GcvBuildFunc build_operation);
 
 /* Sets a settings error and returns FALSE. Name the property and what it allows. */
 gboolean gcv_build_refuse(GcvBuild *build, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -37,7 +37,7 @@ static GcvNode *add_like(const GcvNode *like, GcvNodeKind kind, GcvDepth depth) 
 }
 
 const GcvNode *gcv_node_input(GcvGraph *graph, int frame, const GcvFormat *format, int channel) {
-  GcvNode *node = gcv_graph_add(graph, GCV_NODE_INPUT, format->type->depth,
+  GcvNode *node = gcv_graph_add(graph, GCV_NODE_INPUT, gcv_type_stored_depth(format->type),
                                 format->channels[channel].width, format->channels[channel].height);
   node->input.frame = frame;
   node->input.channel = channel;
@@ -119,14 +119,19 @@ const GcvNode *gcv_node_remap(const GcvNode *node, GcvAxisMap x, GcvAxisMap y, i
 
 const GcvNode *gcv_node_upsample(const GcvNode *node, const GcvFormat *format, int channel) {
   const GcvChannel *layout = &format->channels[channel];
-  return gcv_node_remap(node, layout->x_shift ? GCV_AXIS_DOUBLE : GCV_AXIS_SAME,
-                        layout->y_shift ? GCV_AXIS_DOUBLE : GCV_AXIS_SAME, format->width,
-                        format->height);
+  for (int x = layout->x_shift, y = layout->y_shift; x > 0 || y > 0; x--, y--)
+    node = gcv_node_remap(node, x > 0 ? GCV_AXIS_DOUBLE : GCV_AXIS_SAME,
+                          y > 0 ? GCV_AXIS_DOUBLE : GCV_AXIS_SAME,
+                          GST_VIDEO_SUB_SCALE(MAX(x - 1, 0), format->width),
+                          GST_VIDEO_SUB_SCALE(MAX(y - 1, 0), format->height));
+  return node;
 }
 
 const GcvNode *gcv_node_subsample(const GcvNode *node, const GcvFormat *format, int channel) {
   const GcvChannel *layout = &format->channels[channel];
-  return gcv_node_remap(node, layout->x_shift ? GCV_AXIS_HALVE : GCV_AXIS_SAME,
-                        layout->y_shift ? GCV_AXIS_HALVE : GCV_AXIS_SAME, layout->width,
-                        layout->height);
+  for (int x = layout->x_shift, y = layout->y_shift; x > 0 || y > 0; x--, y--)
+    node = gcv_node_remap(
+        node, x > 0 ? GCV_AXIS_HALVE : GCV_AXIS_SAME, y > 0 ? GCV_AXIS_HALVE : GCV_AXIS_SAME,
+        GST_VIDEO_SUB_SCALE(x > 0, node->width), GST_VIDEO_SUB_SCALE(y > 0, node->height));
+  return node;
 }

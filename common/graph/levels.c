@@ -9,7 +9,7 @@ GcvLevels gcv_levels_full(GcvDepth depth) {
 /* Grey, RGB and YUV video, whose range the caps give. */
 static GcvLevels video_levels(const GcvFormat *format, int channel) {
   const GcvType *type = format->type;
-  const gboolean is_chroma = type->is_yuv && channel > 0;
+  const gboolean is_chroma = gcv_type_is_chroma(type, channel);
   const double byte_step = type->depth == GCV_U16 ? 256 : 1;
   GcvLevels levels = gcv_levels_full(type->depth);
   if (format->colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235 && channel < 3)

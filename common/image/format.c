@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "kernels/shared/v210.h"
+
 static void describe_listed(GcvFormat *format) {
   const GcvType *type = format->type;
   const int size = gcv_depths[type->depth].size;
@@ -11,15 +13,30 @@ static void describe_listed(GcvFormat *format) {
                         : (GcvChannel){.offset = position * size, .step = type->channels * size};
 }
 
-static void describe_components(GcvFormat *format, const GstVideoFormatInfo *info) {
+static int offset_of(const GcvType *type, const GstVideoFormatInfo *info, int channel) {
+  const int size = gcv_depths[type->depth].size;
+  if (type->packing == GCV_PACKING_WORDS)
+    return 0;
   /* GStreamer puts the V of P010 at an offset of one byte, where it means one sample. */
-  const int size = gcv_depths[format->type->depth].size;
-  for (int c = 0; c < format->type->channels; c++)
-    format->channels[c] = (GcvChannel){.plane = (int)info->plane[c],
-                                       .offset = GST_ROUND_UP_N((int)info->poffset[c], size),
-                                       .step = info->pixel_stride[c],
-                                       .x_shift = (int)info->w_sub[c],
-                                       .y_shift = (int)info->h_sub[c]};
+  return type->order ? gcv_type_position(type, channel) * size
+                     : GST_ROUND_UP_N((int)info->poffset[channel], size);
+}
+
+static void describe_components(GcvFormat *format, const GstVideoFormatInfo *info) {
+  const GcvType *type = format->type;
+  for (int c = 0; c < type->channels; c++)
+    format->channels[c] = (GcvChannel){
+        .plane = (int)info->plane[c],
+        .offset = offset_of(type, info, c),
+        .step = type->packing == GCV_PACKING_V210 ? 4 << info->w_sub[c] : info->pixel_stride[c],
+        .x_shift = (int)info->w_sub[c],
+        .y_shift = (int)info->h_sub[c]};
+}
+
+int gcv_format_span(const GcvFormat *format, int channel, int n_samples) {
+  const int bytes = n_samples * format->channels[channel].step, group = 2 * GCV_V210_SAMPLES;
+  return format->type->packing == GCV_PACKING_V210 ? (bytes + group - 1) / group * GCV_V210_BYTES
+                                                   : bytes;
 }
 
 static void measure_planes(GcvFormat *format) {
@@ -30,7 +47,7 @@ static void measure_planes(GcvFormat *format) {
     format->n_planes = MAX(format->n_planes, channel->plane + 1);
     format->rows[channel->plane] = channel->height;
     format->row_bytes[channel->plane] =
-        MAX(format->row_bytes[channel->plane], channel->width * channel->step);
+        MAX(format->row_bytes[channel->plane], gcv_format_span(format, c, channel->width));
   }
 }
 
@@ -45,7 +62,7 @@ void gcv_format_init(GcvFormat *format, const GcvType *type, gboolean is_matrix,
   format->colorimetry = info.colorimetry;
   format->chroma_site = info.chroma_site;
 
-  if (type->is_yuv || info.finfo->n_planes > 1)
+  if (type->is_yuv || type->order || info.finfo->n_planes > 1)
     describe_components(format, info.finfo);
   else
     describe_listed(format);
@@ -262,7 +279,7 @@ int gcv_format_first_interleaved(const GcvFormat *format, int channel) {
 }
 
 static GcvSiting siting_of(int shift, gboolean is_cosited) {
-  return (GcvSiting){1 << shift, shift && !is_cosited ? 0.5 : 0};
+  return (GcvSiting){1 << shift, is_cosited ? 0 : ((1 << shift) - 1) / 2.};
 }
 
 void gcv_find_siting(const GcvFormat *format, int channel, GcvSiting siting[2]) {

@@ -57,6 +57,8 @@ gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b);
 /* All planes at one pitch, each right after the one before. The pitch is a multiple of alignment,
  * unless the format is contiguous. */
 GcvLayout gcv_format_pitched_layout(const GcvFormat *format, int alignment);
+/* The bytes of a row that hold so many samples of a channel. */
+int gcv_format_span(const GcvFormat *format, int channel, int n_samples);
 /* The first channel that shares its pixels' bytes with this one, so that one load serves both. */
 int gcv_format_first_interleaved(const GcvFormat *format, int channel);
 gboolean gcv_layout_equal(const GcvLayout *a, const GcvLayout *b, int n_planes);

@@ -1,5 +1,7 @@
 #include "common/image/frame.h"
 
+#include "kernels/shared/v210.h"
+
 #ifdef GCV_HAVE_CUDA
 #include <gst/cuda/gstcuda.h>
 #endif
@@ -83,6 +85,13 @@ gboolean gcv_frame_init(GcvFrame *frame, GstBuffer *buffer, const GcvFormat *cap
                 crop.x, crop.y);
     return FALSE;
   }
+  if (format->type->packing == GCV_PACKING_V210 && crop.x % GCV_V210_PIXELS) {
+    g_set_error(error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+                "A crop at %d,%d starts inside a group of v210. Start it at a multiple of %d "
+                "columns, or crop with the roi of cudaresize.",
+                crop.x, crop.y, GCV_V210_PIXELS);
+    return FALSE;
+  }
   const gboolean is_cropped = gst_buffer_get_video_crop_meta(buffer) != NULL;
   frame->whole_width = is_cropped ? width : crop.width;
   frame->whole_height = is_cropped ? height : crop.height;
@@ -102,8 +111,9 @@ GcvPlane gcv_frame_channel(const GcvFrame *frame, const GcvPlanes *planes, int c
   const GcvChannel *layout = &frame->format->channels[channel];
   const int stride = planes->stride[layout->plane];
   const gsize skipped = (gsize)(frame->y >> layout->y_shift) * stride +
-                        (gsize)(frame->x >> layout->x_shift) * layout->step;
-  return (GcvPlane){planes->data[layout->plane] + skipped, stride, layout->width * layout->step};
+                        gcv_format_span(frame->format, channel, frame->x >> layout->x_shift);
+  return (GcvPlane){planes->data[layout->plane] + skipped, stride,
+                    gcv_format_span(frame->format, channel, layout->width)};
 }
 
 /* Each plane is mapped alone, so that planes in memories of their own are never merged. */

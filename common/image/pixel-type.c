@@ -1,5 +1,7 @@
 #include "common/image/pixel-type.h"
 
+#include <string.h>
+
 static const struct {
   const char *name;
   int channels;
@@ -10,28 +12,125 @@ static const struct {
                           {"gbrg", 1},
                           {"bggr", 1}};
 
-#define VIDEO(format, space, has_matrix)                                                           \
-  { GST_VIDEO_FORMAT_##format, GCV_SPACE_##space, has_matrix }
+/* What GStreamer's description of a format leaves out. */
+typedef enum {
+  USUAL = 1 << 0,
+  MATRIX = 1 << 1 | USUAL,
+  BIG_ENDIAN_BYTES = 1 << 2,
+  HIGH_BITS = 1 << 3,
+  WORDS = 1 << 4,
+  V210 = 1 << 5,
+} Traits;
 
-static const struct {
-  GstVideoFormat format;
+typedef struct {
+  const char *name; /* and not its constant, which an older GStreamer lacks */
   GcvSpace space;
-  gboolean has_matrix;
-} video_formats[] = {
-    VIDEO(NV12, NONE, FALSE),      VIDEO(I420, NONE, FALSE),     VIDEO(RGBA, RGBA, TRUE),
-    VIDEO(BGRA, BGRA, TRUE),       VIDEO(RGBx, RGB, FALSE),      VIDEO(BGRx, BGR, FALSE),
-    VIDEO(ARGB, RGBA, FALSE),      VIDEO(ABGR, BGRA, FALSE),     VIDEO(xRGB, RGB, FALSE),
-    VIDEO(xBGR, BGR, FALSE),       VIDEO(RGB, RGB, TRUE),        VIDEO(BGR, BGR, TRUE),
-    VIDEO(RGBP, RGB, FALSE),       VIDEO(RGBA64_LE, RGBA, TRUE), VIDEO(NV21, NONE, FALSE),
-    VIDEO(YV12, NONE, FALSE),      VIDEO(Y444, NONE, FALSE),     VIDEO(Y42B, NONE, FALSE),
-    VIDEO(YUY2, NONE, FALSE),      VIDEO(UYVY, NONE, FALSE),     VIDEO(P010_10LE, NONE, FALSE),
-    VIDEO(I420_10LE, NONE, FALSE), VIDEO(GRAY8, GRAY, TRUE),     VIDEO(GRAY16_LE, GRAY, TRUE),
-    VIDEO(RGB16, NONE, FALSE),     VIDEO(BGR16, NONE, FALSE),    VIDEO(RGB15, NONE, FALSE),
-    VIDEO(BGR15, NONE, FALSE),
+  Traits traits;
+  const char *order;
+} VideoRow;
+
+#define YUV GCV_SPACE_NONE
+
+/* Among equals, a conversion gives the earlier. */
+static const VideoRow video_formats[] = {
+    {"NV12", YUV, USUAL},
+    {"I420", YUV, USUAL},
+    {"RGBA", GCV_SPACE_RGBA, MATRIX},
+    {"BGRA", GCV_SPACE_BGRA, MATRIX},
+    {"RGBx", GCV_SPACE_RGB, USUAL},
+    {"BGRx", GCV_SPACE_BGR, USUAL},
+    {"ARGB", GCV_SPACE_RGBA, USUAL},
+    {"ABGR", GCV_SPACE_BGRA, USUAL},
+    {"xRGB", GCV_SPACE_RGB, USUAL},
+    {"xBGR", GCV_SPACE_BGR, USUAL},
+    {"RGB", GCV_SPACE_RGB, MATRIX},
+    {"BGR", GCV_SPACE_BGR, MATRIX},
+    {"RGBP", GCV_SPACE_RGB, USUAL},
+    {"RGBA64_LE", GCV_SPACE_RGBA, MATRIX},
+    {"NV21", YUV, USUAL},
+    {"YV12", YUV, USUAL},
+    {"Y444", YUV, USUAL},
+    {"Y42B", YUV, USUAL},
+    {"YUY2", YUV, USUAL},
+    {"UYVY", YUV, USUAL},
+    {"P010_10LE", YUV, USUAL},
+    {"GRAY8", GCV_SPACE_GRAY, MATRIX},
+    {"GRAY16_LE", GCV_SPACE_GRAY, MATRIX},
+    {"RGB16", GCV_SPACE_NONE, USUAL},
+    {"BGR16", GCV_SPACE_NONE, USUAL},
+    {"RGB15", GCV_SPACE_NONE, USUAL},
+    {"BGR15", GCV_SPACE_NONE, USUAL},
+
+    {"NV16"},
+    {"NV61"},
+    {"NV24"},
+    {"YVYU"},
+    {"VYUY", .order = "VYUY"},
+    {"v308"},
+    {"IYU2"},
+    {"Y41B"},
+    {"YUV9"},
+    {"YVU9"},
+    {"P012_LE"},
+    {"P016_LE"},
+    {"I420_10LE"},
+    {"I420_12LE"},
+    {"I422_10LE"},
+    {"I422_12LE"},
+    {"Y444_10LE"},
+    {"Y444_12LE"},
+    {"Y444_16LE"},
+    {"Y210", YUV, HIGH_BITS, "YUYV"},
+    {"Y212_LE", .order = "YUYV"},
+    {"Y216_LE", .order = "YUYV"},
+    {"v216"},
+    {"v210", YUV, V210, "UYVY"},
+    {"Y410", YUV, WORDS, "UYVA"},
+    {"Y412_LE", .order = "UYVA"},
+    {"Y416_LE", .order = "UYVA"},
+
+    {"A420"},
+    {"A422"},
+    {"A444"},
+    {"AV12"},
+    {"VUYA"},
+    {"AYUV"},
+    {"A420_10LE"},
+    {"A420_12LE"},
+    {"A420_16LE"},
+    {"A422_10LE"},
+    {"A422_12LE"},
+    {"A422_16LE"},
+    {"A444_10LE"},
+    {"A444_12LE"},
+    {"A444_16LE"},
+    {"AYUV64"},
+
+    {"GBR", GCV_SPACE_RGB},
+    {"BGRP", GCV_SPACE_BGR},
+    {"GBRA", GCV_SPACE_RGBA},
+    {"RBGA", GCV_SPACE_RGBA},
+    {"GBR_10LE", GCV_SPACE_RGB},
+    {"GBR_12LE", GCV_SPACE_RGB},
+    {"GBR_16LE", GCV_SPACE_RGB},
+    {"GBRA_10LE", GCV_SPACE_RGBA},
+    {"GBRA_12LE", GCV_SPACE_RGBA},
+    {"ARGB64", GCV_SPACE_RGBA},
+    {"ARGB64_LE", GCV_SPACE_RGBA},
+    {"BGRA64_LE", GCV_SPACE_BGRA},
+    {"ABGR64_LE", GCV_SPACE_BGRA},
+    {"RGBA64_BE", GCV_SPACE_RGBA, BIG_ENDIAN_BYTES},
+    {"ARGB64_BE", GCV_SPACE_RGBA, BIG_ENDIAN_BYTES},
+    {"RGB10A2_LE", GCV_SPACE_RGBA, WORDS, "RGBA"},
+    {"BGR10A2_LE", GCV_SPACE_BGRA, WORDS, "BGRA"},
+    {"r210", GCV_SPACE_RGB, WORDS | BIG_ENDIAN_BYTES, "BGR"},
+
+    {"GRAY16_BE", GCV_SPACE_GRAY, BIG_ENDIAN_BYTES},
+    {"GRAY10_LE16", GCV_SPACE_GRAY},
 };
 
 typedef struct {
-  int count;
+  int count, n_videos;
   GcvType types[GCV_MAX_TYPES];
   char names[GCV_MAX_TYPES][56];
   const GcvType *matrices[GCV_N_DEPTHS][GCV_MAX_CHANNELS + 1][GCV_N_SPACES];
@@ -52,33 +151,53 @@ static GcvType *add_type(Catalogue *catalogue, GcvDepth depth, int channels, Gcv
   return type;
 }
 
-static void add_video(Catalogue *catalogue, GstVideoFormat format, GcvSpace space,
-                      gboolean has_matrix) {
+/* Alpha or padding takes the place that the colours leave. */
+static void list_in_memory_order(GcvType *type, const GstVideoFormatInfo *info) {
+  for (int position = 0; position < GCV_MAX_CHANNELS; position++)
+    type->listed[position] = 3;
+  for (int channel = 0; channel < 3; channel++) {
+    int position =
+        (int)(info->plane[channel] + info->poffset[channel] / gcv_depths[type->depth].size);
+    if (type->order)
+      position = gcv_type_position(type, type->is_big_endian ? 2 - channel : channel);
+    type->listed[position] = channel;
+  }
+}
+
+static void add_video(Catalogue *catalogue, const VideoRow *row) {
+  const GstVideoFormat format = gst_video_format_from_string(row->name);
+  if (format == GST_VIDEO_FORMAT_UNKNOWN)
+    return;
   const GstVideoFormatInfo *info = gst_video_format_get_info(format);
   const gboolean is_rgb = GST_VIDEO_FORMAT_INFO_IS_RGB(info);
   const gboolean is_packed = is_rgb && info->depth[0] < 8;
   const GcvDepth depth = is_packed || info->depth[0] > 8 ? GCV_U16 : GCV_U8;
-  const gboolean has_padding = is_rgb && info->n_components == 3 && info->pixel_stride[0] == 4;
-  const int channels = is_packed ? 1 : (int)info->n_components + has_padding;
+  const gboolean has_alpha = GST_VIDEO_FORMAT_INFO_HAS_ALPHA(info);
+  const gboolean has_padding = !has_alpha && info->pixel_stride[0] == 4 * gcv_depths[depth].size;
+  const int channels = is_packed || info->n_components == 1 ? 1 : 3 + (has_alpha || has_padding);
 
-  GcvType *type = add_type(catalogue, depth, channels, space);
+  GcvType *type = add_type(catalogue, depth, channels, row->space);
+  catalogue->n_videos++;
   type->video = format;
-  type->has_matrix = has_matrix;
+  type->is_usual = (row->traits & USUAL) != 0;
+  type->has_matrix = (row->traits & MATRIX) == MATRIX;
+  type->is_big_endian = (row->traits & BIG_ENDIAN_BYTES) != 0;
+  type->packing = row->traits & WORDS  ? GCV_PACKING_WORDS
+                  : row->traits & V210 ? GCV_PACKING_V210
+                                       : GCV_PACKING_SAMPLES;
+  type->order = row->order;
   type->is_yuv = GST_VIDEO_FORMAT_INFO_IS_YUV(info);
+  type->is_packed_rgb = is_packed;
+  type->has_alpha = has_alpha;
+  type->has_padding = has_padding;
   if (!is_packed) {
     type->bits = (int)info->depth[0];
-    type->shift = (int)info->shift[0];
+    type->shift = row->traits & HIGH_BITS ? gcv_type_spare_bits(type) : (int)info->shift[0];
   }
-  type->is_packed_rgb = is_packed;
-  type->has_padding = has_padding;
-  if (is_rgb && channels == 4) {
-    for (int position = 0; position < 4; position++)
-      type->listed[position] = 3;
-    for (int channel = 0; channel < 3; channel++)
-      type->listed[(int)info->poffset[channel] / gcv_depths[depth].size] = channel;
-  }
-  if (has_matrix)
-    catalogue->matrices[depth][channels][space] = type;
+  if (is_rgb && !is_packed)
+    list_in_memory_order(type, info);
+  if (type->has_matrix)
+    catalogue->matrices[depth][channels][row->space] = type;
   g_strlcpy(catalogue->names[type->index], info->name, sizeof catalogue->names[0]);
 }
 
@@ -132,8 +251,7 @@ static void add_tensors(Catalogue *catalogue, GcvSpace space) {
 
 static gpointer fill_catalogue(gpointer catalogue) {
   for (gsize i = 0; i < G_N_ELEMENTS(video_formats); i++)
-    add_video(catalogue, video_formats[i].format, video_formats[i].space,
-              video_formats[i].has_matrix);
+    add_video(catalogue, &video_formats[i]);
   for (int bits = 8; bits <= 16; bits += 2)
     for (int is_big_endian = 0; is_big_endian <= (bits > 8); is_big_endian++)
       for (GcvSpace space = GCV_SPACE_RGGB; space <= GCV_SPACE_BGGR; space++)
@@ -164,8 +282,8 @@ const GcvType *gcv_type_nth(int index) {
 }
 
 const GcvType *gcv_type_of_video(GstVideoFormat video) {
-  for (int i = 0; i < (int)G_N_ELEMENTS(video_formats); i++)
-    if (video_formats[i].format == video)
+  for (int i = 0; i < get_catalogue()->n_videos; i++)
+    if (gcv_type_nth(i)->video == video)
       return gcv_type_nth(i);
   return NULL;
 }
@@ -196,6 +314,11 @@ const char *gcv_type_name(const GcvType *type) {
 
 const char *gcv_type_depth_name(const GcvType *type) {
   return type->is_half ? "f16" : gcv_depths[type->depth].name;
+}
+
+int gcv_type_position(const GcvType *type, int channel) {
+  const char *letter = strchr(type->order, (type->is_yuv ? "YUVA" : "RGBA")[channel]);
+  return letter ? (int)(letter - type->order) : -1;
 }
 
 const char *gcv_space_name(GcvSpace space) {

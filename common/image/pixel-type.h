@@ -37,6 +37,12 @@ typedef enum {
   GCV_N_SPACES
 } GcvSpace;
 
+typedef enum {
+  GCV_PACKING_SAMPLES, /* each in bytes of its own */
+  GCV_PACKING_WORDS,   /* a pixel in 32 bits: three fields of ten, and two bits above them */
+  GCV_PACKING_V210,
+} GcvPacking;
+
 /* Types are interned, so they compare by address. A matrix that equals a video format is the same
  * type as that format, and every type of one channel is grey or a mosaic. */
 typedef struct {
@@ -44,10 +50,13 @@ typedef struct {
   GstVideoFormat video; /* GST_VIDEO_FORMAT_UNKNOWN if video/x-raw cannot carry it */
   GcvDepth depth;
   int bits, shift; /* a sample in memory holds this many, this far above its lowest */
-  int channels;    /* with alpha or padding; 1 for packed RGB */
+  GcvPacking packing;
+  const char *order; /* of the channels' letters in memory, where GStreamer has it wrong; or NULL */
+  int channels;      /* with alpha or padding; 1 for packed RGB */
   /* For a video format that no matrix equals, the space that its colours keep in a matrix. */
   GcvSpace space;
   gboolean has_matrix;             /* video/x-matrix can carry it */
+  gboolean is_usual;               /* a video format to ask for first, if a source can choose */
   gboolean is_yuv;                 /* a YUV video format */
   gboolean is_packed_rgb;          /* RGB16 and its kin: one u16 channel of bit fields */
   gboolean has_alpha, has_padding; /* what channel 3 is, if it is not data */
@@ -55,12 +64,12 @@ typedef struct {
   gboolean is_big_endian;
   gboolean is_planar; /* a matrix with one channel after another, in the listed order */
   gboolean is_half;   /* f16, whose bits travel as u16 */
-  /* Channels are numbered R, G, B, A or Y, U, V whatever their order in memory. Users count in
+  /* Channels are numbered R, G, B, A or Y, U, V, A whatever their order in memory. Users count in
    * memory order (Y, U, V for YUV): their nth channel is listed[n]. */
   int listed[GCV_MAX_CHANNELS];
 } GcvType;
 
-#define GCV_MAX_TYPES 224
+#define GCV_MAX_TYPES 320
 
 int gcv_type_count(void);
 /* The video formats come first, the most useful ones leading. */
@@ -76,6 +85,18 @@ const GcvType *gcv_type_at_depth(const GcvType *type, GcvDepth depth);
 /* For messages: "NV12", or "a matrix of 3 f32 channels in hsv". */
 const char *gcv_type_name(const GcvType *type);
 const char *gcv_type_depth_name(const GcvType *type);
+
+/* Of a channel in the type's order, or -1. */
+int gcv_type_position(const GcvType *type, int channel);
+
+/* What is loaded and stored. */
+static inline GcvDepth gcv_type_stored_depth(const GcvType *type) {
+  return type->packing == GCV_PACKING_WORDS ? GCV_S32 : type->depth;
+}
+
+static inline gboolean gcv_type_is_chroma(const GcvType *type, int channel) {
+  return type->is_yuv && (channel == 1 || channel == 2);
+}
 
 static inline gboolean gcv_type_is_mosaic(const GcvType *type) {
   return type->space >= GCV_SPACE_RGGB;

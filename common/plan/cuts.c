@@ -7,6 +7,7 @@ typedef enum {
   NEEDS_WINDOW = 1 << 0,
   NEEDS_DOUBLING = 1 << 1,
   NEEDS_OWN_WINDOW = 1 << 2, /* one of the stage being planned */
+  NEEDS_QUADRUPLING = 1 << 3,
 } Needs;
 
 static gboolean add_window(GcvStage *stage, const GcvNode *node) {
@@ -51,6 +52,8 @@ void gcv_stage_choose_windows(const GcvSchedule *schedule, GcvStage *stage) {
   gcv_schedule_mark_inputs(schedule, (int)schedule->stages->len, direct, GCV_NODE_STEP);
   stage->n_windows = stage->n_tiles = 0;
   stage->routine = NULL;
+  if (gcv_stage_stores_v210(stage))
+    return;
   for (int id = gcv_schedule_count_nodes(schedule) - 1; id >= 0 && !stage->routine; id--) {
     const GcvNode *node = gcv_schedule_node(schedule, id);
     if (!direct[id] || gcv_schedule_has_stored(schedule, node) || node->width != stage->width)
@@ -73,7 +76,8 @@ static guint8 *find_needs(const GcvSchedule *schedule, const GcvStage *stage) {
     if (node->kind >= GCV_NODE_ROUTINE)
       needs[id] |= NEEDS_WINDOW;
     if (node->kind == GCV_NODE_REMAP && node->remap.x == GCV_AXIS_DOUBLE)
-      needs[id] |= NEEDS_DOUBLING;
+      needs[id] |=
+          NEEDS_DOUBLING | (needs[node->inputs[0]->id] & NEEDS_DOUBLING ? NEEDS_QUADRUPLING : 0);
     const guint8 inherited = node->kind == GCV_NODE_STEP ? 0xff : ~NEEDS_OWN_WINDOW;
     for (int i = 0; i < node->n_inputs; i++)
       needs[id] |= needs[node->inputs[i]->id] & inherited;
@@ -84,8 +88,9 @@ static guint8 *find_needs(const GcvSchedule *schedule, const GcvStage *stage) {
 /* Whether a window, routine or remap must find an input with these needs in memory. */
 static gboolean needs_input_stored(const GcvNode *node, guint8 input) {
   /* Doubling reads pairs of pixels, which mirroring an odd width would split. */
-  const gboolean splits_pairs = node->kind == GCV_NODE_REMAP && node->remap.x == GCV_AXIS_MIRROR &&
-                                node->width % 2 && (input & NEEDS_DOUBLING);
+  const int group = input & NEEDS_QUADRUPLING ? 4 : input & NEEDS_DOUBLING ? 2 : 1;
+  const gboolean splits_pairs =
+      node->kind == GCV_NODE_REMAP && node->remap.x == GCV_AXIS_MIRROR && node->width % group;
   return (input & NEEDS_WINDOW) || splits_pairs;
 }
 

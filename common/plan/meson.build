@@ -3,6 +3,7 @@ common_sources += files(
   'cuts.c',
   'deferred.c',
   'operation.c',
+  'packing.c',
   'plan.c',
   'runner.c',
   'schedule.c',

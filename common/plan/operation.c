@@ -1,25 +1,6 @@
 #include "common/plan/operation.h"
 
-/* How much larger a type's samples are in a graph than in memory. */
-static int gain_of(const GcvType *type) {
-  return type->video ? 1 << (gcv_type_spare_bits(type) - type->shift) : 1;
-}
-
-static const GcvNode *multiply(const GcvNode *node, double factor) {
-  return factor == 1 ? node : gcv_node_scale(node, GCV_F32, node->depth, factor, 0);
-}
-
-GcvImage gcv_image_of_frame(GcvGraph *graph, int frame, const GcvFormat *format) {
-  GcvImage image = {.format = format};
-  for (int c = 0; c < format->type->channels; c++)
-    image.channels[c] = multiply(gcv_node_input(graph, frame, format, c), gain_of(format->type));
-  return image;
-}
-
-void gcv_image_prepare_to_store(GcvImage *image) {
-  for (int c = 0; c < image->format->type->channels; c++)
-    image->channels[c] = multiply(image->channels[c], 1. / gain_of(image->format->type));
-}
+#include "common/plan/packing.h"
 
 static gboolean check_side(GcvBuild *build, const char *name, const GcvFormat *side) {
   const GcvFormat *in = build->in.format;
@@ -78,8 +59,9 @@ static void find_insides(GcvBuild *build, int threshold) {
     if (c == 0 || (c == 1 && type->is_yuv)) {
       find_inside(build, c, threshold);
     } else {
-      build->inside[c] = build->inside[c - 1];
-      build->in_roi[c] = build->in_roi[c - 1];
+      const int alike = gcv_type_is_chroma(type, c) ? 1 : 0;
+      build->inside[c] = build->inside[alike];
+      build->in_roi[c] = build->in_roi[alike];
     }
   }
 }
@@ -109,21 +91,6 @@ static gboolean confine(GcvBuild *build) {
   return TRUE;
 }
 
-/* After every operation, so that fusing changes no result. */
-static void round_to_bits(GcvBuild *build) {
-  const GcvType *type = build->out.format->type;
-  const int step = 1 << gcv_type_spare_bits(type);
-  for (int c = 0; step > 1 && c < type->channels; c++) {
-    const GcvNode *node = build->out.channels[c];
-    if (node == build->in.channels[c] && build->in.format->type == build->out.format->type)
-      continue;
-    node = gcv_node_step(GCV_STEP_ADD, GCV_S32, GCV_U16, NULL, node,
-                         gcv_node_constant(node, GCV_S32, step >> 1), NULL);
-    build->out.channels[c] = gcv_node_step(GCV_STEP_AND, GCV_S32, GCV_U16, NULL, node,
-                                           gcv_node_constant(node, GCV_S32, 0x10000 - step), NULL);
-  }
-}
-
 GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, int *next_frame) {
   g_assert(in->channels[0]);
   GcvBuild build = {.graph = in->channels[0]->graph,
@@ -140,13 +107,14 @@ GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, 
       !check_side(&build, "mask", &operation->mask) || !read_roi(&build))
     return build;
   find_insides(&build, operation->mask_threshold);
-  if (!gcv_build_by_fields(&build, operation->build))
+  if (!gcv_build_by_fields(&build, operation->build) ||
+      !gcv_build_owed_alpha(&build, operation->build))
     return build;
   if (operation->operand.type && !build.used_operand)
     gcv_build_refuse(&build, "With these settings there is no use for an operand frame. Put "
                              "cudapair right before the element that takes it.");
   else if (confine(&build) && !build.is_neutral)
-    round_to_bits(&build);
+    gcv_image_round(&build.out, &build.in);
   return build;
 }
 

@@ -32,9 +32,5 @@ static inline GcvOperation *gcv_operation_ref(GcvOperation *operation) {
   return g_atomic_rc_box_acquire(operation);
 }
 
-/* With the samples of video at the top of their depth. */
-GcvImage gcv_image_of_frame(GcvGraph *graph, int frame, const GcvFormat *format);
-/* The reverse, for an image whose samples are rounded to its type's bits. */
-void gcv_image_prepare_to_store(GcvImage *image);
 /* Adds the operation after an image. Its operand and mask are the frames from *next_frame on. */
 GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, int *next_frame);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/plan/packing.h"
 #include "common/plan/schedule-private.h"
 
 #define SCRATCH_ALIGNMENT 128
@@ -33,7 +34,8 @@ static GcvPlace place_of_channel(GcvSchedule *schedule, int frame, const GcvForm
   }
   if (index == schedule->slots->len)
     g_array_append_val(schedule->slots, slot);
-  return (GcvPlace){(int)index, format->channels[channel].offset, format->channels[channel].step};
+  return (GcvPlace){(int)index, format->channels[channel].offset, format->channels[channel].step,
+                    format->type->packing == GCV_PACKING_V210};
 }
 
 static GcvPlace place_in_scratch(GcvSchedule *schedule, const GcvNode *node) {
@@ -163,31 +165,52 @@ static void add_measures(GcvStage *draft, const GcvBuild *build, gboolean *is_me
 static GcvStore store_of_plane(GcvSchedule *schedule, const GcvImage *out, int plane) {
   GcvStore store = {0};
   for (int c = 0; c < out->format->type->channels; c++) {
-    if (out->format->channels[c].plane != plane)
+    if (out->format->channels[c].plane != plane || !out->channels[c])
       continue;
-    g_assert(out->channels[c]->depth == out->format->type->depth);
+    g_assert(out->channels[c]->depth == gcv_type_stored_depth(out->format->type));
     store.nodes[store.n_channels] = out->channels[c];
     store.places[store.n_channels++] = place_of_channel(schedule, GCV_OUTPUT_FRAME, out->format, c);
   }
   return store;
 }
 
+static const GcvRoutine *routine_of(const GcvSchedule *schedule, GcvStage draft) {
+  gcv_stage_choose_windows(schedule, &draft);
+  return draft.routine;
+}
+
+/* A stage has one size, and would have to copy what a second routine makes. */
+static gboolean can_share(const GcvSchedule *schedule, const GcvStage *draft,
+                          const GcvStage *other) {
+  if (draft->width != other->width || draft->height != other->height)
+    return FALSE;
+  const GcvRoutine *first = routine_of(schedule, *draft), *second = routine_of(schedule, *other);
+  return !first || !second || first == second;
+}
+
 static void store_output(const Planner *planner, const GcvBuild *build, gboolean *is_measured) {
   const GcvImage *out = &build->out;
-  for (int plane = 0; plane < out->format->n_planes;) {
+  gboolean is_stored[GST_VIDEO_MAX_PLANES] = {0};
+  for (int first = 0; first < out->format->n_planes; first++) {
+    if (is_stored[first])
+      continue;
     GcvStage draft = {0};
-    for (; plane < out->format->n_planes; plane++) {
+    for (int plane = first; plane < out->format->n_planes; plane++) {
       const GcvStore store = store_of_plane(planner->schedule, out, plane);
       const GcvNode *lead = store.nodes[0];
       g_assert(lead);
-      if (draft.n_stores && (lead->width != draft.width || lead->height != draft.height))
-        break;
-      draft.width = lead->width;
-      draft.height = lead->height;
-      draft.stores[draft.n_stores++] = store;
+      const GcvStage alone = {
+          .width = lead->width, .height = lead->height, .n_stores = 1, .stores = {store}};
+      if (plane == first)
+        draft = alone;
+      else if (!is_stored[plane] && can_share(planner->schedule, &draft, &alone))
+        draft.stores[draft.n_stores++] = store;
+      else
+        continue;
+      is_stored[plane] = TRUE;
     }
     prepare_stage(planner, &draft);
-    if (draft.n_windows == 0)
+    if (draft.n_windows == 0 && !gcv_stage_stores_v210(&draft))
       add_measures(&draft, build, is_measured);
     append_stage(planner, &draft);
   }

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   int slot;
   int offset, step;
+  gboolean is_v210; /* see kernels/shared/v210.h */
 } GcvPlace;
 
 /* Channels that share a plane. */
@@ -111,6 +112,11 @@ static inline gboolean gcv_schedule_has_stored(const GcvSchedule *schedule, cons
 
 static inline const GcvExtent *gcv_stage_extent(const GcvStage *stage) {
   return stage->routine ? &stage->routine->extent : &stage->windows[0]->window->shape.extent;
+}
+
+/* Its runs are whole groups of six pixels, so it has neither windows nor measures. */
+static inline gboolean gcv_stage_stores_v210(const GcvStage *stage) {
+  return stage->n_stores && stage->stores[0].places[0].is_v210;
 }
 
 static inline int gcv_stage_count_kernels(const GcvStage *stage) {

@@ -4,4 +4,5 @@ cpu_sources += files(
   'pixels.c',
   'samples.c',
   'threads.c',
+  'v210.c',
 )

@@ -17,6 +17,10 @@ void gcv_samples_double(void *to, const void *from, int size, int n);
 /* Repeats a sample or a pixel of any size, at least once. */
 void gcv_samples_fill(void *to, const void *pixel, int size, int n);
 
+/* As gcv_samples_gather() and gcv_samples_interleave() of Y, U and V, for ten bits in u16. */
+void gcv_v210_gather(void *to, const guint8 *from, int offset, int step, int n);
+void gcv_v210_interleave(guint8 *to, const void *const *rows, int n);
+
 /* Loops that move whole pixels, whatever their samples are. Sizes are in bytes. */
 
 #define GCV_MAX_PIXEL 32

@@ -76,12 +76,20 @@ static void set_choices(GstStructure *structure, const char *field, const char *
   g_value_unset(&list);
 }
 
-static void append_video(GstCaps *caps, const GcvTypeSet *types, const char *media_type,
-                         GcvDepth depth, const GstStructure *base, gboolean in_cuda_memory) {
+enum { USUAL_BYTES, USUAL_DEEP, UNUSUAL, N_TIERS };
+
+static int tier_of(const GcvType *type) {
+  return type->video && !type->is_usual ? UNUSUAL
+         : type->depth == GCV_U8        ? USUAL_BYTES
+                                        : USUAL_DEEP;
+}
+
+static void append_video(GstCaps *caps, const GcvTypeSet *types, const char *media_type, int tier,
+                         const GstStructure *base, gboolean in_cuda_memory) {
   const char *names[GCV_MAX_TYPES];
   int count = 0;
   for (int i = 0; i < gcv_type_count(); i++)
-    if (types->has[i] && gcv_type_nth(i)->depth == depth &&
+    if (types->has[i] && tier_of(gcv_type_nth(i)) == tier &&
         g_strcmp0(video_media_type(gcv_type_nth(i)), media_type) == 0)
       names[count++] = gcv_type_name(gcv_type_nth(i));
   if (count == 0)
@@ -141,10 +149,10 @@ static void append_matrices(GstCaps *caps, const GcvTypeSet *types, int channels
 void gcv_caps_append_types(GstCaps *caps, const GcvTypeSet *types, const GstStructure *base,
                            gboolean in_cuda_memory) {
   /* Within one structure a source follows its own order, and videotestsrc's starts at 16 bits. */
-  append_video(caps, types, "video/x-raw", GCV_U8, base, in_cuda_memory);
-  append_video(caps, types, "video/x-raw", GCV_U16, base, in_cuda_memory);
-  append_video(caps, types, GCV_BAYER_MEDIA_TYPE, GCV_U8, base, in_cuda_memory);
-  append_video(caps, types, GCV_BAYER_MEDIA_TYPE, GCV_U16, base, in_cuda_memory);
+  for (int tier = 0; tier < N_TIERS; tier++)
+    append_video(caps, types, "video/x-raw", tier, base, in_cuda_memory);
+  for (int tier = 0; tier < UNUSUAL; tier++)
+    append_video(caps, types, GCV_BAYER_MEDIA_TYPE, tier, base, in_cuda_memory);
 
   const guint all_depths = (1U << GCV_N_DEPTHS) - 1;
   gboolean has_all = TRUE;

@@ -65,14 +65,13 @@ typedef struct {
 /* What an element takes or gives besides plain pictures and matrices. */
 typedef enum {
   GCV_PACKED_RGB = 1 << 0,
-  GCV_MOSAICS = 1 << 1, /* as one channel, if it gives them too */
-  GCV_BIG_ENDIAN_MOSAICS = 1 << 2,
+  GCV_MOSAICS = 1 << 1,          /* as one channel, if it gives them too */
   GCV_ANY_OPERAND_SIZE = 1 << 3, /* only to take */
   GCV_ANY_COLORIMETRY = 1 << 4,  /* only to give: whichever downstream asks for */
   GCV_ONLY_TENSORS = 1 << 5,     /* only to give: contiguous matrices, of f16 or planar too */
 } GcvFormatClasses;
 
-#define GCV_ALL_COLORS (GCV_PACKED_RGB | GCV_MOSAICS | GCV_BIG_ENDIAN_MOSAICS)
+#define GCV_ALL_COLORS (GCV_PACKED_RGB | GCV_MOSAICS)
 
 /* The part of an element that measures frames. */
 typedef struct {

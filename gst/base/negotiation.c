@@ -10,7 +10,6 @@ static gboolean transposes(const GcvNegotiation *self) {
 
 static gboolean is_among(int classes, const GcvType *type) {
   const int needed = type->is_packed_rgb        ? GCV_PACKED_RGB
-                     : type->is_big_endian      ? GCV_BIG_ENDIAN_MOSAICS
                      : gcv_type_is_mosaic(type) ? GCV_MOSAICS
                                                 : 0;
   return !gcv_type_is_tensor_only(type) && (classes & needed) == needed;

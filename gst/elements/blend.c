@@ -57,7 +57,7 @@ static gboolean build_blend(GcvBuild *build) {
   if (!gcv_build_take_operand(build, n_channels))
     return FALSE;
   if (build->in.format->type->is_yuv) {
-    GcvImage alike = {build->in.format};
+    GcvImage alike = {build->in.format, {[3] = build->operand.channels[3]}};
     gcv_yuv_from_yuv(&build->operand, &alike, GCV_CHROMA_NEAREST);
     build->operand = alike;
   }

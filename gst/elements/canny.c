@@ -26,19 +26,20 @@ static const GcvProperty properties[] = {
     {0}};
 
 static void list_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs) {
-  if (in->depth == GCV_U8)
+  if (in->depth == GCV_U8 || in->depth == GCV_U16)
     gcv_list_mask_outputs(settings, in, outputs);
 }
 
-/* Where colour turns into one channel, what lies outside the region turns grey. */
+/* Where colour turns into GRAY8, what lies outside the region turns grey. */
 static const GcvNode *confine_on_gray(GcvBuild *build, const GcvNode *edges) {
   const GcvImage *in = &build->in;
-  build->is_confined = build->inside[0] && build->out.format->type->channels == 1;
+  build->is_confined = build->inside[0] && build->out.format->type->video == GST_VIDEO_FORMAT_GRAY8;
   if (!build->is_confined)
     return edges;
   const gboolean is_rgb = gcv_color_model(in->format->type) == GCV_SPACE_RGB;
-  return gcv_node_step(GCV_STEP_CHOOSE, GCV_S32, GCV_U8, NULL, edges,
-                       is_rgb ? gcv_color_to_gray(in) : in->channels[0], build->inside[0]);
+  const GcvNode *gray = is_rgb ? gcv_color_to_gray(in) : in->channels[0];
+  gray = gcv_rescale(gray, gcv_levels_full(gray->depth), gcv_levels_full(GCV_U8));
+  return gcv_node_step(GCV_STEP_CHOOSE, GCV_S32, GCV_U8, NULL, edges, gray, build->inside[0]);
 }
 
 /* `usual` suits full range and a window of 3. */
@@ -58,6 +59,10 @@ static gboolean build_canny(GcvBuild *build) {
   const double threshold2 = choose_threshold(build, settings->threshold2, 150);
   if (MIN(threshold1, threshold2) < 0)
     return gcv_build_refuse(build, "threshold1 and threshold2 take -1, or a number from 0 up.");
+  /* The lower threshold may well be small. */
+  if (!gcv_build_check_level(build, threshold1 > threshold2 ? "threshold1" : "threshold2", 0,
+                             MAX(threshold1, threshold2)))
+    return FALSE;
   const GcvNode *edges =
       gcv_node_canny(build->in.channels, gcv_count_telling_channels(build, type),
                      settings->shared.ksize, settings->is_l2, threshold1, threshold2);

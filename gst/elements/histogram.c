@@ -47,9 +47,16 @@ static const GcvNode *find_bin(const GcvNode *node, const GcvValues *range, int 
                        gcv_node_constant(node, GCV_F64, bins - 1), NULL);
 }
 
-/* One routine counts the first channel and all of its size, and another any subsampled chroma. */
-static int count_full_size(const GcvFormat *format) {
-  return format->channels[1].x_shift ? 1 : format->type->channels - format->type->has_padding;
+/* One routine counts all channels, unless chroma is subsampled: then luma, chroma and alpha each
+ * have their own. */
+static int routine_of(const GcvFormat *format, int channel) {
+  return format->channels[1].x_shift ? (channel + 1) / 2 : 0;
+}
+
+static int first_of_routine(const GcvFormat *format, int channel) {
+  while (channel > 0 && routine_of(format, channel - 1) == routine_of(format, channel))
+    channel--;
+  return channel;
 }
 
 static gboolean build_histogram(GcvBuild *build) {
@@ -70,12 +77,12 @@ static gboolean build_histogram(GcvBuild *build) {
   for (int c = 0; c < type->channels; c++)
     nodes[c] =
         by_value ? build->in.channels[c] : find_bin(build->in.channels[c], &range, settings->bins);
-  const int n_full = count_full_size(build->in.format);
-  build->reduction.routines[0] =
-      gcv_add_histogram((GcvChannels){nodes, n_full, build->inside[0]}, bins);
-  if (type->is_yuv && n_full == 1)
-    build->reduction.routines[1] =
-        gcv_add_histogram((GcvChannels){nodes + 1, 2, build->inside[1]}, bins);
+  const GcvFormat *in = build->in.format;
+  for (int end = type->channels - type->has_padding, first = 0; end > 0; end = first) {
+    first = first_of_routine(in, end - 1);
+    build->reduction.routines[routine_of(in, first)] =
+        gcv_add_histogram((GcvChannels){nodes + first, end - first, build->inside[first]}, bins);
+  }
   gcv_build_output_unchanged(build);
   return TRUE;
 }
@@ -86,10 +93,10 @@ static void append_number(GValue *array, double number) {
 }
 
 static GBytes *read_bins(const GcvFrameContext *context, int channel, const GcvValues *range) {
-  const int bins = ((const Settings *)context->settings)->bins,
-            n_full = count_full_size(context->in);
-  const guint32 *counters = context->results->of_routines[channel >= n_full];
-  const gsize index = channel >= n_full ? channel - n_full : channel, size = bins * sizeof(guint32);
+  const int bins = ((const Settings *)context->settings)->bins;
+  const guint32 *counters = context->results->of_routines[routine_of(context->in, channel)];
+  const gsize index = channel - first_of_routine(context->in, channel),
+              size = bins * sizeof(guint32);
   if (context->in->type->depth != GCV_U8 ||
       (range->f64[0] == 0 && range->f64[2] == 1 && bins == BYTE_VALUES))
     return g_bytes_new(counters + index * GST_ROUND_UP_2(bins), size);

@@ -1,4 +1,5 @@
 #include "common/ops/color/color.h"
+#include "common/ops/detect/detect.h"
 #include "gst/base/element.h"
 
 typedef struct {
@@ -17,7 +18,8 @@ static const GcvProperty properties[] = {
 /* Of YUV, one number is for luma alone. */
 static int count_channels(const GcvBuild *build, int n_numbers) {
   const GcvType *type = build->in.format->type;
-  return type->is_yuv && n_numbers > 1 ? 3 : gcv_count_telling_channels(build, type);
+  const int with_chroma = 3 + (type->has_alpha && build->settings->process_alpha);
+  return type->is_yuv && n_numbers > 1 ? with_chroma : gcv_count_telling_channels(build, type);
 }
 
 static gboolean read_ends(GcvBuild *build, const char *property, const GcvNumberList *list,
@@ -65,14 +67,13 @@ static gboolean build_inrange(GcvBuild *build) {
     kept = keep_in_range(kept, gcv_node_upsample(build->in.channels[c], build->in.format, c),
                          lower[c], upper[c]);
   }
-  gcv_build_scope(build, GCV_SCOPE_TO_GRAY);
-  build->out.channels[0] = kept;
+  gcv_build_output_mask(build, kept);
   return TRUE;
 }
 
 static void list_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs) {
   gcv_type_list_add(outputs, gcv_type_of_video(GST_VIDEO_FORMAT_GRAY8));
-  if (in->is_yuv && in->depth == GCV_U8)
+  if (in->is_yuv)
     gcv_type_list_add(outputs, in);
 }
 

@@ -122,23 +122,30 @@ static gboolean move_chroma(GcvBuild *build, const GcvNumberList *kernel) {
   const Settings *settings = (const Settings *)build->settings;
   /* Repeating a window that was halved would repeat its rounding too. */
   const int grid = settings->iterations > 1 ? 0 : 1;
+  const GcvType *type = build->in.format->type;
   GcvWindow windows[2];
+  double borders[2][3];
   for (int i = 0; i < 2; i++) {
     GcvWindow placed[3];
-    double border[3];
     for (int c = 0; c < 3; c++) {
       placed[c] = (GcvWindow){.shape.fold = i ? GCV_FOLD_MAX : GCV_FOLD_MIN};
       if (!place(build, c, kernel, &placed[c]))
         return FALSE;
-      border[c] = placed[c].border_value;
+      borders[i][c] = placed[c].border_value;
     }
     windows[i] = placed[grid];
-    windows[i].border_value = gcv_rank_of_color(border, build->in.format->type->depth);
   }
-  if (windows[0].shape.extent.width * windows[0].shape.extent.height > 1)
-    gcv_chroma_from_ranks(
-        apply(settings, gcv_node_ranks(&build->in, grid), &windows[0], &windows[1]), grid,
-        &build->out);
+  if (windows[0].shape.extent.width * windows[0].shape.extent.height == 1)
+    return TRUE;
+
+  const GcvNode *ranks[2] = {NULL};
+  for (int ranking = 0; ranking < gcv_count_rankings(type); ranking++) {
+    for (int i = 0; i < 2; i++)
+      windows[i].border_value = gcv_rank_of_color(borders[i], type, ranking);
+    ranks[ranking] =
+        apply(settings, gcv_node_ranks(&build->in, grid, ranking), &windows[0], &windows[1]);
+  }
+  gcv_chroma_from_ranks(ranks, grid, &build->out);
   return TRUE;
 }
 
@@ -162,12 +169,14 @@ static gboolean build_morphology(GcvBuild *build) {
 
   const GcvScope scope = scope_of(build->settings);
   const gboolean moves_chroma = scope == GCV_SCOPE_ALL && build->in.format->type->is_yuv;
-  const int channels = gcv_build_scope(build, moves_chroma ? GCV_SCOPE_LUMA : scope);
+  const int channels = gcv_build_scope(build, scope);
   for (int c = 0; c < channels; c++) {
     GcvWindow erode = {.shape.fold = GCV_FOLD_MIN}, dilate = {.shape.fold = GCV_FOLD_MAX};
     if (!place(build, c, kernel, &erode) || !place(build, c, kernel, &dilate))
       return FALSE;
-    build->out.channels[c] = apply(settings, build->in.channels[c], &erode, &dilate);
+    build->out.channels[c] = gcv_build_is_chroma(build, c)
+                                 ? build->in.channels[c]
+                                 : apply(settings, build->in.channels[c], &erode, &dilate);
   }
   return !moves_chroma || move_chroma(build, kernel);
 }

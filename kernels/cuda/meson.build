@@ -20,5 +20,6 @@ kernel_files += files(
   'walk-slide.cuh',
   'walk-transpose.cuh',
   'walk-weights.cuh',
+  'words-v210.cuh',
   'words.cuh',
 )

@@ -20,6 +20,7 @@
 #include "parts.cuh"
 #include "steps.h"
 #include "window.h"
+#include "words-v210.cuh"
 #include "words.cuh"
 
 #define GCV_THREADS (GCV_BLOCK_X * GCV_BLOCK_Y)

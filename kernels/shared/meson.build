@@ -6,6 +6,7 @@ kernel_files += files(
   'portable.h',
   'routine.h',
   'saturate.h',
+  'v210.h',
   'warp-map.h',
   'window.h',
 )

@@ -4,6 +4,7 @@ kernel_files += files(
   'color-cie.h',
   'color-hue.h',
   'color.h',
+  'packing.h',
   'step.h',
   'steps.h',
 )

@@ -132,6 +132,18 @@ const char *gcv_write_load(GcvFunction *function, const GcvPlace *place, const G
                                gcv_plane_argument(writer, place->slot), at->x, place->step, at->y);
   const gboolean is_late = function->loads_late;
   const char *loaded = gcv_text(writer, is_late ? "late_%s" : "f->%s", name);
+  if (place->is_v210) {
+    g_string_append_printf(is_late ? function->body : function->members,
+                           "  gcv_u32 %s[GCV_V210_WORDS(%d) + 1];\n", is_late ? loaded : name,
+                           bytes);
+    g_string_append_printf(is_late ? function->body : function->fetch,
+                           "  gcv_load_v210(%s, %d, %s);\n", where, bytes, loaded);
+    g_string_append_printf(
+        function->body,
+        "  gcv_u32 %s[%d];\n  GCV_EACH (i, %d) %s[i] = gcv_unskew_v210(%s, %d, i);\n", name, words,
+        words, name, loaded, bytes);
+    return name;
+  }
   g_string_append_printf(is_late ? function->body : function->members, "  gcv_u32 %s[%d];\n",
                          is_late ? loaded : name, words + 2 * !is_aligned);
   g_string_append_printf(is_late ? function->body : function->fetch,

@@ -27,7 +27,7 @@ static const char *write_store_pieces(GcvFunction *function, const GcvStore *sto
     g_string_append_printf(
         function->body,
         "  GCV_EACH (i, %d) if (x + i >= a->launch.width) %s[%d + i * 2].word = 0;\n", root->count,
-        pieces, store->places[0].offset);
+        pieces, store->places[0].offset / size);
   return pieces;
 }
 
@@ -65,6 +65,12 @@ static void write_store(GcvFunction *function, const GcvStore *store, const GcvP
   const GcvStage *stage = writer->kernel->stage;
   const GcvPlace *place = &store->places[0];
   const int bytes = root->count * place->step, size = gcv_depths[store->nodes[0]->depth].size;
+  if (place->is_v210) {
+    const char *pieces = write_store_pieces(function, store, root);
+    g_string_append_printf(function->body, "  gcv_store_v210(&a->%s, x, y, a->launch.width, %s);\n",
+                           gcv_plane_argument(writer, place->slot), pieces);
+    return;
+  }
   const GcvNode *region = region_of(writer, store->nodes[0]);
   if (!region || gcv_slot_is_unaligned(writer, place->slot)) {
     append_store(function, place, bytes, write_store_pieces(function, store, root), size);

@@ -2,12 +2,6 @@
 
 #include "common/graph/window.h"
 
-static GcvAxisMap axis_map(int from_shift, int to_shift) {
-  if (from_shift == to_shift)
-    return GCV_AXIS_SAME;
-  return from_shift > to_shift ? GCV_AXIS_DOUBLE : GCV_AXIS_HALVE;
-}
-
 /* Three taps that sum to 1. Over repeated samples they interpolate, and before samples are dropped
  * they average around the site. */
 static void fill_taps(double taps[3], GcvAxisMap map, gboolean is_cosited, double one) {
@@ -40,17 +34,23 @@ static const GcvNode *smooth(const GcvNode *node, GcvAxisMap x, GcvAxisMap y,
 
 const GcvNode *gcv_chroma_resample(const GcvNode *node, const GcvFormat *from, const GcvFormat *to,
                                    GcvChromaFilter filter) {
-  const GcvChannel source = from ? from->channels[1] : to->channels[0];
+  const GcvFormat *frame = from ? from : to;
   const GcvChannel target = to ? to->channels[1] : from->channels[0];
-  const GcvAxisMap x = axis_map(source.x_shift, target.x_shift);
-  const GcvAxisMap y = axis_map(source.y_shift, target.y_shift);
-  if (x == GCV_AXIS_SAME && y == GCV_AXIS_SAME)
-    return node;
-  if (filter == GCV_CHROMA_NEAREST)
-    return gcv_node_remap(node, x, y, target.width, target.height);
-
-  /* No two formats differ in opposite ways along the two axes. */
-  if (to && (!from || x == GCV_AXIS_HALVE || y == GCV_AXIS_HALVE))
-    return gcv_node_remap(smooth(node, x, y, to->chroma_site), x, y, target.width, target.height);
-  return smooth(gcv_node_remap(node, x, y, target.width, target.height), x, y, from->chroma_site);
+  GcvChannel now = from ? from->channels[1] : to->channels[0];
+  /* By a factor of two at a time, and down before up. */
+  while (now.x_shift != target.x_shift || now.y_shift != target.y_shift) {
+    const int way = now.x_shift < target.x_shift || now.y_shift < target.y_shift ? 1 : -1;
+    const GcvAxisMap map = way > 0 ? GCV_AXIS_HALVE : GCV_AXIS_DOUBLE;
+    const GcvAxisMap x = (target.x_shift - now.x_shift) * way > 0 ? map : GCV_AXIS_SAME;
+    const GcvAxisMap y = (target.y_shift - now.y_shift) * way > 0 ? map : GCV_AXIS_SAME;
+    now.x_shift += x == map ? way : 0;
+    now.y_shift += y == map ? way : 0;
+    if (filter == GCV_CHROMA_LINEAR && to && map == GCV_AXIS_HALVE)
+      node = smooth(node, x, y, to->chroma_site);
+    node = gcv_node_remap(node, x, y, GST_VIDEO_SUB_SCALE(now.x_shift, frame->width),
+                          GST_VIDEO_SUB_SCALE(now.y_shift, frame->height));
+    if (filter == GCV_CHROMA_LINEAR && from && map == GCV_AXIS_DOUBLE)
+      node = smooth(node, x, y, from->chroma_site);
+  }
+  return node;
 }

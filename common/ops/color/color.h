@@ -46,9 +46,11 @@ gboolean gcv_build_check_color_range(GcvBuild *build, const double *lower, const
 
 /* A YUV pixel as one s32 that sorts by luma, so that minima and maxima carry its chroma along. */
 
+/* One, or two where a pixel does not fit. */
+int gcv_count_rankings(const GcvType *type);
 /* At the size of the channel `grid`. */
-const GcvNode *gcv_node_ranks(const GcvImage *in, int grid);
+const GcvNode *gcv_node_ranks(const GcvImage *in, int grid, int ranking);
 /* Of Y, U and V, which are saturated first. */
-double gcv_rank_of_color(const double color[3], GcvDepth depth);
-/* Fills U and V. */
-void gcv_chroma_from_ranks(const GcvNode *ranks, int grid, GcvImage *out);
+double gcv_rank_of_color(const double color[3], const GcvType *type, int ranking);
+/* Fills U and V, from each ranking. */
+void gcv_chroma_from_ranks(const GcvNode *const *ranks, int grid, GcvImage *out);

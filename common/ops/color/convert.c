@@ -44,17 +44,17 @@ gboolean gcv_color_is_convertible(const GcvType *type) {
   return type->is_yuv || (depths & 1 << type->depth) != 0;
 }
 
-/* What the steps for bit fields take: each primary's lowest bit, and the bits it lacks of 8. */
-static GcvValues field_values(const GcvType *type, int first_primary) {
+/* For each primary, the bits that it lacks of 8, and its lowest bit. */
+static GcvValues field_values(const GcvType *type) {
   const GstVideoFormatInfo *info = gst_video_format_get_info(type->video);
   /* The format's information gives the shifts of the RGB orders for the BGR orders too. */
   const gboolean is_swapped =
       type->video == GST_VIDEO_FORMAT_BGR16 || type->video == GST_VIDEO_FORMAT_BGR15;
   GcvValues values = {0};
   gcv_s32 *value = values.s32;
-  for (int i = first_primary; i < 3; i++) {
-    *value++ = (int)info->shift[is_swapped ? 2 - i : i];
+  for (int i = 0; i < 3; i++) {
     *value++ = 8 - (int)info->depth[i];
+    *value++ = (int)info->shift[is_swapped ? 2 - i : i];
   }
   return values;
 }
@@ -67,7 +67,9 @@ static GcvColor read_color(const GcvImage *in) {
   for (int i = 0; i < 3; i++) {
     color.channels[i] = in->channels[type->channels == 1 ? 0 : i];
     if (type->is_packed_rgb) {
-      const GcvValues field = field_values(type, i);
+      const GcvValues fields = field_values(type);
+      const int lacking = fields.s32[2 * i];
+      const GcvValues field = {.s32 = {fields.s32[2 * i + 1], 255 >> lacking, 1 << lacking}};
       color.channels[i] = gcv_node_step(GCV_STEP_UNPACK_FIELD, GCV_S32, GCV_U8, &field,
                                         in->channels[0], NULL, NULL);
     }
@@ -76,7 +78,7 @@ static GcvColor read_color(const GcvImage *in) {
 }
 
 static const GcvNode *pack(GcvColor rgb, const GcvImage *in, const GcvType *type) {
-  const GcvValues fields = field_values(type, 0);
+  const GcvValues fields = field_values(type);
   const GcvNode *packed = gcv_color_step(GCV_STEP_PACK_FIELDS, GCV_S32, GCV_U16, &fields, rgb);
   if (!in->format->type->has_alpha || gst_video_format_get_info(type->video)->depth[1] == 6)
     return packed;
@@ -133,11 +135,11 @@ const GcvNode *gcv_color_to_gray(const GcvImage *in) {
 
 void gcv_color_fill_alpha(const GcvImage *in, GcvImage *out) {
   const GcvType *from = in->format->type, *to = out->format->type;
-  const GcvLevels full = gcv_levels_full(to->depth);
+  const GcvLevels full = gcv_levels_of_tones(out->format, 3);
   if (to->channels < 4)
     return;
   out->channels[3] = (from->has_alpha && to->has_alpha) || from == to
-                         ? gcv_rescale(in->channels[3], gcv_levels_full(from->depth), full)
+                         ? gcv_rescale(in->channels[3], gcv_levels_of_tones(in->format, 3), full)
                          : gcv_node_constant(out->channels[0], to->depth, full.span);
 }
 
@@ -163,6 +165,7 @@ void gcv_color_convert(const GcvImage *in, GcvImage *out, GcvChromaFilter filter
       out->channels[i] = in->channels[i];
   } else if (to->is_yuv) {
     to_yuv_video(in, out, filter);
+    gcv_color_fill_alpha(in, out);
   } else if (model == GCV_SPACE_GRAY) {
     out->channels[0] = to_gray(in, gcv_levels_of(out->format, 0));
   } else if (model == GCV_SPACE_RGB) {

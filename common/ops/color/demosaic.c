@@ -28,15 +28,9 @@ static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
 
 static const GcvRoutineKind kind = {"mosaic.h", "GcvMosaic", gcv_demosaic_on_cpu, describe, launch};
 
-static const GcvNode *swap_bytes(const GcvNode *node) {
-  const GcvNode *low = gcv_step_with_number(GCV_STEP_AND, GCV_U16, node, 0xff);
-  const GcvValues weights = {.s32 = {1, 1 << 16, [4] = 8}};
-  return gcv_color_step(GCV_STEP_DOT, GCV_S32, GCV_U16, &weights, (GcvColor){{node, low}});
-}
-
 static GcvColor interpolate(const GcvImage *image, int n_outputs) {
   const GcvType *type = image->format->type;
-  const GcvNode *in = type->is_big_endian ? swap_bytes(image->channels[0]) : image->channels[0];
+  const GcvNode *in = image->channels[0];
   /* No pixel has all its neighbours. */
   if (MIN(in->width, in->height) < 3) {
     const GcvNode *black = gcv_node_constant(in, in->depth, 0);

@@ -24,12 +24,12 @@ static int cost(const GcvType *from, const GcvType *to) {
       {has_color && to_model == GCV_SPACE_GRAY, 2},
       {changes_model && to_model > GCV_SPACE_RGB, 2},
       {to->is_packed_rgb && !from->is_packed_rgb, 2},
-      {from->has_alpha && !to->has_alpha, 2},
+      {from->has_alpha && (!to->has_alpha || to->packing > from->packing), 2},
       {MAX(-more_bits, 0), 64},
-      {has_color ? MAX(more_halvings, 0) : to->is_yuv, 3},
+      {has_color ? MAX(more_halvings, 0) : to->is_yuv, 5},
       {changes_model, 2},
       {MAX(more_bits, 0), 64},
-      {ABS(more_halvings), 3},
+      {ABS(more_halvings), 5},
       {to->channels != from->channels, 2},
   };
   int total = 0;
@@ -80,6 +80,8 @@ void gcv_color_list_space(const GcvType *in, GcvSpace space, GcvTypeList *output
   GcvTypeList sorted = {0};
   for (int depth = 0; depth < GCV_N_DEPTHS; depth++)
     insert_by_cost(in, gcv_type_of_matrix(depth, channels, space), &sorted);
+  if (space == GCV_SPACE_GRAY)
+    insert_by_cost(in, gcv_type_of_video(GST_VIDEO_FORMAT_GRAY16_BE), &sorted);
   append(outputs, &sorted);
   if (sorted.length > 0 && channels == 4)
     gcv_type_list_add(outputs, gcv_type_of_video(space == GCV_SPACE_RGBA ? GST_VIDEO_FORMAT_RGBx

@@ -122,7 +122,8 @@ void gcv_yuv_from_rgb(GcvColor rgb, GcvImage *out, GcvChromaFilter filter) {
       {269484, 528482, 102760}, {-155188, -305135, 460324}, {460324, -385875, -74448}};
   const GcvLevels primaries = gcv_levels_full(rgb.channels[0]->depth);
   const gboolean as_opencv = is_as_in_opencv(out->format, primaries.depth);
-  if (as_opencv && out->format->n_planes == 1 && filter == GCV_CHROMA_NEAREST) {
+  if (as_opencv && out->format->n_planes == 1 && out->format->channels[1].x_shift &&
+      filter == GCV_CHROMA_NEAREST) {
     opencv_packed_from_rgb(rgb, out);
     return;
   }

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
   const GcvCanny *canny;
-  int width, height;
+  int width, height, sample_size;
   gcv_s32 *rows;
   gcv_s32 *stack;
   guint8 *marks; /* with a border of one pixel, which stays 0 */
@@ -41,13 +41,19 @@ static guint8 *marks_at(const Detector *self, int y) {
   return self->marks + (y + 1) * (self->width + 2) + 1;
 }
 
-GCV_INLINE void sum_columns(const Detector *self, const GcvPlane *plane, int y, int ksize,
+GCV_INLINE void sum_columns(const Detector *self, const GcvPlane *plane, int y, int ksize, int size,
                             int order, gcv_s32 *restrict sums) {
   const int width = self->width;
   const guint8 *rows[GCV_MAX_CANNY_WINDOW];
   for (int k = 0; k < ksize; k++)
     rows[k] = gcv_plane_row(plane, CLAMP(y + k - ksize / 2, 0, self->height - 1));
-  for (int x = 0; x < width; x++) {
+  for (int x = 0; size == 2 && x < width; x++) {
+    gcv_s32 sum = 0;
+    for (int k = 0; k < ksize; k++)
+      sum += ((const gcv_u16 *)rows[k])[x] * gcv_canny_tap(ksize, order, k);
+    sums[x] = sum;
+  }
+  for (int x = 0; size == 1 && x < width; x++) {
     gint16 sum = 0;
     for (int k = 0; k < ksize; k++)
       sum = (gint16)(sum + rows[k][x] * gcv_canny_tap(ksize, order, k));
@@ -60,7 +66,7 @@ GCV_INLINE void sum_columns(const Detector *self, const GcvPlane *plane, int y, 
 }
 
 /* Keeps what is steeper than the gradients there already. */
-GCV_INLINE void sum_rows(const Detector *self, int ksize, gcv_s32 *restrict dx,
+GCV_INLINE void sum_rows(const Detector *self, int ksize, int size, gcv_s32 *restrict dx,
                          gcv_s32 *restrict dy, gcv_s32 *restrict magnitudes) {
   const gcv_s32 *smoothed = row_at(self, SMOOTHED), *derived = row_at(self, DERIVED);
   const bool is_l2 = self->canny->is_l2;
@@ -70,7 +76,8 @@ GCV_INLINE void sum_rows(const Detector *self, int ksize, gcv_s32 *restrict dx,
       across += smoothed[x + k - ksize / 2] * gcv_canny_tap(ksize, 1, k);
       down += derived[x + k - ksize / 2] * gcv_canny_tap(ksize, 0, k);
     }
-    const GcvGradient gradient = gcv_gradient(across, down, ksize, is_l2);
+    const GcvGradient gradient =
+        gcv_gradient(across, down, gcv_canny_dropped_bits(ksize, size), is_l2);
     const bool is_steeper = gradient.magnitude > magnitudes[x];
     dx[x] = is_steeper ? gradient.dx : dx[x];
     dy[x] = is_steeper ? gradient.dy : dy[x];
@@ -78,11 +85,19 @@ GCV_INLINE void sum_rows(const Detector *self, int ksize, gcv_s32 *restrict dx,
   }
 }
 
-GCV_INLINE void add_channel_with(const Detector *self, const GcvPlane *plane, int y, int ksize) {
-  sum_columns(self, plane, y, ksize, 0, row_at(self, SMOOTHED));
-  sum_columns(self, plane, y, ksize, 1, row_at(self, DERIVED));
+GCV_INLINE void add_samples(const Detector *self, const GcvPlane *plane, int y, int ksize,
+                            int size) {
+  sum_columns(self, plane, y, ksize, size, 0, row_at(self, SMOOTHED));
+  sum_columns(self, plane, y, ksize, size, 1, row_at(self, DERIVED));
   const Gradients row = gradients_at(self, y);
-  sum_rows(self, ksize, row.dx, row.dy, row.magnitudes);
+  sum_rows(self, ksize, size, row.dx, row.dy, row.magnitudes);
+}
+
+GCV_INLINE void add_channel_with(const Detector *self, const GcvPlane *plane, int y, int ksize) {
+  if (self->sample_size == 1)
+    add_samples(self, plane, y, ksize, 1);
+  else
+    add_samples(self, plane, y, ksize, 2);
 }
 
 GCV_VECTORIZED static void add_channel(const Detector *self, const GcvPlane *plane, int y) {
@@ -129,7 +144,8 @@ GCV_VECTORIZED static void keep_edges(const guint8 *marks, int width, guint8 *re
 
 void gcv_canny_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
   const int width = routine->width, height = routine->height;
-  Detector self = {routine->parameters, width, height, .rows = run->memory.workspace};
+  Detector self = {routine->parameters, width, height, gcv_depths[routine->inputs[0]->depth].size,
+                   .rows = run->memory.workspace};
   self.stack = row_at(&self, N_ROWS) - MARGIN;
   self.marks = (guint8 *)(self.stack + (gsize)width * height);
 

@@ -33,15 +33,17 @@ static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
 
 static const GcvRoutineKind kind = {"canny.h", "GcvCanny", gcv_canny_run_on_cpu, describe, launch};
 
-static int in_gradient_units(double threshold, int ksize, gboolean is_l2) {
-  const double length = MIN(threshold / (ksize == GCV_MAX_CANNY_WINDOW ? 16 : 1), G_MAXINT16);
+static int in_gradient_units(double threshold, int dropped_bits, gboolean is_l2) {
+  const double length =
+      MIN(ldexp(threshold, -dropped_bits), is_l2 ? floor(sqrt(G_MAXINT)) : G_MAXINT);
   return (int)(is_l2 ? length * length : length);
 }
 
 const GcvNode *gcv_node_canny(const GcvNode *const *channels, int n_channels, int ksize,
                               gboolean is_l2, double threshold1, double threshold2) {
-  GcvCanny canny = {ksize, is_l2, in_gradient_units(MIN(threshold1, threshold2), ksize, is_l2),
-                    in_gradient_units(MAX(threshold1, threshold2), ksize, is_l2)};
+  const int dropped = gcv_canny_dropped_bits(ksize, gcv_depths[channels[0]->depth].size);
+  GcvCanny canny = {ksize, is_l2, in_gradient_units(MIN(threshold1, threshold2), dropped, is_l2),
+                    in_gradient_units(MAX(threshold1, threshold2), dropped, is_l2)};
   GcvRoutine routine = {
       .kind = &kind,
       .n_kernels = N_KERNELS,

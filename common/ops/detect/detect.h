@@ -24,7 +24,7 @@ void gcv_blobs_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
 
 /* Canny's edge detector, as a routine. */
 
-/* u8 that is 255 on the edges of some u8 channels. The thresholds come in either order. */
+/* u8 that is 255 on the edges of some u8 or u16 channels. The thresholds come in either order. */
 const GcvNode *gcv_node_canny(const GcvNode *const *channels, int n_channels, int ksize,
                               gboolean is_l2, double threshold1, double threshold2);
 
@@ -47,7 +47,7 @@ void gcv_motion_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
 
 /* The formats of elements that make one black and white picture from all of a frame's colours. */
 
-/* An element's list_outputs: GRAY8, or else the input's type if that has 8 bits. */
+/* An element's list_outputs: GRAY8, or else the input's type if that is video. */
 void gcv_list_mask_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs);
 /* Shows a u8 node as grey, in any of those types. */
 void gcv_build_output_mask(GcvBuild *build, const GcvNode *mask);

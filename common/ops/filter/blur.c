@@ -60,10 +60,13 @@ static void add_keeping_edges(const GcvBlur *blur, const GcvRoutine *placed,
 
 /* How many channels from `first` on are filtered together. The bilateral filter compares their
  * colours, in which the other planes of YUV and padding have no part. */
-static int count_together(const GcvBlur *blur, const GcvType *type, int first) {
+static int count_together(const GcvBlur *blur, const GcvFormat *format, int first) {
+  const GcvType *type = format->type;
   if (blur->type == GCV_BLUR_BILATERAL && (type->is_yuv || type->has_padding))
     return type->is_yuv || first == PADDING ? 1 : PADDING;
-  return first == 0 && type->is_yuv ? 1 : type->channels - first;
+  if (format->channels[1].x_shift)
+    return first == 1 ? 2 : 1;
+  return type->channels - first;
 }
 
 gboolean gcv_build_blur(GcvBuild *build, const GcvBlur *blur) {
@@ -71,7 +74,7 @@ gboolean gcv_build_blur(GcvBuild *build, const GcvBlur *blur) {
   for (int first = 0, count = 0; first < in->type->channels; first += count) {
     const GcvNode **outputs = &build->out.channels[first];
     GcvRoutine placed = {0};
-    count = count_together(blur, in->type, first);
+    count = count_together(blur, in, first);
     if (!gcv_build_place_routine(build, first, count, blur->size[0], blur->size[1], &placed))
       return FALSE;
     if (blur->type == GCV_BLUR_MEDIAN && build->settings->border == GCV_BORDER_AUTO)
@@ -86,7 +89,8 @@ gboolean gcv_build_blur(GcvBuild *build, const GcvBlur *blur) {
       add_cells(blur, &placed, &in->channels[first], outputs);
     else if (!gcv_blur_keeps_edges(blur))
       add_linear(blur, &placed, &in->channels[first], outputs);
-    else if (placed.extent.width * placed.extent.height > 1 && first != PADDING)
+    else if (placed.extent.width * placed.extent.height > 1 &&
+             !(in->type->has_padding && first == PADDING))
       add_keeping_edges(&settled, &placed, &in->channels[first], outputs);
   }
   build->is_neutral = blur->size[0] == 1 && blur->size[1] == 1;

@@ -21,6 +21,11 @@ struct GcvSlider {
 /* The taps move to the samples' bytes, so the samples stay where they are. */
 GCV_INLINE gcv_s32 gcv_sum_row(const gcv_u32 *span, int first, int order) {
   gcv_s32 sum = 0;
+  if (GCV_SAMPLE_SIZE == 2) {
+    GCV_EACH (k, GCV_KSIZE)
+      sum += gcv_get_u16(span, first + 2 * k) * gcv_canny_tap(GCV_KSIZE, order, k);
+    return sum;
+  }
   GCV_EACH (word, GCV_SPAN_WORDS) {
     gcv_u32 taps = 0;
     GCV_EACH (byte, 4)
@@ -43,13 +48,13 @@ GCV_INLINE gcv_s32 gcv_sum_column(gcv_s32 totals[GCV_KSIZE][GCV_TILE_RUN], int i
 
 GCV_INLINE GcvGradient gcv_steepest_channel(struct GcvSlider *slider,
                                             const gcv_u32 spans[GCV_TILES][GCV_SPAN_WORDS], int i) {
-  const int first = 4 * GCV_WORDS_BEFORE - GCV_ANCHOR_X + i;
+  const int first = 4 * GCV_WORDS_BEFORE + (i - GCV_ANCHOR_X) * GCV_SAMPLE_SIZE;
   GcvGradient steepest = {0, 0, 0};
   GCV_EACH (c, GCV_TILES) {
     const GcvGradient gradient =
         gcv_gradient(gcv_sum_column(slider->across[c], i, gcv_sum_row(spans[c], first, 1), 0),
                      gcv_sum_column(slider->down[c], i, gcv_sum_row(spans[c], first, 0), 1),
-                     GCV_KSIZE, GCV_IS_L2);
+                     gcv_canny_dropped_bits(GCV_KSIZE, GCV_SAMPLE_SIZE), GCV_IS_L2);
     if (c == 0 || gradient.magnitude > steepest.magnitude)
       steepest = gradient;
   }

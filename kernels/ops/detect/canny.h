@@ -61,14 +61,22 @@ GCV_INLINE int gcv_canny_tap(int ksize, int order, int index) {
   return index >= 0 && index < ksize ? taps[ksize / 2 - 1][order][index] : 0;
 }
 
-/* The largest window's sums are divided by 16, with ties to even, so that they fit 16 bits. */
-GCV_INLINE gcv_s32 gcv_shrink_derivative(gcv_s32 sum, int ksize) {
-  return ksize == GCV_MAX_CANNY_WINDOW ? (sum + 7 + (sum >> 4 & 1)) >> 4 : sum;
+/* Of Sobel's sums, so that they fit 16 bits and gcv_is_peak() does not overflow. */
+GCV_INLINE int gcv_canny_dropped_bits(int ksize, int sample_size) {
+  if (sample_size == 1)
+    return ksize == GCV_MAX_CANNY_WINDOW ? 4 : 0;
+  return ksize == 3 ? 4 : ksize == 5 ? 7 : 11;
+}
+
+/* With ties to even. */
+GCV_INLINE gcv_s32 gcv_shrink_derivative(gcv_s32 sum, int bits) {
+  return bits ? (sum + (1 << bits) / 2 - 1 + (sum >> bits & 1)) >> bits : sum;
 }
 
 /* From Sobel's sums. An L2 magnitude stays squared. */
-GCV_INLINE GcvGradient gcv_gradient(gcv_s32 across, gcv_s32 down, int ksize, bool is_l2) {
-  const gcv_s32 dx = gcv_shrink_derivative(across, ksize), dy = gcv_shrink_derivative(down, ksize);
+GCV_INLINE GcvGradient gcv_gradient(gcv_s32 across, gcv_s32 down, int dropped_bits, bool is_l2) {
+  const gcv_s32 dx = gcv_shrink_derivative(across, dropped_bits),
+                dy = gcv_shrink_derivative(down, dropped_bits);
   const GcvGradient gradient = {dx, dy, is_l2 ? dx * dx + dy * dy : abs(dx) + abs(dy)};
   return gradient;
 }

@@ -88,36 +88,268 @@ static void p010_keeps_its_low_bits_clear(int variant) {
   }
 }
 
-/* The same ten bits at the other end of their words. */
-static Frame *shifted_down(const Frame *p010) {
-  Frame *frame = frame_new("I420_10LE", p010->width, p010->height);
-  for (int c = 0; c < 3; c++)
-    for (gsize i = 0; i < mat_length(frame->channels[c]); i++)
-      ((guint16 *)frame->channels[c]->data)[i] = ((guint16 *)p010->channels[c]->data)[i] >> 6;
-  return frame;
+/* Each with a format of the same subsampling and no fewer bits, which is simpler in memory. */
+static const struct {
+  const char *name, *twin;
+} rarer[] = {
+    {"NV16", "Y42B"},
+    {"NV61", "Y42B"},
+    {"YVYU", "Y42B"},
+    {"VYUY", "Y42B"},
+    {"NV24", "Y444"},
+    {"v308", "Y444"},
+    {"IYU2", "Y444"},
+    {"Y41B", "Y41B"},
+    {"YUV9", "YUV9"},
+    {"YVU9", "YUV9"},
+    {"I420_10LE", "P010_10LE"},
+    {"I420_12LE", "P016_LE"},
+    {"P012_LE", "P016_LE"},
+    {"P016_LE", "P016_LE"},
+    {"I422_10LE", "I422_10LE"},
+    {"v210", "I422_10LE"},
+    {"Y210", "I422_10LE"},
+    {"I422_12LE", "v216"},
+    {"Y212_LE", "v216"},
+    {"Y216_LE", "v216"},
+    {"v216", "v216"},
+    {"Y444_10LE", "Y444_10LE"},
+    {"Y410", "Y444_10LE"},
+    {"Y444_12LE", "Y444_16LE"},
+    {"Y412_LE", "Y444_16LE"},
+    {"Y416_LE", "Y444_16LE"},
+    {"Y444_16LE", "Y444_16LE"},
+    {"A420", "I420"},
+    {"AV12", "I420"},
+    {"A422", "Y42B"},
+    {"A444", "Y444"},
+    {"AYUV", "Y444"},
+    {"VUYA", "Y444"},
+    {"A420_10LE", "P010_10LE"},
+    {"A420_12LE", "P016_LE"},
+    {"A420_16LE", "P016_LE"},
+    {"A422_10LE", "I422_10LE"},
+    {"A422_12LE", "v216"},
+    {"A422_16LE", "v216"},
+    {"A444_10LE", "Y444_10LE"},
+    {"A444_12LE", "Y444_16LE"},
+    {"A444_16LE", "Y444_16LE"},
+    {"AYUV64", "Y444_16LE"},
+    {"GBR", "RGB"},
+    {"BGRP", "RGB"},
+    {"GBRA", "RGBA"},
+    {"RBGA", "RGBA"},
+    {"GBR_10LE", "GBR_16LE"},
+    {"GBR_12LE", "GBR_16LE"},
+    {"GBR_16LE", "u16c3,space=rgb"},
+    {"r210", "GBR_10LE"},
+    {"GBRA_10LE", "RGBA64_LE"},
+    {"GBRA_12LE", "RGBA64_LE"},
+    {"ARGB64", "RGBA64_LE"},
+    {"ARGB64_LE", "RGBA64_LE"},
+    {"BGRA64_LE", "RGBA64_LE"},
+    {"ABGR64_LE", "RGBA64_LE"},
+    {"RGBA64_BE", "RGBA64_LE"},
+    {"ARGB64_BE", "RGBA64_LE"},
+    {"RGB10A2_LE", "RGBA64_LE"},
+    {"BGR10A2_LE", "RGBA64_LE"},
+    {"GRAY16_BE", "GRAY16_LE"},
+    {"GRAY10_LE16", "GRAY16_LE"},
+};
+
+/* On a GPU each of them compiles kernels, which is too much for one case. */
+#define N_RARER_VARIANTS 16
+#define FOR_EACH_RARER(i, variant)                                                                 \
+  for (int i = (variant); i < (int)G_N_ELEMENTS(rarer); i += N_RARER_VARIANTS)                     \
+    if (gst_video_format_from_string(rarer[i].name) != GST_VIDEO_FORMAT_UNKNOWN)
+
+static Mat **component_of(Frame *frame, int component) {
+  for (int c = 0; c < frame->n_channels; c++)
+    if (frame_component(frame, c) == component)
+      return &frame->channels[c];
+  return NULL;
 }
 
-static void ten_bits_mean_the_same_anywhere(int variant) {
-  const char *const descriptions[] = {
-      "cudablur sigma=3 roi=3,3,20,9",
-      "cudaarith scale=0.7 delta=900 ! cudaflip video-direction=90r",
-      "cudathreshold",
-      "cudaresize width=20 ! cudamorphology",
-      "cudaequalize method=clahe",
-      "cudastats",
-      "cudacvtcolor to=rgb",
-      "cudasobel depth=f32",
-      "cudatensor layout=interleaved"};
-  const Frame *p010 = frame_random("P010_10LE", 37, 19), *i420 = shifted_down(p010);
-  FOR_EACH (description, descriptions) {
-    const Frame *expected = run_frame(*description, p010, NULL);
-    expect_frame_equal(run_frame(*description, i420, NULL),
-                       frame_is_yuv(expected) ? shifted_down(expected) : expected);
+/* The same samples in another type, with chroma repeated or dropped, and any new alpha opaque. */
+static Frame *recast(const Frame *frame, const char *type) {
+  Frame *source = frame_copy(frame), *result = frame_new(type, frame->width, frame->height);
+  for (int c = 0; c < result->n_channels; c++) {
+    Mat **from = component_of(source, frame_component(result, c)), *to = result->channels[c];
+    if (!from || (c == 3 && (frame_has_padding(frame) || frame_has_padding(result)))) {
+      mat_fill(to, depths[to->depth].max);
+      continue;
+    }
+    for (int i = 0; i < to->width * to->height; i++) {
+      const int x = i % to->width << frame_x_shift(result, c) >> frame_x_shift(frame, c);
+      const int y = i / to->width << frame_y_shift(result, c) >> frame_y_shift(frame, c);
+      mat_set(to, i, mat_get(*from, y * (*from)->width + x));
+    }
   }
-  expect_frame_equal(run_frame("cudacvtcolor", p010, &(Setup){.downstream = caps_text(i420)}),
-                     i420);
-  expect_frame_equal(run_frame("cudacvtcolor", i420, &(Setup){.downstream = caps_text(p010)}),
-                     p010);
+  frame_quantize(result);
+  return result;
+}
+
+static Frame *run_into(const char *description, const Frame *frame, const char *type,
+                       Layout layout) {
+  g_autoptr(GstCaps) caps = gst_caps_copy(caps_of_type(type, 1, 1));
+  gst_structure_remove_fields(gst_caps_get_structure(caps, 0), "width", "height", NULL);
+  return run_frame(description, frame,
+                   &(Setup){layout, test_keep(gst_caps_to_string(caps), g_free)});
+}
+
+static Frame *random_picture(const char *type) {
+  const Shape shape = random_shape(0);
+  const int width = shape.width + g_rand_int_range(test_random(), 0, 2);
+  return recast(frame_random(type, width, MIN(shape.height, 15)), type);
+}
+
+/* A change between alike levels, so that samples must stay as they are. */
+static void rarer_formats_convert(int variant) {
+  FOR_EACH_RARER(i, variant) {
+    TEST_SCOPE;
+    const Frame *frame = random_picture(rarer[i].name);
+    const int bits = (int)frame->video->depth[0];
+    const gboolean has_alpha = frame->n_channels == 4 && !frame_has_padding(frame);
+    const char *plain = rarer[i].twin;
+    if (frame_is_yuv(frame))
+      plain = bits == 8                 ? "AYUV"
+              : bits == 10              ? "A444_10LE"
+              : has_alpha && bits == 16 ? "AYUV64"
+                                        : "Y444_16LE";
+    const Frame *wide = recast(frame, plain);
+    const Frame *got = run_into("cudacvtcolor", frame, plain, i % N_LAYOUTS);
+    /* Full range is stretched, so that white stays white. */
+    const gboolean stretches =
+        !frame_is_yuv(frame) && wide->video && (int)wide->video->depth[0] != bits;
+    expect_frame_near(got, wide, stretches ? (1 << (16 - bits)) - 1 : 0);
+    if (!has_alpha || wide->n_channels == 4)
+      expect_frame_equal(run_into("cudacvtcolor", got, rarer[i].name, (i + 1) % N_LAYOUTS), frame);
+  }
+}
+
+typedef enum { ALPHA_ALIKE, ALPHA_KEPT } AlphaRule;
+
+static const struct {
+  const char *description;
+  AlphaRule alpha; /* as a grey picture, or copied */
+} steps[] = {
+    {"cudablur roi=3,3,20,9"},
+    {"cudaflip video-direction=90r"},
+    {"cudaarith scale=0.7 delta=9", ALPHA_KEPT},
+    {"cudaresize width=20 height=6"},
+    {"cudaflip video-direction=180"},
+    {"cudamorphology op=dilate"},
+    {"cudaarith op=not process-alpha=true"},
+    {"cudablur type=median ksize=5"},
+    {"cudawarp matrix=1,0.3,5.5;0,1,3 border=replicate"},
+    {"cudafilter2d kernel=1,2,1 normalize=true", ALPHA_KEPT},
+    {"cudablur type=pixelate ksize=4"},
+    {"cudasobel dx=1 process-alpha=true"},
+    {"cudablur ksize=15"},
+    {"cudastats", ALPHA_KEPT},
+    {"cudathreshold method=otsu process-alpha=true"},
+    {"cudaresize width=8 height=4 interpolation=area"},
+    {"cudahistogram", ALPHA_KEPT},
+};
+
+static void expect_as_twin(int format, int step) {
+  TEST_SCOPE;
+  const char *name = rarer[format].name, *twin = rarer[format].twin;
+  const char *description = steps[step].description;
+  const Frame *frame = random_picture(name);
+  Frame *expected = recast(run_into(description, recast(frame, twin), twin, LAYOUT_DEFAULT), name);
+  if (frame_is_yuv(frame) && frame->n_channels == 4 && !frame_has_padding(frame)) {
+    const char *gray = frame->depth == U8 ? "GRAY8" : "GRAY16_LE";
+    expected->channels[3] =
+        steps[step].alpha == ALPHA_KEPT
+            ? frame->channels[3]
+            : run_frame(description, frame_from_mat(gray, frame->channels[3]), NULL)->channels[0];
+    frame_quantize(expected);
+  }
+  expect_frame_equal(run_into(description, frame, name, (format + step) % N_LAYOUTS), expected);
+}
+
+static void rarer_formats_equal_their_twins(int variant) {
+  const int n_steps = G_N_ELEMENTS(steps);
+  const int count = g_getenv("CUDAVISION_TEST_LONG") ? n_steps : test_count_trials(3, 1);
+  FOR_EACH_RARER(i, variant)
+  for (int n = 0; n < count; n++)
+    expect_as_twin(i, (3 * i + n) % n_steps);
+}
+
+static void rarer_formats_make_tensors(int variant) {
+  const char *const types[] = {"v210",       "Y210",      "Y410", "r210", "RGB10A2_LE",
+                               "BGR10A2_LE", "GRAY16_BE", "Y41B", "A420"};
+  const Frame *frame = random_picture(types[variant]);
+  const char *plain = frame->n_channels == 1 ? "GRAY16_LE"
+                      : !frame_is_yuv(frame) ? "GBR_10LE"
+                      : frame->depth == U8   ? "Y444"
+                                             : "Y444_16LE";
+  const char *description = "cudatensor width=24 height=16 layout=interleaved";
+  expect_frame_equal(run_frame(description, frame, NULL),
+                     run_frame(description, recast(frame, plain), NULL));
+}
+
+static void rarer_formats_fuse(int variant) {
+  const char *const types[] = {"v210", "RGB10A2_LE", "Y41B", "A420_10LE", "YUV9"};
+  const char *const direct = "cudaarith scale=0.9 process-alpha=true fuse=%s ! cudacvtcolor "
+                             "to=rgba fuse=%s ! cudaflip video-direction=horiz";
+  for (int width = 36; width < 39; width++) {
+    const Frame *frame = frame_random(types[variant], width, 9);
+    expect_frame_equal(run_frame(test_format(direct, "true", "true"), frame, NULL),
+                       run_frame(test_format(direct, "false", "false"), frame, NULL));
+  }
+}
+
+static void deep_chroma_survives_morphology(int variant) {
+  const Frame *solid = frame_solid("P016_LE", 9, 7, (double[]){40001, 12345, 54321});
+  expect_frame_equal(run_frame("cudamorphology op=open ksize=5", solid, NULL), solid);
+  /* With lumas that all differ, it picks the pixels that ten bits do. */
+  Frame *frame = frame_random("P010_10LE", 37, 19);
+  for (int i = 0; i < frame->width * frame->height; i++)
+    mat_set(frame->channels[0], i, i * 389 % 1024 * 64);
+  const char *description = "cudamorphology ksize=5";
+  expect_frame_equal(run_frame(description, recast(frame, "P016_LE"), NULL),
+                     recast(run_frame(description, frame, NULL), "P016_LE"));
+}
+
+static void yuv_has_alpha_as_rgb_does(int variant) {
+  const Frame *frame = frame_solid("A420", 16, 8, (double[]){81, 90, 240, 200});
+  const struct {
+    const char *settings;
+    double alpha;
+  } borders[] = {{"", 0}, {"border-value=0", 255}, {"border-value=0,0,0,77", 77}};
+  FOR_EACH (border, borders)
+    expect_frame_equal(
+        run_frame(test_format("cudawarp matrix=1,0,99;0,1,0 %s", border->settings), frame, NULL),
+        frame_solid("A420", 16, 8, (double[]){16, 128, 128, border->alpha}));
+  expect_mat_near(run_frame("cudacvtcolor to=rgba", frame, NULL)->channels[3], frame->channels[3],
+                  0, "alpha");
+
+  const Setup blended = {.operand = frame_solid("A420", 16, 8, (double[]){81, 90, 240, 100})};
+  expect_frame_equal(run_frame("cudablend", frame, &blended), frame);
+  expect_frame_equal(run_frame("cudablend process-alpha=true", frame, &blended),
+                     frame_solid("A420", 16, 8, (double[]){81, 90, 240, 150}));
+  expect_frame_equal(run_frame("cudaarith op=subtract process-alpha=true", frame, &blended),
+                     frame_solid("A420", 16, 8, (double[]){0, 90, 240, 100}));
+
+  Rig *rig = rig_new("cudahistogram bins=4", NULL);
+  rig_process(rig, frame);
+  const GValue *histograms = gst_structure_get_value(rig_pop_element_message(rig), "histogram");
+  const int bins[] = {1, 1, 3, 3}, counts[] = {128, 32, 32, 128};
+  for (int c = 0; c < 4; c++)
+    test_expect(g_value_get_double(gst_value_array_get_value(
+                    gst_value_array_get_value(histograms, c), bins[c])) == counts[c],
+                "channel %d is miscounted", c);
+}
+
+static void opaque_stays_opaque(int variant) {
+  const Frame *frame = frame_solid("GBRA_10LE", 4, 2, (double[]){0, 0, 0, 0xffc0});
+  const Frame *reals = frame_solid("f32c4,space=rgba", 4, 2, (double[]){0, 0, 0, 1});
+  expect_frame_near(run_frame("cudaarith depth=f32", frame, NULL), reals, 1e-6);
+  expect_frame_near(
+      run_into("cudacvtcolor", recast(frame, "RGB10A2_LE"), "f32c4,space=rgba", LAYOUT_DEFAULT),
+      reals, 1e-6);
 }
 
 static void neutral_settings_change_nothing(int variant) {
@@ -174,7 +406,13 @@ static const TestCase cases[] = {
     {"nothing_turns_green", nothing_turns_green, 4},
     {"odd_sizes_stay_uniform", odd_sizes_stay_uniform, 3},
     {"p010_keeps_its_low_bits_clear", p010_keeps_its_low_bits_clear},
-    {"ten_bits_mean_the_same_anywhere", ten_bits_mean_the_same_anywhere},
+    {"rarer_formats_convert", rarer_formats_convert, N_RARER_VARIANTS},
+    {"rarer_formats_equal_their_twins", rarer_formats_equal_their_twins, N_RARER_VARIANTS},
+    {"rarer_formats_make_tensors", rarer_formats_make_tensors, 9},
+    {"rarer_formats_fuse", rarer_formats_fuse, 5},
+    {"deep_chroma_survives_morphology", deep_chroma_survives_morphology},
+    {"yuv_has_alpha_as_rgb_does", yuv_has_alpha_as_rgb_does},
+    {"opaque_stays_opaque", opaque_stays_opaque},
     {"neutral_settings_change_nothing", neutral_settings_change_nothing},
     {"matrices_negotiate_as_video", matrices_negotiate_as_video},
     {"longest_sides", longest_sides},

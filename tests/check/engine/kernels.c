@@ -52,6 +52,8 @@ static const struct {
     {"cudaequalize method=min-max depth=u8", "f32c3", "min-max"},
     {"cudacanny", "GRAY8", "canny"},
     {"cudacanny ksize=7 l2-gradient=true roi=1,1,9,9", "RGBA", "canny"},
+    {"cudacanny", "P010_10LE", "canny"},
+    {"cudaarith op=not", "v210", "map"},
     {"cudablobs", "GRAY8", "blobs"},
     {"cudablobs roi=1,1,9,9", "f32c3", "blobs"},
     {"cudamotion", "NV12", "motion"},

@@ -36,6 +36,34 @@ static void windows_and_norms(int variant) {
   }
 }
 
+static void deep_samples(int variant) {
+  const int ksize = 3 + variant / 2 * 2;
+  const double gain = 256 * (ksize == 3 ? 1 : ksize == 5 ? 12 : 160);
+  const char *const types[] = {"GRAY16_LE", "I420_10LE", "RGBA64_LE"};
+  const OpencvCanny canny = {300 * gain, 500 * gain, ksize, variant % 2};
+  /* Black beside white gives the largest sums. */
+  Frame *frame = frame_new(types[variant % 3], 131, 37);
+  frame_randomize(frame, -1e5, 2e5);
+  const Mat *edges = opencv_canny(telling_channels(frame), &canny);
+  test_expect(opencv_statistics(edges, NULL, edges).count > 50, "Too few edges");
+  expect_frame_equal(run_frame(describe(&canny), frame, NULL), frame_from_mat("GRAY8", edges));
+}
+
+static void deep_video_has_the_same_edges(int variant) {
+  const Frame *bytes = cloudy_frame("NV12", 131, 37);
+  Frame *deep = frame_new("P010_10LE", bytes->width, bytes->height);
+  for (gsize i = 0; i < mat_length(deep->channels[0]); i++)
+    mat_set(deep->channels[0], i, 256 * mat_get(bytes->channels[0], i));
+  const Frame *edges = run_frame("cudacanny threshold1=10 threshold2=50", bytes, NULL);
+  const char *description = "cudacanny threshold1=2560 threshold2=12800";
+  expect_frame_equal(run_frame(description, deep, NULL), edges);
+
+  Frame *white = frame_solid("P010_10LE", deep->width, deep->height, (double[]){0, 32768, 32768});
+  for (gsize i = 0; i < mat_length(deep->channels[0]); i++)
+    mat_set(white->channels[0], i, mat_get(edges->channels[0], i) ? 0xffc0 : 0);
+  expect_frame_equal(run_frame(description, deep, &(Setup){.downstream = caps_text(deep)}), white);
+}
+
 static void sizes(int variant) {
   const int shapes[][2] = {{1, 1},    {1, 70},   {2, 3},     {130, 1}, {128, 64},
                            {240, 65}, {241, 29}, {16384, 5}, {5, 2000}};
@@ -127,11 +155,14 @@ static void bad_settings(int variant) {
   expect_refusal("cudacanny ksize=4", "GRAY8", "ksize takes 3, 5 or 7");
   expect_refusal("cudacanny ksize=9", "GRAY8", "ksize");
   expect_refusal("cudacanny threshold1=-0.5", "GRAY8", "threshold1");
-  expect_refusal("cudacanny", "GRAY16_LE", "depth=u8");
+  expect_refusal("cudacanny", "f32c1", "depth=u8");
+  expect_refusal("cudacanny threshold1=50 threshold2=150", "P010_10LE", "16-bit units");
 }
 
 static const TestCase cases[] = {
     {"windows_and_norms", windows_and_norms, 6},
+    {"deep_samples", deep_samples, 6},
+    {"deep_video_has_the_same_edges", deep_video_has_the_same_edges},
     {"sizes", sizes, 2},
     {"formats", formats, 8},
     {"spiral", spiral, 2},

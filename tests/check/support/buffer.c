@@ -18,14 +18,15 @@ static gboolean is_interleaved(const Frame *frame) {
 static int plane_of(const Frame *frame, int channel) {
   if (frame->is_planar)
     return channel;
-  return is_interleaved(frame) ? 0 : (int)frame->video->plane[channel];
+  return is_interleaved(frame) ? 0 : (int)frame->video->plane[frame_component(frame, channel)];
 }
 
 static int step_of(const Frame *frame, int channel) {
   if (frame->is_planar)
     return depths[frame->depth].size;
-  return is_interleaved(frame) ? frame->n_channels * depths[frame->depth].size
-                               : frame->video->pixel_stride[channel];
+  if (!frame->video)
+    return frame->n_channels * depths[frame->depth].size;
+  return frame->video->pixel_stride[is_interleaved(frame) ? 0 : channel];
 }
 
 static Samples samples_of(const Frame *frame, int channel, const Planes *planes, guint8 *data) {
@@ -39,12 +40,62 @@ static Samples samples_of(const Frame *frame, int channel, const Planes *planes,
                    planes->stride[plane]};
 }
 
+/* The rarer formats go through GStreamer's own packing, which knows more than their descriptions.
+ */
+static gboolean needs_packing(const Frame *frame) {
+  if (!frame->video || frame->video->depth[0] < 8)
+    return FALSE;
+  FOR_EACH (name, video_formats)
+    if (strcmp(*name, frame->video->name) == 0)
+      return FALSE;
+  return TRUE;
+}
+
+static void pack_or_unpack(const Frame *frame, const Planes *planes, guint8 *bytes,
+                           gboolean packs) {
+  TEST_SCOPE;
+  const GstVideoFormatInfo *video = frame->video;
+  gpointer data[GST_VIDEO_MAX_PLANES] = {NULL};
+  for (int p = 0; p < planes->n_planes; p++)
+    data[p] = bytes + planes->offset[p];
+  /* GStreamer swaps U and V in the last pixel of their odd rows. */
+  const gboolean needs_pairs =
+      video->format == GST_VIDEO_FORMAT_VYUY || video->format == GST_VIDEO_FORMAT_NV61;
+  const int width = needs_pairs ? GST_ROUND_UP_2(frame->width) : frame->width;
+  Mat *line = mat_new(frame->depth, MAX_CHANNELS, frame->width + 1, 1);
+  mat_fill(line, depths[frame->depth].max);
+  for (int y = 0; y < frame->height; y++) {
+    if (!packs)
+      video->unpack_func(video, GST_VIDEO_PACK_FLAG_TRUNCATE_RANGE, line->data, data,
+                         planes->stride, 0, y, width);
+    for (int c = 0; c < frame->n_channels; c++) {
+      Mat *channel = frame->channels[c];
+      const int place = (frame_component(frame, c) + 1) % MAX_CHANNELS;
+      const int first = (y >> frame_y_shift(frame, c)) * channel->width,
+                shift = frame_x_shift(frame, c);
+      for (int x = 0; packs && x < frame->width; x++)
+        mat_set(line, MAX_CHANNELS * x + place, mat_get(channel, first + (x >> shift)));
+      /* Two bits of alpha come at the top, and opaque must be white. */
+      const double gain = video->depth[c] == 2 ? 0xffc0 / (double)0xc000 : 1;
+      for (int x = 0; !packs && x < channel->width; x++)
+        mat_set(channel, first + x, gain * mat_get(line, MAX_CHANNELS * (x << shift) + place));
+    }
+    if (packs)
+      video->pack_func(video, 0, line->data, 0, data, planes->stride, 0, y, width);
+  }
+}
+
+static int row_bytes_of(const Frame *frame, int channel) {
+  if (frame->video && frame->video->format == GST_VIDEO_FORMAT_v210)
+    return (frame->width + 5) / 6 * 16;
+  return frame->channels[channel]->width * step_of(frame, channel);
+}
+
 static Planes default_planes(const Frame *frame) {
   Planes planes = {0};
   for (int c = 0; c < frame->n_channels; c++) {
     const int plane = plane_of(frame, c);
-    const int row_bytes = frame->channels[c]->width * step_of(frame, c);
-    planes.row_bytes[plane] = MAX(planes.row_bytes[plane], row_bytes);
+    planes.row_bytes[plane] = MAX(planes.row_bytes[plane], row_bytes_of(frame, c));
     planes.rows[plane] = frame->channels[c]->height;
     planes.n_planes = MAX(planes.n_planes, plane + 1);
   }
@@ -103,7 +154,8 @@ static GstBuffer *new_poisoned_buffer(const Frame *frame, Planes *planes, gboole
 #define CROP_MARGIN 9
 
 static GstBuffer *cropped_buffer(const Frame *frame) {
-  const int x = 3 << frame_x_shift(frame, 1), y = 1 << frame_y_shift(frame, 1);
+  const int x = frame_x_shift(frame, 1) > 1 ? 4 : 3 << frame_x_shift(frame, 1),
+            y = 1 << frame_y_shift(frame, 1);
   Frame *picture = frame_new_like(frame, frame->width + CROP_MARGIN, frame->height + CROP_MARGIN);
   for (int c = 0; c < frame->n_channels; c++) {
     const Mat *channel = frame->channels[c];
@@ -129,7 +181,9 @@ GstBuffer *buffer_from_frame(const Frame *frame, Layout layout) {
   GstBuffer *buffer = new_poisoned_buffer(frame, &planes, layout == LAYOUT_PADDED);
   GstMapInfo map;
   gst_buffer_map(buffer, &map, GST_MAP_WRITE);
-  for (int c = 0; c < frame->n_channels; c++) {
+  if (needs_packing(frame))
+    pack_or_unpack(frame, &planes, map.data, TRUE);
+  for (int c = 0; !needs_packing(frame) && c < frame->n_channels; c++) {
     const Mat *channel = frame->channels[c];
     samples_copy(samples_of(frame, c, &planes, map.data), mat_samples(channel, 0, 0, 0),
                  depths[frame->depth].size, channel->width, channel->height);
@@ -150,7 +204,9 @@ Frame *buffer_to_frame(GstBuffer *buffer, const GstCaps *caps, gboolean follow_m
   GstMapInfo map;
   if (!gst_buffer_map(buffer, &map, GST_MAP_READ))
     test_abort("cannot map the output");
-  for (int c = 0; c < frame->n_channels; c++) {
+  if (needs_packing(frame))
+    pack_or_unpack(frame, &planes, map.data, FALSE);
+  for (int c = 0; !needs_packing(frame) && c < frame->n_channels; c++) {
     const Mat *channel = frame->channels[c];
     samples_copy(mat_samples(channel, 0, 0, 0), samples_of(frame, c, &planes, map.data),
                  depths[frame->depth].size, channel->width, channel->height);

@@ -63,6 +63,7 @@ gboolean expect_result(const Frame *got, const Frame *expected, int steps, doubl
   if (depth_is_real(expected->depth))
     return expect_frame_near(got, expected,
                              REAL_TOLERANCE * fmax(largest_input, frame_largest(expected)));
-  const int unused_bits = expected->video ? (int)expected->video->shift[0] : 0;
-  return expect_frame_near(got, expected, frame_is_yuv(expected) ? steps << unused_bits : steps);
+  const int unused_bits =
+      frame_is_yuv(expected) && expected->depth == U16 ? 16 - (int)expected->video->depth[0] : 0;
+  return expect_frame_near(got, expected, steps << unused_bits);
 }

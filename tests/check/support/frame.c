@@ -4,8 +4,6 @@
 
 #include "case.h"
 
-#define P010_STEP 64
-
 const char *const video_formats[N_VIDEO_FORMATS] = {
     "GRAY8", "GRAY16_LE", "RGB",  "BGR",  "RGBA", "BGRA",      "ARGB", "ABGR",
     "RGBx",  "BGRx",      "xRGB", "xBGR", "RGBP", "RGBA64_LE", "NV12", "NV21",
@@ -18,7 +16,7 @@ const char *matrix_type(Depth depth, int channels) {
 
 GstCaps *caps_of_type(const char *type, int width, int height) {
   const char *media = test_format("video/x-raw,format=%s", type);
-  if (g_ascii_islower(type[0]) && g_ascii_isdigit(type[1])) {
+  if (strchr("usf", type[0]) && g_ascii_isdigit(type[1])) {
     const char *count = strchr(type, 'c');
     media =
         test_format("video/x-matrix,depth=%.*s,channels=%s", (int)(count - type), type, count + 1);
@@ -47,9 +45,9 @@ static void read_video_type(Frame *frame, const char *format) {
   const gboolean is_packed_rgb = video->depth[0] < 8;
   frame->video = video;
   frame->depth = video->bits > 8 || is_packed_rgb ? U16 : U8;
-  frame->n_channels = video->n_planes > 1 || frame_is_yuv(frame)
-                          ? (int)video->n_components
-                          : video->pixel_stride[0] / depths[frame->depth].size;
+  const gboolean has_fourth = GST_VIDEO_FORMAT_INFO_HAS_ALPHA(video) ||
+                              video->pixel_stride[0] == 4 * depths[frame->depth].size;
+  frame->n_channels = is_packed_rgb || video->n_components == 1 ? 1 : 3 + has_fourth;
 }
 
 static void read_matrix_type(Frame *frame, const GstStructure *structure) {
@@ -145,12 +143,22 @@ gboolean frame_is_yuv(const Frame *frame) {
   return frame->video && GST_VIDEO_FORMAT_INFO_IS_YUV(frame->video);
 }
 
+int frame_component(const Frame *frame, int channel) {
+  if (!frame->video || !GST_VIDEO_FORMAT_INFO_IS_RGB(frame->video) ||
+      frame->video->format == GST_VIDEO_FORMAT_r210)
+    return channel;
+  /* The name spells the order. Of RGB10A2, the fourth letter comes later. */
+  static const char colors[] = "RGB";
+  const char *color = strchr(colors, frame->video->name[channel]);
+  return color ? (int)(color - colors) : 3;
+}
+
 int frame_alpha_channel(const Frame *frame) {
   if (frame->n_channels < 4)
     return -1;
   if (!frame->video)
     return matrix_space(frame) ? 3 : -1;
-  return MIN(frame->video->poffset[0], frame->video->poffset[2]) == 0 ? 3 : 0;
+  return !frame_is_yuv(frame) && strchr("Ax", frame->video->name[0]) ? 0 : 3;
 }
 
 gboolean frame_has_padding(const Frame *frame) {
@@ -187,11 +195,14 @@ int frame_y_shift(const Frame *frame, int channel) {
 }
 
 void frame_quantize(Frame *frame) {
-  if (!frame->video || frame->video->format != GST_VIDEO_FORMAT_P010_10LE)
+  const int bits = frame->video ? (int)frame->video->depth[0] : 0;
+  if (bits <= 8 || bits == 16)
     return;
+  const int step = 1 << (16 - bits), white = 0x10000 - step;
   for (int c = 0; c < frame->n_channels; c++) {
     guint16 *samples = frame->channels[c]->data;
     for (gsize i = 0; i < mat_length(frame->channels[c]); i++)
-      samples[i] = MIN(samples[i] + P010_STEP / 2, G_MAXUINT16) / P010_STEP * P010_STEP;
+      samples[i] = frame->video->depth[c] == 2 ? lrint(samples[i] * 3. / 0x10000) * white / 3
+                                               : MIN(samples[i] + step / 2, white) / step * step;
   }
 }

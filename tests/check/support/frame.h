@@ -13,13 +13,13 @@ typedef struct {
   gboolean is_planar;              /* of a matrix */
   Depth depth;
   int width, height;
-  /* In the order of per-channel lists: as in memory, padding included; Y, U, V for YUV. Packed RGB
-   * is one u16 channel. */
+  /* In the order of per-channel lists: as in memory, padding included; Y, U, V, A for YUV. Packed
+   * RGB is one u16 channel. Deep video is at the top of u16. */
   int n_channels;
   Mat *channels[MAX_CHANNELS];
 } Frame;
 
-/* The video formats that every element takes. */
+/* The usual video formats. engine/formats.c holds the others to these. */
 #define N_VIDEO_FORMATS 23
 extern const char *const video_formats[N_VIDEO_FORMATS];
 
@@ -48,6 +48,8 @@ Mat *frame_to_mat(const Frame *frame);
 Frame *frame_from_mat(const char *type, const Mat *mat);
 
 gboolean frame_is_yuv(const Frame *frame);
+/* GStreamer's number for a channel. */
+int frame_component(const Frame *frame, int channel);
 /* The channel that is alpha or padding, or -1. */
 int frame_alpha_channel(const Frame *frame);
 gboolean frame_has_padding(const Frame *frame);
@@ -57,5 +59,5 @@ Mat *luma_limited(const Frame *frame, const Mat *samples);
 /* The subsampling of a channel, as powers of two. */
 int frame_x_shift(const Frame *frame, int channel);
 int frame_y_shift(const Frame *frame, int channel);
-/* Rounds P010 to its ten bits, and leaves other types alone. */
+/* Rounds deep video to its bits, and leaves other types alone. */
 void frame_quantize(Frame *frame);

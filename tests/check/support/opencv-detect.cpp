@@ -9,6 +9,20 @@
 
 Mat *opencv_canny(const Mat *source, const OpencvCanny *canny) {
   cv::Mat edges;
+  if (source->depth == U16) {
+    /* OpenCV takes no deeper samples, but it does take their derivatives as s16. */
+    const double scale = canny->ksize == 3 ? 0x1p-4 : canny->ksize == 5 ? 0x1p-7 : 0x1p-11;
+    cv::Mat derivatives[2];
+    for (int down = 0; down < 2; down++) {
+      cv::Mat sums;
+      cv::Sobel(to_opencv(source), sums, CV_64F, 1 - down, down, canny->ksize, 1, 0,
+                cv::BORDER_REPLICATE);
+      sums.convertTo(derivatives[down], CV_16S, scale);
+    }
+    cv::Canny(derivatives[0], derivatives[1], edges, canny->threshold1 * scale,
+              canny->threshold2 * scale, canny->is_l2);
+    return from_opencv(edges);
+  }
   cv::Canny(to_opencv(source), edges, canny->threshold1, canny->threshold2, canny->ksize,
             canny->is_l2);
   return from_opencv(edges);
