@@ -40,7 +40,7 @@ static const char usage[] =
     "  host     what an element costs the streaming thread, over a bare launch\n"
     "  ramp     the slowest live frame while a property moves, as in sigma=<1..9:0.1> or\n"
     "           type=<box/median>, with an empty kernel cache\n"
-    "  cpu      the CPU back end on one core, beside OpenCV\n"
+    "  cpu      the CPU back end beside OpenCV, on the cores that taskset leaves them\n"
     "\n"
     "Rows given as PIPELINE|FORMATS[|SIZES[|FEEDS]] replace the standard ones. Commas split "
     "lists.\n"

@@ -1,11 +1,11 @@
-/* OpenCV doing a row's work on one thread, into an output that it keeps between calls. */
+/* OpenCV doing a row's work on all cores, into an output that it keeps between calls. */
 #pragma once
 
 #include <gst/video/video.h>
 
 G_BEGIN_DECLS
 
-#include "row.h"
+#include "picture.h"
 #include "stopwatch.h"
 
 const char *opencv_version(void);

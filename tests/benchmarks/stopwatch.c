@@ -48,17 +48,21 @@ double stopwatch_measure(const Work *work, Effort effort) {
   return stopwatch_median(times, effort.runs);
 }
 
-double stopwatch_measure_processor(const Work *work, Effort effort) {
-  double least = INFINITY, spent = 0;
-  for (int i = 0; i < 2 * WARM_UP_FRAMES || spent < effort.runs * effort.run_length; i++) {
-    const double start = stopwatch_read(CLOCK_PROCESS_CPUTIME_ID);
+double stopwatch_measure_frames(const Work *work, Effort effort) {
+  const clockid_t clock = g_get_num_processors() > 1 ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID;
+  double times[MAX_FRAMES];
+  int n_times = 0;
+  if (isnan(stopwatch_run(work, 2)))
+    return NAN;
+  for (double spent = 0;
+       n_times < effort.runs || (n_times < MAX_FRAMES && spent < effort.runs * effort.run_length);
+       spent += times[n_times++]) {
+    const double start = stopwatch_read(clock);
     if (isnan(stopwatch_run(work, 1)))
       return NAN;
-    const double time = stopwatch_read(CLOCK_PROCESS_CPUTIME_ID) - start;
-    least = fmin(least, time);
-    spent += time;
+    times[n_times] = stopwatch_read(clock) - start;
   }
-  return least;
+  return stopwatch_median(times, n_times);
 }
 
 double stopwatch_measure_host(const Work *work) {

@@ -32,8 +32,9 @@ double stopwatch_median(double *times, int n_times);
 double stopwatch_run(const Work *work, int frames);
 /* The same, as the median of several runs after a warm-up. */
 double stopwatch_measure(const Work *work, Effort effort);
-/* The least processor time that a frame takes this process, which other load barely moves. */
-double stopwatch_measure_processor(const Work *work, Effort effort);
+/* The median of frames timed one by one. On one core that is processor time, which other load
+ * barely moves. */
+double stopwatch_measure_frames(const Work *work, Effort effort);
 /* The time that starting a frame takes the caller, in bursts too short to wait for the GPU. */
 double stopwatch_measure_host(const Work *work);
 
