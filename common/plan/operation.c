@@ -91,12 +91,23 @@ static gboolean confine(GcvBuild *build) {
   return TRUE;
 }
 
+static void convert_output(const GcvOperation *operation, GcvBuild *build) {
+  GcvBuild conversion = {.graph = build->graph,
+                         .settings = operation->convert_settings,
+                         .in = build->out,
+                         .out.format = &operation->out};
+  if (gcv_build_by_fields(&conversion, operation->convert))
+    gcv_image_round(&conversion.out, &conversion.in);
+  build->out = conversion.out;
+  build->error = conversion.error;
+}
+
 GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, int *next_frame) {
   g_assert(in->channels[0]);
   GcvBuild build = {.graph = in->channels[0]->graph,
                     .settings = operation->settings,
                     .in = *in,
-                    .out.format = &operation->out};
+                    .out.format = operation->natural.type ? &operation->natural : &operation->out};
   build.in.format = &operation->in;
   if (operation->operand.type)
     build.operand = gcv_image_of_frame(build.graph, (*next_frame)++, &operation->operand);
@@ -115,6 +126,8 @@ GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, 
                              "cudapair right before the element that takes it.");
   else if (confine(&build) && !build.is_neutral)
     gcv_image_round(&build.out, &build.in);
+  if (operation->natural.type && !build.error)
+    convert_output(operation, &build);
   return build;
 }
 
@@ -159,7 +172,8 @@ GcvOperation *gcv_operation_new(const GcvOperation *description, GError **error)
     gcv_operation_unref(operation);
     return NULL;
   }
-  operation->is_neutral = build.is_neutral && operation->in.type == operation->out.type;
+  operation->is_neutral =
+      build.is_neutral && operation->in.type == operation->out.type && !operation->natural.type;
   operation->weight = weigh(graph);
   for (guint i = 0; i < graph->nodes->len; i++) {
     const GcvNode *node = graph->nodes->pdata[i];

@@ -9,6 +9,10 @@ typedef struct {
   GcvSettings *settings; /* a reference */
   GDestroyNotify release_settings;
   GcvFormat in, out;
+  /* If natural has a type, build makes that, and convert then makes out. */
+  GcvFormat natural;
+  GcvBuildFunc convert;
+  const GcvSettings *convert_settings;
   GcvFormat operand, mask; /* their type is NULL if they are absent */
   int mask_threshold;
   gboolean takes_any_operand_size;

@@ -1,5 +1,21 @@
 #include "gst/base/caps.h"
 
+gboolean gcv_type_set_add(GcvTypeSet *set, const GcvTypeSet *more) {
+  gboolean has_grown = FALSE;
+  for (int i = 0; i < GCV_MAX_TYPES; i++) {
+    has_grown |= more->has[i] && !set->has[i];
+    set->has[i] |= more->has[i];
+  }
+  return has_grown;
+}
+
+gboolean gcv_type_sets_overlap(const GcvTypeSet *a, const GcvTypeSet *b) {
+  for (int i = 0; i < GCV_MAX_TYPES; i++)
+    if (a->has[i] && b->has[i])
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean allows_value(const GstStructure *structure, const char *field, GValue *value) {
   const GValue *allowed = gst_structure_get_value(structure, field);
   return !allowed || gst_value_intersect(NULL, allowed, value);
@@ -41,6 +57,10 @@ GcvTypeSet gcv_type_set_from_structure(const GstStructure *structure) {
 
 void gcv_structure_remove_type(GstStructure *structure) {
   gst_structure_remove_fields(structure, "format", "depth", "channels", "space", "layout", NULL);
+}
+
+void gcv_structure_remove_colors(GstStructure *structure) {
+  gst_structure_remove_fields(structure, "colorimetry", "chroma-site", NULL);
 }
 
 /* NULL if only a matrix can carry the type. */
@@ -187,6 +207,19 @@ GstCaps *gcv_caps_new_for_pad(const GcvTypeSet *given) {
   gcv_caps_append_types(caps, &types, base, TRUE);
 #endif
   gcv_caps_append_types(caps, &types, base, FALSE);
+  return caps;
+}
+
+GstCaps *gcv_caps_new_any_frames(gboolean also_in_cuda_memory) {
+  static const char *const media_types[] = {"video/x-raw", GCV_BAYER_MEDIA_TYPE,
+                                            GCV_MATRIX_MEDIA_TYPE};
+  GstCaps *caps = gst_caps_new_empty();
+  for (int in_cuda = also_in_cuda_memory; in_cuda >= 0; in_cuda--)
+    for (gsize i = 0; i < G_N_ELEMENTS(media_types); i++)
+      append(caps,
+             gst_structure_new(media_types[i], "framerate", GST_TYPE_FRACTION_RANGE, 0, 1, G_MAXINT,
+                               1, NULL),
+             in_cuda);
   return caps;
 }
 

@@ -125,3 +125,6 @@ typedef struct {
   /* Adds metas to every output. */
   void (*annotate)(const GcvFrameContext *context, GstBuffer *output);
 } GcvElement;
+
+/* cudacvtcolor, with which any element ends if downstream cannot take what it makes. */
+extern const GcvElement *const gcv_converter;

@@ -4,7 +4,7 @@
 #include "gst/base/negotiation.h"
 #include "gst/base/settings.h"
 
-static GcvNegotiation negotiation_with(GcvFilter *self, const GcvSettings *settings) {
+GcvNegotiation gcv_filter_negotiation(GcvFilter *self, const GcvSettings *settings) {
   GST_OBJECT_LOCK(self);
   const GcvNegotiation negotiation = {self->element, settings,
                                       self->is_open ? self->runs_on_gpu
@@ -14,79 +14,47 @@ static GcvNegotiation negotiation_with(GcvFilter *self, const GcvSettings *setti
   return negotiation;
 }
 
-static GstCaps *filtered(GstCaps *caps, GstCaps *filter) {
-  g_autoptr(GstCaps) all = caps;
-  return filter ? gst_caps_intersect_full(filter, all, GST_CAPS_INTERSECT_FIRST)
-                : g_steal_pointer(&all);
-}
-
-/* A caps query transforms caps there and back, and both ways must see the same settings. */
-typedef struct {
-  const GcvFilter *filter;
-  GcvSettings *settings;
-} Answering;
-
-static _Thread_local Answering answering;
-
-gboolean gcv_filter_answer_caps_query(GcvFilter *self, GstPadDirection direction, GstQuery *query) {
-  g_autoptr(GcvSettings) settings = gcv_filter_ref_settings(self);
-  /* Linking asks for caps, and is the last that we hear before other elements start. */
-  if (GST_STATE(self) == GST_STATE_NULL && settings->backend != GCV_BACKEND_CPU)
-    gcv_filter_watch_for_askers(self);
-  const Answering outer = answering;
-  answering = (Answering){self, settings};
-  const gboolean ok = GST_BASE_TRANSFORM_CLASS(g_type_class_peek(GST_TYPE_BASE_TRANSFORM))
-                          ->query(&self->parent, direction, query);
-  answering = outer;
-  return ok;
-}
-
+/* caps-query.c answers queries, so this only begins the search for an output. */
 static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection direction,
                                GstCaps *caps, GstCaps *filter) {
-  GcvFilter *self = GCV_FILTER(transform);
-  g_autoptr(GcvSettings) settings = answering.filter == self
-                                        ? g_atomic_rc_box_acquire(answering.settings)
-                                        : gcv_filter_ref_settings(self);
-  const GcvNegotiation negotiation = negotiation_with(self, settings);
-  g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(transform->sinkpad);
-  const GstPadDirection pad = direction == GST_PAD_SRC ? GST_PAD_SINK : GST_PAD_SRC;
-  GstCaps *other = gst_caps_is_any(caps) ? template : caps;
-
-  if (direction == GST_PAD_SRC && GST_STATE(self) > GST_STATE_NULL) {
-    GstCaps *exact =
-        filtered(gcv_negotiation_inputs_for(&negotiation, other, &self->caps_cache), filter);
-    if (!gst_caps_is_empty(exact))
-      return exact;
-    gst_caps_unref(exact);
-  }
-  return filtered(gcv_negotiation_any_type(&negotiation, pad, other), filter);
+  return gst_pad_get_pad_template_caps(transform->srcpad);
 }
 
 /* Whatever else is wrong with the caps gets an error of its own when they arrive. */
 static gboolean accept_caps(GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps) {
   GcvFilter *self = GCV_FILTER(transform);
   g_autoptr(GcvSettings) settings = gcv_filter_ref_settings(self);
-  if (!gst_caps_is_fixed(caps) ||
-      (gcv_caps_is_cuda(caps, 0) && !negotiation_with(self, settings).offers_cuda))
-    return FALSE;
-  g_autoptr(GstCaps) loose = gst_caps_copy(caps);
-  gst_structure_remove_fields(gst_caps_get_structure(loose, 0), "width", "height", "depth", NULL);
-  g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(
-      direction == GST_PAD_SINK ? transform->sinkpad : transform->srcpad);
-  return gst_caps_can_intersect(loose, template);
+  g_autoptr(GstCaps) frames =
+      gcv_caps_new_any_frames(gcv_filter_negotiation(self, settings).offers_cuda);
+  return gst_caps_is_fixed(caps) && gst_caps_can_intersect(caps, frames);
 }
 
 static GstCaps *fixate_caps(GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps,
                             GstCaps *other) {
+  GcvFilter *self = GCV_FILTER(transform);
   g_autoptr(GstCaps) allowed = other;
-  /* Those came from settings that another thread has published since we took ours. */
-  if (g_atomic_pointer_get(&GCV_FILTER(transform)->published) != GCV_FILTER(transform)->settings)
-    gst_caps_take(&allowed, gst_pad_peer_query_caps(transform->srcpad, NULL));
-  const GcvNegotiation negotiation =
-      negotiation_with(GCV_FILTER(transform), GCV_FILTER(transform)->settings);
-  GstCaps *chosen = gcv_negotiation_choose(&negotiation, transform->srcpad, caps,
-                                           gst_pad_is_linked(transform->srcpad) ? allowed : NULL);
-  return chosen ? chosen : gst_caps_new_empty();
+  const GcvNegotiation negotiation = gcv_filter_negotiation(self, self->settings);
+  GcvFormat natural = {0};
+  GstCaps *chosen =
+      gcv_conversion_choose(&negotiation, transform->srcpad, caps,
+                            gst_pad_is_linked(transform->srcpad) ? allowed : NULL, &natural);
+  if (!chosen)
+    return gst_caps_new_empty();
+  /* It can change while the caps of both pads stay, and set_caps() is not called then. */
+  if (natural.type != self->natural.type ||
+      (natural.type && !gcv_format_equal(&natural, &self->natural)))
+    g_clear_pointer(&self->operation, gcv_operation_retire);
+  self->natural = natural;
+  return chosen;
+}
+
+void gcv_filter_describe_output(const GcvFilter *self, GcvOperation *description) {
+  description->out = self->out;
+  description->natural = self->natural;
+  if (self->natural.type) {
+    description->convert = gcv_converter->build;
+    description->convert_settings = gcv_conversion_negotiation().settings;
+  }
 }
 
 gboolean gcv_filter_is_output_flushing(GcvFilter *self) {
@@ -99,9 +67,10 @@ void gcv_filter_explain_negotiation(GcvFilter *self, GstCaps *in) {
   if (in == self->refused_caps)
     return;
   GstPad *pad = self->parent.srcpad;
-  const GcvNegotiation negotiation = negotiation_with(self, self->settings);
+  const GcvNegotiation negotiation = gcv_filter_negotiation(self, self->settings);
   g_autoptr(GstCaps) allowed = gst_pad_peer_query_caps(pad, NULL);
-  g_autoptr(GstCaps) possible = gcv_negotiation_choose(&negotiation, pad, in, allowed);
+  GcvFormat natural;
+  g_autoptr(GstCaps) possible = gcv_conversion_choose(&negotiation, pad, in, allowed, &natural);
   /* Otherwise the fault lies further down, and is reported there. */
   if (possible)
     return;

@@ -9,6 +9,9 @@
 void gcv_filter_watch_for_askers(GcvFilter *self);
 
 void gcv_filter_class_init_caps(GstBaseTransformClass *transform);
+GcvNegotiation gcv_filter_negotiation(GcvFilter *self, const GcvSettings *settings);
+/* Fills in the formats that an operation makes, and the conversion between them. */
+void gcv_filter_describe_output(const GcvFilter *self, GcvOperation *description);
 gboolean gcv_filter_answer_caps_query(GcvFilter *self, GstPadDirection direction, GstQuery *query);
 /* Negotiation fails then too, but that is no error. In stopping, the sink pad is the last. */
 gboolean gcv_filter_is_output_flushing(GcvFilter *self);

@@ -54,6 +54,7 @@ typedef struct {
   GcvSettings *settings;
   GcvRunner *runner;
   GcvFormat caps_format, in, out; /* `in` is the cropped part of caps_format */
+  GcvFormat natural; /* what the element makes before it converts to `out`; else its type is NULL */
   gboolean output_is_cuda, output_has_video_meta;
   GstCaps *refused_caps; /* the last that got an error */
   GstBufferPool *pool;   /* changes under the object's lock, so that other threads can flush it */

@@ -18,7 +18,7 @@ static GcvFrameContext context_at(const GcvFilter *self, GstClockTime running_ti
                                   const GcvResults *results) {
   return (GcvFrameContext){.settings = self->settings,
                            .in = &self->in,
-                           .out = &self->out,
+                           .out = self->natural.type ? &self->natural : &self->out,
                            .stream_state = self->stream_state,
                            .running_time = running_time,
                            .results = results,

@@ -1,7 +1,9 @@
 plugin_sources += files(
+  'caps-query.c',
   'caps.c',
   'choose-backend.c',
   'context.c',
+  'conversion.c',
   'detections.c',
   'downstream.c',
   'filter-caps.c',

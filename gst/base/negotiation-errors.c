@@ -5,6 +5,10 @@
 #define MAX_NAMED_TYPES 16
 #define TENSOR_ADVICE                                                                              \
   "Put cudatensor last, or give it depth=f32 layout=interleaved for other elements to read"
+#define DEPTH_ADVICE                                                                               \
+  "Add cudaarith depth=u8 with a scale and delta that bring the values to 0..255, or "             \
+  "cudaequalize "                                                                                  \
+  "method=min-max depth=u8 to stretch them, or cudacvtcolor if white is the depth's full scale"
 #define SPACE_ADVICE " If the matrix holds colours, say so in its caps, as with space=rgb."
 
 static char *name_types(const GcvTypeSet *types) {
@@ -28,6 +32,10 @@ static GError *explain_input(const GcvNegotiation *self, const GcvType *in) {
     return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
                        "%s cannot take %s. " TENSOR_ADVICE ".", self->element->name,
                        gcv_type_name(in));
+  if (!gcv_types_of_pad(self->element, GST_PAD_SINK).has[in->index])
+    return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+                       "%s cannot take %s. Put cudacvtcolor before it%s.", self->element->name,
+                       gcv_type_name(in), gcv_type_is_mosaic(in) ? ", to demosaic" : "");
   GcvTypeSet taken = {0};
   GcvTypeList outputs;
   for (int i = 0; i < gcv_type_count(); i++) {
@@ -70,22 +78,29 @@ GError *gcv_explain_caps(const GcvNegotiation *self, GstPad *source_pad, const G
   }
   gboolean has_type = gst_caps_is_any(downstream);
   for (int i = 0; i < outputs.length; i++)
-    has_type |= wanted.has[outputs.types[i]->index];
+    has_type |= wanted.has[outputs.types[i]->index] ||
+                (gcv_element_converts(self->element) &&
+                 gcv_type_sets_overlap(gcv_conversion_targets(outputs.types[i]), &wanted));
 
   g_autofree char *names = name_types(&wanted);
+  const GcvDepth depth = outputs.types[0]->depth;
   g_autofree char *advice = NULL;
   if (!has_type && (self->element->gives & GCV_ONLY_TENSORS))
     advice = g_strdup_printf("takes only %s. " TENSOR_ADVICE, names);
+  else if (!has_type && depth != GCV_U8 && depth != GCV_U16)
+    advice = g_strdup_printf("takes only %s. " DEPTH_ADVICE, names);
   else if (!has_type)
-    advice = g_strdup_printf("takes only %s. Add cudacvtcolor, or set depth", names);
+    advice = g_strdup_printf("takes only %s. %s", names,
+                             outputs.types[0]->space == GCV_SPACE_NONE && !outputs.types[0]->video
+                                 ? "Pick one channel with cudachannels"
+                                 : "Add videoconvert, or set depth");
   else if (!is_reachable)
     advice = g_strdup("takes only CUDA memory, which the CPU back end cannot give. Add cudaupload");
   else if (width || height)
-    advice = g_strdup("asks for another size, rate or colorimetry. Leave width and height at 0 to "
-                      "take the size from caps, or add videorate or cudacvtcolor");
+    advice = g_strdup("asks for another size or rate. Leave width and height at 0 to take the "
+                      "size from caps, or add videorate");
   else
-    advice = g_strdup("asks for another size, rate or colorimetry. Add videoscale, videorate or "
-                      "cudacvtcolor");
+    advice = g_strdup("asks for another size or rate. Add cudaresize, videoscale or videorate");
   g_autoptr(GstPad) peer = gst_pad_get_peer(source_pad);
   g_autoptr(GstElement) next = peer ? gst_pad_get_parent_element(peer) : NULL;
   return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,

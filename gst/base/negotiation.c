@@ -28,7 +28,10 @@ static gboolean gives(const GcvElement *element, const GcvType *type) {
 GcvTypeSet gcv_types_of_pad(const GcvElement *element, GstPadDirection pad) {
   GcvTypeSet set = {0};
   for (int i = 0; i < gcv_type_count(); i++)
-    set.has[i] = (pad == GST_PAD_SINK ? takes : gives)(element, gcv_type_nth(i));
+    set.has[i] = pad == GST_PAD_SINK
+                     ? takes(element, gcv_type_nth(i))
+                     : gives(element, gcv_type_nth(i)) ||
+                           (gcv_element_converts(element) && gives(gcv_converter, gcv_type_nth(i)));
   return set;
 }
 
@@ -84,104 +87,134 @@ static GstStructure *carry_over(const GcvNegotiation *self, const GstStructure *
   return base;
 }
 
-static void remove_color_fields(GstStructure *structure) {
-  gst_structure_remove_fields(structure, "colorimetry", "chroma-site", NULL);
+/* Types that share their other fields. */
+typedef struct {
+  GstStructure *base;
+  GcvTypeSet types;
+} Group;
+
+static void clear_group(gpointer group) {
+  gst_structure_free(((Group *)group)->base);
+}
+
+static GArray *new_groups(void) {
+  GArray *groups = g_array_new(FALSE, FALSE, sizeof(Group));
+  g_array_set_clear_func(groups, clear_group);
+  return groups;
+}
+
+/* Returns whether any of the types is new to the group. */
+static gboolean add_to_group(GArray *groups, const GstStructure *base, const GcvTypeSet *types) {
+  guint index = 0;
+  while (index < groups->len &&
+         !gst_structure_is_equal(g_array_index(groups, Group, index).base, base))
+    index++;
+  if (index == groups->len)
+    g_array_append_vals(groups, &(Group){gst_structure_copy(base)}, 1);
+  return gcv_type_set_add(&g_array_index(groups, Group, index).types, types);
 }
 
 /* Collects CUDA caps and system caps apart, so that the former lead. */
 typedef struct {
   GstCaps *cuda, *system;
+  GArray *offered; /* Group */
 } Offer;
 
 static void offer_types(const GcvNegotiation *self, Offer *offer, const GcvTypeSet *types,
                         const GstStructure *base) {
-  for (int in_cuda = 0; in_cuda <= self->offers_cuda; in_cuda++) {
-    GstCaps *caps = gst_caps_new_empty();
-    gcv_caps_append_types(caps, types, base, in_cuda);
-    GstCaps **all = in_cuda ? &offer->cuda : &offer->system;
-    *all = gst_caps_merge(*all, caps);
+  if (!add_to_group(offer->offered, base, types))
+    return;
+  if (self->offers_cuda)
+    gcv_caps_append_types(offer->cuda, types, base, TRUE);
+  gcv_caps_append_types(offer->system, types, base, FALSE);
+}
+
+/* One group for each structure, in their order, unless it adds nothing to those before it. */
+static GArray *read_groups(const GstCaps *caps) {
+  g_autoptr(GArray) seen = new_groups();
+  GArray *groups = new_groups();
+  for (guint i = 0; i < gst_caps_get_size(caps); i++) {
+    const GstStructure *structure = gst_caps_get_structure(caps, i);
+    Group group = {gst_structure_copy(structure), gcv_type_set_from_structure(structure)};
+    gcv_structure_remove_type(group.base);
+    gst_structure_set_name(group.base, "base");
+    if (add_to_group(seen, group.base, &group.types))
+      g_array_append_val(groups, group);
+    else
+      clear_group(&group);
   }
+  return groups;
 }
 
-static GstCaps *finish_offer(const Offer *offer) {
-  gst_caps_append(offer->cuda, offer->system);
-  return offer->cuda;
+/* How an input comes to an output that downstream wants, best first. */
+typedef enum { UNSCALED, TYPE_KEPT, TYPE_CHANGED, CONVERTED } Route;
+
+static gboolean is_on_route(const GcvNegotiation *self, Route route, const GcvType *in,
+                            const GcvType *out, const GcvTypeSet *wanted) {
+  if (route == CONVERTED)
+    return gcv_type_sets_overlap(gcv_conversion_targets(out), wanted);
+  if (route == TYPE_CHANGED)
+    return wanted->has[out->index] && (out != in || (self->element->gives & GCV_ANY_COLORIMETRY));
+  return wanted->has[out->index] && out == in;
 }
 
-/* Structures often differ only in their memory or their types, and would give the same offer. */
-static gboolean repeats_earlier(const GstCaps *caps, guint index) {
-  for (guint i = 0; i < index; i++)
-    if (gst_structure_is_equal(gst_caps_get_structure(caps, i),
-                               gst_caps_get_structure(caps, index)))
-      return TRUE;
-  return FALSE;
+/* `made` lists the outputs of each type. */
+static void offer_route(const GcvNegotiation *self, Offer *offer, Route route,
+                        const GcvTypeList *made, const Group *wanted) {
+  GcvTypeSet inputs = {0};
+  for (int in = 0; in < gcv_type_count(); in++)
+    for (int n = 0; n < made[in].length && !inputs.has[in]; n++)
+      inputs.has[in] =
+          is_on_route(self, route, gcv_type_nth(in), made[in].types[n], &wanted->types);
+  g_autoptr(GstStructure) base =
+      route == UNSCALED ? gst_structure_copy(wanted->base) : carry_over(self, wanted->base);
+  /* Where a type passes through, so do downstream's demands on its colorimetry. */
+  if (route > TYPE_KEPT)
+    gcv_structure_remove_colors(base);
+  offer_types(self, offer, &inputs, base);
 }
 
-GstCaps *gcv_negotiation_any_type(const GcvNegotiation *self, GstPadDirection pad,
-                                  const GstCaps *other) {
-  const GcvTypeSet types = gcv_types_of_pad(self->element, pad);
-  g_autoptr(GstCaps) bases = gst_caps_new_empty();
-  Offer offer = {gst_caps_new_empty(), gst_caps_new_empty()};
-  for (guint i = 0; i < gst_caps_get_size(other); i++) {
-    GstStructure *base = carry_over(self, gst_caps_get_structure(other, i));
-    remove_color_fields(base);
-    gcv_structure_remove_type(base);
-    gst_caps_append_structure(bases, base);
-    if (!repeats_earlier(bases, i))
-      offer_types(self, &offer, &types, base);
-  }
-  return finish_offer(&offer);
-}
-
-static GstCaps *find_inputs(const GcvNegotiation *self, const GstCaps *outputs) {
-  g_autofree GcvTypeList *made = g_new0(GcvTypeList, gcv_type_count());
+static void offer_inputs(const GcvNegotiation *self, Offer *offer, const GArray *outputs,
+                         gboolean converts) {
+  g_autofree GcvTypeList *made = g_new(GcvTypeList, gcv_type_count());
   for (int in = 0; in < gcv_type_count(); in++)
     gcv_negotiation_list_outputs(self, gcv_type_nth(in), &made[in]);
 
-  Offer offer = {gst_caps_new_empty(), gst_caps_new_empty()};
-  for (guint i = 0; i < gst_caps_get_size(outputs); i++) {
-    if (repeats_earlier(outputs, i))
-      continue;
-    const GstStructure *structure = gst_caps_get_structure(outputs, i);
-    const GcvTypeSet wanted = gcv_type_set_from_structure(structure);
-    /* Where a type passes through, so do downstream's demands on its colorimetry. */
-    GcvTypeSet kept = {0}, converted = {0};
-    for (int in = 0; in < gcv_type_count(); in++) {
-      for (int n = 0; n < made[in].length; n++) {
-        const int out = made[in].types[n]->index;
-        (out == in ? &kept : &converted)->has[in] |= wanted.has[out];
-        converted.has[in] |= wanted.has[out] && (self->element->gives & GCV_ANY_COLORIMETRY);
-      }
-    }
-    g_autoptr(GstStructure) base = carry_over(self, structure);
-    offer_types(self, &offer, &kept, base);
-    remove_color_fields(base);
-    offer_types(self, &offer, &converted, base);
-  }
-  return finish_offer(&offer);
+  const Route first = gcv_element_scales(self->element) ? UNSCALED : TYPE_KEPT;
+  for (Route route = first; route <= TYPE_CHANGED; route++)
+    for (guint i = 0; i < outputs->len; i++)
+      offer_route(self, offer, route, made, &g_array_index(outputs, Group, i));
+
+  g_autoptr(GArray) merged = new_groups();
+  for (guint i = 0; converts && i < outputs->len; i++)
+    add_to_group(merged, g_array_index(outputs, Group, i).base,
+                 &g_array_index(outputs, Group, i).types);
+  for (guint i = 0; i < merged->len; i++)
+    offer_route(self, offer, CONVERTED, made, &g_array_index(merged, Group, i));
 }
 
-void gcv_caps_cache_clear(GcvCapsCache *cache) {
-  if (cache->inputs)
-    gcv_settings_unref((GcvSettings *)cache->negotiation.settings);
-  gst_clear_caps(&cache->outputs);
-  gst_clear_caps(&cache->inputs);
+static void offer_any(const GcvNegotiation *self, Offer *offer, const GArray *others,
+                      GstPadDirection pad) {
+  const GcvTypeSet types = gcv_types_of_pad(self->element, pad);
+  for (guint i = 0; i < others->len; i++) {
+    g_autoptr(GstStructure) base = carry_over(self, g_array_index(others, Group, i).base);
+    gcv_structure_remove_colors(base);
+    offer_types(self, offer, &types, base);
+  }
 }
 
-GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *self, GstCaps *outputs,
-                                    GcvCapsCache *cache) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
-  const GcvNegotiation *last = &cache->negotiation;
-  if (!cache->inputs || last->settings != self->settings ||
-      last->offers_cuda != self->offers_cuda || last->crop_width != self->crop_width ||
-      !gst_caps_is_strictly_equal(cache->outputs, outputs)) {
-    gcv_caps_cache_clear(cache);
-    cache->negotiation = *self;
-    g_atomic_rc_box_acquire((GcvSettings *)self->settings);
-    cache->outputs = gst_caps_ref(outputs);
-    cache->inputs = find_inputs(self, outputs);
-  }
-  return gst_caps_ref(cache->inputs);
+GstCaps *gcv_negotiation_offer(const GcvNegotiation *self, GcvOfferKind kind,
+                               const GstCaps *other) {
+  g_autoptr(GArray) groups = read_groups(other);
+  g_autoptr(GArray) offered = new_groups();
+  Offer offer = {gst_caps_new_empty(), gst_caps_new_empty(), offered};
+  if (kind == GCV_OFFER_ANY_OUTPUT || kind == GCV_OFFER_ANY_INPUT)
+    offer_any(self, &offer, groups, kind == GCV_OFFER_ANY_INPUT ? GST_PAD_SINK : GST_PAD_SRC);
+  else
+    offer_inputs(self, &offer, groups,
+                 kind == GCV_OFFER_POSSIBLE_INPUTS && gcv_element_converts(self->element));
+  gst_caps_append(offer.cuda, offer.system);
+  return offer.cuda;
 }
 
 static void set_colorimetry(GstStructure *structure, const GcvFormat *format) {

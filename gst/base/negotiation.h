@@ -13,11 +13,25 @@ typedef struct {
   int crop_width, crop_height; /* of the pictures, where crop meta sets them apart from the caps */
 } GcvNegotiation;
 
-/* The last answer about inputs. Each caps query passes through a whole chain, mostly unchanged. */
+typedef enum {
+  GCV_OFFER_ANY_OUTPUT,       /* every type of the pad, whatever the settings */
+  GCV_OFFER_ANY_INPUT,        /* likewise */
+  GCV_OFFER_PREFERRED_INPUTS, /* those whose output needs no conversion */
+  GCV_OFFER_POSSIBLE_INPUTS,  /* those, and then the ones whose output can be converted */
+  GCV_N_OFFERS
+} GcvOfferKind;
+
+typedef struct {
+  GcvNegotiation negotiation;
+  GstCaps *peer, *own;
+  GstCaps *filter, *filtered;
+} GcvCapsAnswer;
+
+/* The last answers. Every element of a chain asks all those after it, so a repeated query must cost
+ * no more than comparing pointers. */
 typedef struct {
   GMutex lock;
-  GcvNegotiation negotiation;
-  GstCaps *outputs, *inputs;
+  GcvCapsAnswer answers[GCV_N_OFFERS];
 } GcvCapsCache;
 
 void gcv_caps_cache_clear(GcvCapsCache *cache);
@@ -28,19 +42,32 @@ GcvTypeSet gcv_types_of_pad(const GcvElement *element, GstPadDirection pad);
 void gcv_negotiation_list_outputs(const GcvNegotiation *negotiation, const GcvType *in,
                                   GcvTypeList *outputs);
 
-/* Every type of a pad, at the sizes that go with those on the other pad. An impossible link then
- * fails when frames flow, where the error can say what to add. */
-GstCaps *gcv_negotiation_any_type(const GcvNegotiation *negotiation, GstPadDirection pad,
-                                  const GstCaps *other);
-/* The inputs from which the element can make any of these outputs. */
-GstCaps *gcv_negotiation_inputs_for(const GcvNegotiation *negotiation, GstCaps *outputs,
-                                    GcvCapsCache *cache);
+/* The caps of one pad that go with those on the other. */
+GstCaps *gcv_negotiation_offer(const GcvNegotiation *negotiation, GcvOfferKind kind,
+                               const GstCaps *other);
 /* The best output for fixed input caps, or NULL. `allowed` is NULL if the pad has no peer. */
 GstCaps *gcv_negotiation_choose(const GcvNegotiation *negotiation, GstPad *source_pad,
                                 const GstCaps *in, const GstCaps *allowed);
 
+/* Converting an output that downstream cannot take. */
+
+static inline gboolean gcv_element_converts(const GcvElement *element) {
+  return !(element->gives & GCV_ONLY_TENSORS);
+}
+
+/* That of the converter, with its default settings. */
+GcvNegotiation gcv_conversion_negotiation(void);
+const GcvTypeSet *gcv_conversion_targets(const GcvType *from);
+/* As gcv_negotiation_choose(), but converts as a last resort. `natural` is then what the element
+ * itself makes; otherwise its type is NULL. */
+GstCaps *gcv_conversion_choose(const GcvNegotiation *negotiation, GstPad *source_pad,
+                               const GstCaps *in, GstCaps *preferred, GcvFormat *natural);
+
 /* What to tell the user when negotiation fails. */
 
+/* Widens the answer to a caps query where upstream would otherwise give up, with no word of why. */
+void gcv_pad_admit_unsupported(GstPad *sink_pad, GstCaps **answer, GstCaps *filter,
+                               gboolean also_in_cuda_memory);
 /* Why there is no output for these input caps. */
 GError *gcv_explain_caps(const GcvNegotiation *negotiation, GstPad *source_pad, const GstCaps *in);
 

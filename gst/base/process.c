@@ -131,10 +131,10 @@ static gboolean ensure_operation(GcvFilter *self, Job *job) {
                               .settings = g_atomic_rc_box_acquire(self->settings),
                               .release_settings = gcv_settings_unref,
                               .in = self->in,
-                              .out = self->out,
                               .mask_threshold = job->mask_threshold,
                               .takes_any_operand_size =
                                   (self->element->takes & GCV_ANY_OPERAND_SIZE) != 0};
+  gcv_filter_describe_output(self, &description);
   if (job->has_side[GCV_SIDE_OPERAND])
     description.operand = job->side_formats[GCV_SIDE_OPERAND];
   if (job->has_side[GCV_SIDE_MASK])
@@ -186,8 +186,8 @@ static GstBuffer *defer(GcvFilter *self, Job *job) {
 
 static gboolean changes_nothing(const GcvFilter *self, const Job *job) {
   GBytes *data = job->plan->frame_data[job->plan->n_operations - 1];
-  return job->operation->is_neutral ||
-         (data && g_bytes_get_size(data) == 0 && self->in.type == self->out.type);
+  return job->operation->is_neutral || (data && g_bytes_get_size(data) == 0 &&
+                                        self->in.type == self->out.type && !self->natural.type);
 }
 
 static gboolean can_forward(GcvFilter *self, const Job *job) {
@@ -327,7 +327,7 @@ static gboolean follow_output(const GcvFilter *self, GcvWaitingFrame *frame, GEr
   GcvOperation description = *frame->operation;
   description.name = g_strdup(description.name);
   description.settings = g_atomic_rc_box_acquire(description.settings);
-  description.out = self->out;
+  gcv_filter_describe_output(self, &description);
   GcvOperation *operation = gcv_operation_new(&description, error);
   if (operation) {
     gcv_operation_unref(frame->operation);

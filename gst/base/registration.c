@@ -23,8 +23,13 @@ static void init_element_class(gpointer klass, gpointer data) {
                      : (element->gives & GCV_ANY_COLORIMETRY)
                          ? "Filter/Converter/Video/Colorspace/Hardware"
                          : "Filter/Effect/Video/Hardware";
-  gst_element_class_set_static_metadata(klass, element->title, kind, element->description,
-                                        "The cudavision authors");
+  g_autofree char *description = g_strconcat(
+      element->description,
+      element->groups & GCV_HAS_OPERAND ? ". To give it a second stream, put cudapair before it"
+                                        : NULL,
+      NULL);
+  gst_element_class_set_metadata(klass, element->title, kind, description,
+                                 "The cudavision authors");
   add_pad_template(klass, "sink", GST_PAD_SINK);
   add_pad_template(klass, "src", GST_PAD_SRC);
 }

@@ -103,7 +103,8 @@ const GcvElement gcv_blobs_element = {
     .name = "cudablobs",
     .type_name = "GcvBlobs",
     .title = "Blobs",
-    .description = "Posts the boxes, areas and centroids of connected pixels",
+    .description = "Posts the boxes, areas and centroids of connected pixels. To find them in a "
+                   "second stream, put cudapair before it",
     .settings_size = sizeof(Settings),
     .groups = GCV_HAS_REDUCTION,
     .properties = properties,

@@ -57,3 +57,5 @@ const GcvElement gcv_cvtcolor_element = {
     .takes = GCV_ALL_COLORS,
     .gives = GCV_PACKED_RGB | GCV_ANY_COLORIMETRY,
 };
+
+const GcvElement *const gcv_converter = &gcv_cvtcolor_element;

@@ -1,7 +1,7 @@
 /* cudapair's pads, properties and negotiation. GcvMatcher does the pairing. */
 #include "gst/pair/pair.h"
 
-#include "gst/base/caps.h"
+#include "gst/base/negotiation.h"
 #include "gst/pair/input.h"
 #include "gst/pair/matcher.h"
 
@@ -133,6 +133,10 @@ static gboolean main_query(GstPad *pad, GstObject *parent, GstQuery *query) {
   GcvPair *self = GCV_PAIR(parent);
   if (GST_QUERY_IS_SERIALIZED(query) && !gcv_matcher_drain_main(self->matcher))
     return FALSE;
+  /* Our template would hide an unsupported format from the element that can name it. */
+  if ((GST_QUERY_TYPE(query) == GST_QUERY_CAPS || GST_QUERY_TYPE(query) == GST_QUERY_ACCEPT_CAPS) &&
+      gcv_pad_leads_to_our_element(self->src) && gst_pad_peer_query(self->src, query))
+    return TRUE;
   gboolean answered = gst_pad_query_default(pad, parent, query);
   if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION)
     answered |= ask_for_buffers(
@@ -229,6 +233,7 @@ static void answer_side_caps(GcvPair *self, GstPad *pad, GstQuery *query) {
     gcv_mask_caps_prefer_direct(&caps, filter);
   if (filter)
     gst_caps_take(&caps, gst_caps_intersect_full(filter, caps, GST_CAPS_INTERSECT_FIRST));
+  gcv_pad_admit_unsupported(pad, &caps, filter, FALSE);
   gst_query_set_caps_result(query, caps);
 }
 

@@ -46,28 +46,43 @@ static gboolean is_offered(const GcvType *from, const GcvType *to) {
           to->depth == GCV_F32);
 }
 
+typedef struct {
+  GcvTypeList list;
+  int costs[GCV_MAX_TYPES];
+} Ranking;
+
 /* Among equals, the earlier stays ahead. */
-static void insert_by_cost(const GcvType *from, const GcvType *to, GcvTypeList *list) {
+static void insert_by_cost(const GcvType *from, const GcvType *to, Ranking *ranking) {
   if (!to || !is_offered(from, to))
     return;
   const int own_cost = cost(from, to);
-  int at = list->length++;
-  for (; at > 0 && cost(from, list->types[at - 1]) > own_cost; at--)
-    list->types[at] = list->types[at - 1];
-  list->types[at] = to;
+  int at = ranking->list.length++;
+  for (; at > 0 && ranking->costs[at - 1] > own_cost; at--) {
+    ranking->list.types[at] = ranking->list.types[at - 1];
+    ranking->costs[at] = ranking->costs[at - 1];
+  }
+  ranking->list.types[at] = to;
+  ranking->costs[at] = own_cost;
 }
 
-static void append(GcvTypeList *outputs, const GcvTypeList *more) {
-  for (int i = 0; i < more->length; i++)
-    gcv_type_list_add(outputs, more->types[i]);
+static void append(GcvTypeList *outputs, const Ranking *more) {
+  for (int i = 0; i < more->list.length; i++)
+    gcv_type_list_add(outputs, more->list.types[i]);
 }
 
+/* Each caps query asks for the list of every type, so they are kept. */
 void gcv_color_list_all(const GcvType *in, GcvTypeList *outputs) {
-  GcvTypeList sorted = {0};
-  for (int i = 0; i < gcv_type_count(); i++)
-    insert_by_cost(in, gcv_type_nth(i), &sorted);
-  gcv_type_list_add(outputs, in);
-  append(outputs, &sorted);
+  static GcvTypeList lists[GCV_MAX_TYPES];
+  static gsize is_known[GCV_MAX_TYPES];
+  if (g_once_init_enter(&is_known[in->index])) {
+    Ranking sorted = {0};
+    for (int i = 0; i < gcv_type_count(); i++)
+      insert_by_cost(in, gcv_type_nth(i), &sorted);
+    gcv_type_list_add(&lists[in->index], in);
+    append(&lists[in->index], &sorted);
+    g_once_init_leave(&is_known[in->index], TRUE);
+  }
+  *outputs = lists[in->index];
 }
 
 void gcv_color_list_space(const GcvType *in, GcvSpace space, GcvTypeList *outputs) {
@@ -77,13 +92,13 @@ void gcv_color_list_space(const GcvType *in, GcvSpace space, GcvTypeList *output
   if (own_depth == in || (own_depth && is_offered(in, own_depth)))
     gcv_type_list_add(outputs, own_depth);
 
-  GcvTypeList sorted = {0};
+  Ranking sorted = {0};
   for (int depth = 0; depth < GCV_N_DEPTHS; depth++)
     insert_by_cost(in, gcv_type_of_matrix(depth, channels, space), &sorted);
   if (space == GCV_SPACE_GRAY)
     insert_by_cost(in, gcv_type_of_video(GST_VIDEO_FORMAT_GRAY16_BE), &sorted);
   append(outputs, &sorted);
-  if (sorted.length > 0 && channels == 4)
+  if (sorted.list.length > 0 && channels == 4)
     gcv_type_list_add(outputs, gcv_type_of_video(space == GCV_SPACE_RGBA ? GST_VIDEO_FORMAT_RGBx
                                                                          : GST_VIDEO_FORMAT_BGRx));
 }

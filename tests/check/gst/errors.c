@@ -133,14 +133,12 @@ static void bad_value_while_playing(int variant) {
 
 static void impossible_links_give_advice(int variant) {
   const Mistake links[] = {
-      {"cudablur", "cudacvtcolor", "RGB", .downstream = "video/x-raw,format=NV12"},
-      {"cudastats", "cudacvtcolor", "NV12", .downstream = "video/x-raw,format=RGB"},
+      {"cudablur", "cudachannels", "u8c2", .downstream = "video/x-raw"},
       {"cudablur", "cudacvtcolor", "f32c3,space=hsv", .downstream = "video/x-raw"},
+      {"cudablur", "cudacvtcolor", "RGB16"},
       {"cudasobel depth=f32", "depth", .downstream = "video/x-raw"},
       {"cudablur", "depth", "f32c1", .downstream = "video/x-raw,format=GRAY8"},
       {"cudalut gamma=2", "cudacvtcolor", "GRAY16_LE"},
-      {"cudaarith op=gt scalar=100", "takes only P010_10LE.", "P010_10LE",
-       .downstream = "video/x-raw,format=P010_10LE"},
       {"cudablur", "videoscale", .downstream = "video/x-raw,format=GRAY8,width=99"},
   };
   FOR_EACH (link, links) {

@@ -1,5 +1,6 @@
 foreach name, dependencies : {
   'bad-input': [],
+  'conversion': [],
   'detectors': [analytics_dep],
   'errors': [],
   'lifecycle': [],
