@@ -65,7 +65,7 @@ static void absurd_caps_are_refused(int variant) {
       {VIDEO(RGBA, wide, 4.5), "1 to 16384"},
       {"video/x-raw,format=RGB", "1 to 16384"},
       {"video/x-raw,width=4,height=4", "format"},
-      {VIDEO(v210, 48, 4)},
+      {VIDEO(NV12_4L4, 48, 4), "NV12_4L4"},
       {VIDEO(GRAY8, 4, 4) ",framerate=-1/1"},
       {VIDEO(NV12, 4, 4) ",interlace-mode=fields", "deinterlace"},
       {VIDEO(NV12, 4, 4) ",interlace-mode=alternate,field-order=top-field-first", "deinterlace"},

@@ -109,9 +109,10 @@ static void unsupported_formats_are_named(int variant) {
   FOR_EACH (tail, tails) {
     const GError *error =
         run_pipeline(test_format("videotestsrc num-buffers=2 ! " RAW(
-                                     "YVU9,width=32,height=24") " ! decodebin ! %s ! fakesink",
+                                     "NV12_4L4,width=32,height=24") " ! decodebin ! %s ! fakesink",
                                  *tail));
-    test_expect(error && strstr(error->message, "YVU9") && strstr(error->message, "videoconvert"),
+    test_expect(error && strstr(error->message, "NV12_4L4") &&
+                    strstr(error->message, "videoconvert"),
                 "%s", error ? error->message : "no error");
   }
 }
