@@ -33,7 +33,14 @@ const GcvNode *gcv_mix_clamped(GcvColor color, GcvMix mix, double low, double hi
     offset -= mix.weights[i] * mix.zeros[i];
   }
   values.f32[3] = (float)offset;
-  return gcv_color_step(GCV_STEP_CLAMPED_DOT, GCV_F32, depth, &values, color);
+  /* Saturating into the depth may do the clamping. */
+  const gboolean is_open = gcv_depth_is_real(depth)
+                               ? isinf(low) && isinf(high)
+                               : low <= gcv_depths[depth].min && high >= gcv_depths[depth].max;
+  const GcvStep step = is_open                 ? GCV_STEP_OFFSET_DOT
+                       : low == 0 && high == 1 ? GCV_STEP_UNIT_DOT
+                                               : GCV_STEP_CLAMPED_DOT;
+  return gcv_color_step(step, GCV_F32, depth, &values, color);
 }
 
 const GcvNode *gcv_mix_real(GcvColor color, GcvMix mix, GcvDepth depth) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/image/light.h"
 #include "kernels/shared/v210.h"
 
 static void describe_listed(GcvFormat *format) {
@@ -172,6 +173,14 @@ static double read_peak_luminance(const GstCaps *caps) {
              : 0;
 }
 
+/* A matrix has neither a range nor a YUV matrix. */
+static void read_matrix_light(GcvFormat *format, const GstCaps *caps) {
+  GcvFormat given = *format;
+  read_colorimetry(&given, gst_caps_get_structure(caps, 0));
+  given.peak_luminance = read_peak_luminance(caps);
+  gcv_format_take_light(format, &given);
+}
+
 gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **error) {
   const GstStructure *structure = gst_caps_get_structure(caps, 0);
   int width = 0, height = 0;
@@ -192,6 +201,8 @@ gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **e
                     error);
     gcv_format_init(format, type, is_matrix, width, height);
     read_pixel_aspect(format, structure);
+    if (is_matrix)
+      read_matrix_light(format, caps);
     return gcv_format_check_size(type, width, height, error);
   }
 

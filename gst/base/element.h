@@ -23,7 +23,14 @@ typedef struct {
   const GEnumValue *choices; /* ends with zeros */
   GType (*get_type)(void);   /* in place of type_name and choices */
   gboolean changes_caps;
+  gboolean names_file; /* the string is the path of a GcvFileSetting */
 } GcvProperty;
+
+/* Copies of the settings share what the element has read, until the path is set again. */
+typedef struct {
+  char *path;
+  GBytes **contents; /* NULL while the path has never been set; the element fills it once */
+} GcvFileSetting;
 
 /* For a double that may be any finite number that f32 holds. */
 #define GCV_ANY_NUMBER .min = -G_MAXFLOAT, .max = G_MAXFLOAT

@@ -2,6 +2,7 @@ plugin_sources += files(
   'caps-query.c',
   'caps.c',
   'choose-backend.c',
+  'colorimetry.c',
   'context.c',
   'conversion.c',
   'detections.c',

@@ -1,5 +1,6 @@
 #include "gst/base/negotiation.h"
 
+#include "gst/base/colorimetry.h"
 #include "gst/base/settings.h"
 #include "gst/base/sizing.h"
 
@@ -331,5 +332,5 @@ GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, 
     if (!caps && (!inherits || (self->element->gives & GCV_ANY_COLORIMETRY)))
       caps = try_forms(self, &format, type, fresh, prefers_cuda, allowed);
   }
-  return caps;
+  return gcv_colorimetry_choose(self, source_pad, &format, caps, allowed);
 }

@@ -99,12 +99,23 @@ GcvSettings *gcv_settings_new(const GcvElement *element, const GPtrArray *proper
   return settings;
 }
 
+static void clear_contents(gpointer contents) {
+  g_clear_pointer((GBytes **)contents, g_bytes_unref);
+}
+
+static void release_contents(GcvFileSetting *file) {
+  if (file->contents)
+    g_atomic_rc_box_release_full(file->contents, clear_contents);
+}
+
 GcvSettings *gcv_settings_copy(GcvSettings *settings) {
   GcvSettings *copy = g_atomic_rc_box_dup(g_atomic_rc_box_get_size(settings), settings);
   for (guint i = 0; i < copy->properties->len; i++) {
     const GcvProperty *property = copy->properties->pdata[i];
     if (property->kind == GCV_PROPERTY_STRING)
       FIELD(char *, copy, property) = g_strdup(FIELD(char *, copy, property));
+    if (property->names_file && FIELD(GcvFileSetting, copy, property).contents)
+      g_atomic_rc_box_acquire(FIELD(GcvFileSetting, copy, property).contents);
   }
   return copy;
 }
@@ -115,6 +126,8 @@ static void free_strings(gpointer data) {
     const GcvProperty *property = settings->properties->pdata[i];
     if (property->kind == GCV_PROPERTY_STRING)
       g_free(FIELD(char *, settings, property));
+    if (property->names_file)
+      release_contents(&FIELD(GcvFileSetting, settings, property));
   }
 }
 
@@ -133,6 +146,10 @@ static gboolean fields_differ(const GcvProperty *property, gconstpointer a, gcon
 gboolean gcv_settings_set(GcvSettings *settings, guint id, const GValue *value) {
   const GcvProperty *property = settings->properties->pdata[id - 1];
   gpointer field = G_STRUCT_MEMBER_P(settings, property->offset);
+  if (property->names_file) {
+    release_contents(field);
+    ((GcvFileSetting *)field)->contents = g_atomic_rc_box_new0(GBytes *);
+  }
   switch (property->kind) {
 #define ASSIGN(Type, getter)                                                                       \
   {                                                                                                \

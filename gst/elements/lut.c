@@ -1,12 +1,14 @@
 #include "common/graph/levels.h"
 #include "common/ops/color/color.h"
 #include "common/ops/color/colormap.h"
+#include "common/ops/color/cube.h"
 #include "gst/base/element.h"
 
 #define ENTRIES 256
 
 typedef struct {
   GcvSettings shared;
+  GcvFileSetting file;
   char *table;
   double gamma;
   int colormap; /* GcvColormap */
@@ -18,6 +20,8 @@ static const GEnumValue colormaps[] = {{GCV_COLORMAP_NONE, "No colour map", "non
 
 #define AT(field) G_STRUCT_OFFSET(Settings, field)
 static const GcvProperty properties[] = {
+    {"file", "A 1D or 3D .cube file, which is read once each time that this is set",
+     GCV_PROPERTY_STRING, AT(file), .changes_caps = TRUE, .names_file = TRUE},
     {"table", "256 whole numbers from 0 to 255, or one such row for each channel",
      GCV_PROPERTY_STRING, AT(table)},
     {"gamma", "In place of a table: 255 (value / 255) ^ (1 / gamma), so above 1 brightens",
@@ -27,17 +31,28 @@ static const GcvProperty properties[] = {
      .choices = colormaps, .changes_caps = TRUE},
     {0}};
 
-static void list_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs) {
-  if (in->depth != GCV_U8)
+static gboolean has_file(const Settings *settings) {
+  return settings->file.path && *settings->file.path;
+}
+
+static void list_outputs(const GcvSettings *shared, const GcvType *in, GcvTypeList *outputs) {
+  const Settings *settings = (const Settings *)shared;
+  if (has_file(settings)) {
+    gcv_type_list_add(outputs, gcv_color_is_convertible(in) ? in : NULL);
     return;
-  if (((const Settings *)settings)->colormap == GCV_COLORMAP_NONE) {
+  }
+  if (in->depth != GCV_U8 && in->depth != GCV_U16)
+    return;
+  if (settings->colormap == GCV_COLORMAP_NONE) {
     gcv_scope_list_outputs(GCV_SCOPE_LUMA, in, GCV_DEPTH_SAME, outputs);
     return;
   }
   if (!gcv_color_is_convertible(in))
     return;
-  gcv_type_list_add(
-      outputs, gcv_color_model(in) == GCV_SPACE_RGB ? in : gcv_type_of_video(GST_VIDEO_FORMAT_RGB));
+  gcv_type_list_add(outputs, gcv_color_model(in) == GCV_SPACE_RGB && in->depth == GCV_U8
+                                 ? in
+                                 : gcv_type_of_video(in->has_alpha ? GST_VIDEO_FORMAT_RGBA
+                                                                   : GST_VIDEO_FORMAT_RGB));
   for (int i = 0; i < gcv_type_count(); i++) {
     const GcvType *type = gcv_type_nth(i);
     if (type->depth == GCV_U8 && gcv_color_model(type) == GCV_SPACE_RGB)
@@ -46,40 +61,33 @@ static void list_outputs(const GcvSettings *settings, const GcvType *in, GcvType
 }
 
 /* Tables and colour maps run from black at 0 to white at 255, whatever the video's range. */
-static guint8 convert_byte(int value, GcvLevels from, GcvLevels to) {
-  return (guint8)lrint(CLAMP(gcv_levels_convert(value, from, to), 0, G_MAXUINT8));
-}
-
-/* The levels of what goes into a channel's table, and of what comes out. */
 typedef struct {
-  GcvLevels in, out;
-} Ends;
+  const double *row; /* NULL for gamma */
+  double gamma;
+} Curve;
 
-static Ends find_ends(const GcvBuild *build, int channel) {
-  const GcvLevels full = gcv_levels_full(GCV_U8),
-                  own = gcv_levels_of_tones(build->in.format, channel);
-  if (((const Settings *)build->settings)->colormap == GCV_COLORMAP_NONE)
-    return (Ends){own, own};
-  const GcvType *type = build->in.format->type;
-  return (Ends){type->is_yuv || type->channels == 1 ? own : full, full};
+static double round_to_depth(double value, GcvDepth depth) {
+  return rint(CLAMP(value, 0, gcv_depths[depth].max));
 }
 
-static void fill_from_gamma(double gamma, Ends ends, guint8 *table) {
-  for (int i = 0; i < ENTRIES; i++) {
-    const double tone = (i - ends.in.zero) / ends.in.span;
-    const double curved = gamma == 1 ? tone : pow(CLAMP(tone, 0, 1), 1 / gamma);
-    table[i] = (guint8)lrint(CLAMP(ends.out.zero + ends.out.span * curved, 0, G_MAXUINT8));
+/* Bytes take the nearest entry of a row, and deeper samples interpolate. */
+static double follow_curve(Curve curve, double sample, GcvLevels in, GcvLevels out) {
+  if (!curve.row) {
+    const double tone = (sample - in.zero) / in.span;
+    return out.zero +
+           out.span * (curve.gamma == 1 ? tone : pow(CLAMP(tone, 0, 1), 1 / curve.gamma));
   }
+  const GcvLevels bytes = gcv_levels_full(GCV_U8);
+  const double exact = gcv_levels_convert(sample, in, bytes);
+  const double place =
+      in.depth == GCV_U8 ? round_to_depth(exact, GCV_U8) : CLAMP(exact, 0, bytes.span);
+  const int entry = MIN((int)place, ENTRIES - 2);
+  const double *row = &curve.row[entry];
+  return gcv_levels_convert(row[0] + (place - entry) * (row[1] - row[0]), bytes, out);
 }
 
-static void fill_from_row(const double *row, Ends ends, guint8 *table) {
-  const GcvLevels full = gcv_levels_full(GCV_U8);
-  for (int i = 0; i < ENTRIES; i++)
-    table[i] = convert_byte((int)row[convert_byte(i, ends.in, full)], full, ends.out);
-}
-
-static gboolean fill_from_list(GcvBuild *build, const GcvNumberList *list, int n_channels,
-                               guint8 (*tables)[ENTRIES]) {
+static gboolean read_rows(GcvBuild *build, const GcvNumberList *list, int n_channels,
+                          Curve *curves) {
   const int length = gcv_number_list_length(list);
   if (length != ENTRIES && list->columns != ENTRIES)
     return gcv_build_refuse(build, "table must have 256 values a row, not %d", list->columns);
@@ -91,12 +99,11 @@ static gboolean fill_from_list(GcvBuild *build, const GcvNumberList *list, int n
   if (!gcv_build_match_channels(build, "table", length / ENTRIES, n_channels, rows))
     return FALSE;
   for (int channel = 0; channel < n_channels; channel++)
-    fill_from_row(&list->numbers[(gsize)rows[channel] * ENTRIES], find_ends(build, channel),
-                  tables[channel]);
+    curves[channel].row = &list->numbers[(gsize)rows[channel] * ENTRIES];
   return TRUE;
 }
 
-static gboolean fill_tables(GcvBuild *build, int n_channels, guint8 (*tables)[ENTRIES]) {
+static gboolean read_curves(GcvBuild *build, int n_channels, Curve *curves) {
   const Settings *settings = (const Settings *)build->settings;
   const GcvNumberList *list = gcv_build_list(build, "table", settings->table);
   /* One table may wrap over lines; of several, each has a line. */
@@ -109,48 +116,114 @@ static gboolean fill_tables(GcvBuild *build, int n_channels, guint8 (*tables)[EN
   if (gcv_number_list_length(list) > ENTRIES && settings->colormap != GCV_COLORMAP_NONE)
     return gcv_build_refuse(build, "table must have 256 values in all while colormap is set");
   if (list->rows > 0)
-    return fill_from_list(build, list, n_channels, tables);
+    return read_rows(build, list, n_channels, curves);
 
   for (int channel = 0; channel < n_channels; channel++)
-    fill_from_gamma(settings->gamma, find_ends(build, channel), tables[channel]);
+    curves[channel].gamma = settings->gamma;
   build->is_neutral = settings->gamma == 1 && settings->colormap == GCV_COLORMAP_NONE;
   return TRUE;
 }
 
-static const GcvNode *look_up(const GcvNode *node, const guint8 *table) {
-  return gcv_node_table_step(GCV_STEP_LOOKUP_U8, GCV_S32, GCV_U8, table, ENTRIES, node, NULL, NULL);
+/* A table has an entry for each sample that the input's bits can hold. */
+static int count_entries(const GcvType *type) {
+  return ((int)gcv_depths[type->depth].max + 1) >> gcv_type_spare_bits(type);
 }
 
-static gboolean build_lookup(GcvBuild *build) {
-  const GcvColormap map = ((const Settings *)build->settings)->colormap;
-  const int n_channels = map == GCV_COLORMAP_NONE ? gcv_build_scope(build, GCV_SCOPE_LUMA) : 1;
-  guint8(*tables)[ENTRIES] = gcv_graph_alloc(build->graph, n_channels * sizeof *tables);
-  if (!fill_tables(build, n_channels, tables))
-    return FALSE;
-  if (map == GCV_COLORMAP_NONE) {
-    for (int i = 0; i < n_channels; i++)
-      build->out.channels[i] = look_up(build->in.channels[i], tables[i]);
-    return TRUE;
-  }
+static const GcvNode *look_up(const GcvNode *node, const GcvType *type, const void *table,
+                              GcvDepth depth) {
+  const GcvValues shift = {.s32 = {1, [4] = gcv_type_spare_bits(type)}};
+  if (gcv_type_spare_bits(type))
+    node = gcv_color_step(GCV_STEP_DOT, GCV_S32, GCV_S32, &shift, (GcvColor){{node}});
+  const gboolean is_byte = depth == GCV_U8;
+  return gcv_node_table_step(is_byte ? GCV_STEP_LOOKUP_U8 : GCV_STEP_LOOKUP_S32, GCV_S32, depth,
+                             table, count_entries(type) * (is_byte ? 1 : sizeof(gint32)), node,
+                             NULL, NULL);
+}
 
+/* Of bytes, or of s32 for deeper output. */
+static void *tabulate(const GcvBuild *build, Curve curve, GcvLevels in, GcvLevels out) {
+  const GcvType *type = build->in.format->type;
+  const GcvDepth depth = out.depth == GCV_U8 ? GCV_U8 : GCV_S32;
+  const gsize size = gcv_depths[depth].size;
+  guint8 *table = gcv_graph_alloc(build->graph, count_entries(type) * size);
+  for (int i = 0; i < count_entries(type); i++) {
+    const double value = follow_curve(curve, i << gcv_type_spare_bits(type), in, out);
+    gcv_depth_store(depth, round_to_depth(value, out.depth), table + i * size);
+  }
+  return table;
+}
+
+static gboolean build_curves(GcvBuild *build) {
+  const GcvType *type = build->in.format->type;
+  const int n_channels = gcv_build_scope(build, GCV_SCOPE_LUMA);
+  Curve curves[GCV_MAX_CHANNELS] = {0};
+  if (!read_curves(build, n_channels, curves))
+    return FALSE;
+  const void *table = NULL;
+  for (int c = 0; c < n_channels; c++) {
+    const GcvLevels levels = gcv_levels_of_tones(build->in.format, c);
+    /* Alpha may have another range. */
+    if (c == 0 || c == 3 || curves[c].row != curves[c - 1].row)
+      table = tabulate(build, curves[c], levels, levels);
+    build->out.channels[c] = look_up(build->in.channels[c], type, table, type->depth);
+  }
+  return TRUE;
+}
+
+static gboolean build_colormap(GcvBuild *build, GcvColormap map) {
+  const GcvType *type = build->in.format->type;
+  Curve curve[GCV_MAX_CHANNELS] = {0};
+  if (!read_curves(build, 1, curve))
+    return FALSE;
+  const GcvLevels bytes = gcv_levels_full(GCV_U8);
+  const GcvLevels levels = type->is_yuv || type->channels == 1
+                               ? gcv_levels_of_tones(build->in.format, 0)
+                               : gcv_levels_full(type->depth);
+  const guint8 *tones = tabulate(build, curve[0], levels, bytes);
   const GcvNode *gray = gcv_color_to_gray(&build->in);
   for (int primary = 0; primary < 3; primary++) {
     const guint8 *colors = gcv_colormap_table(map, primary);
-    guint8 *composed = gcv_graph_alloc(build->graph, ENTRIES);
-    for (int i = 0; i < ENTRIES; i++)
-      composed[i] = convert_byte(colors[tables[0][i]], gcv_levels_full(GCV_U8),
-                                 gcv_levels_of_tones(build->out.format, primary));
-    build->out.channels[primary] = look_up(gray, composed);
+    const GcvLevels out = gcv_levels_of_tones(build->out.format, primary);
+    guint8 *composed = gcv_graph_alloc(build->graph, count_entries(type));
+    for (int i = 0; i < count_entries(type); i++)
+      composed[i] =
+          (guint8)round_to_depth(gcv_levels_convert(colors[tones[i]], bytes, out), GCV_U8);
+    build->out.channels[primary] = look_up(gray, type, composed, GCV_U8);
   }
   gcv_color_fill_alpha(&build->in, &build->out);
   return TRUE;
+}
+
+static gboolean build_grade(GcvBuild *build) {
+  const Settings *settings = (const Settings *)build->settings;
+  if ((settings->table && *settings->table) || settings->gamma != 1 ||
+      settings->colormap != GCV_COLORMAP_NONE)
+    return gcv_build_refuse(build, "file leaves no use for table, gamma or colormap. Give them a "
+                                   "cudalut of their own, which fuses with this one.");
+  GBytes **cube = settings->file.contents;
+  if (!*cube)
+    *cube = gcv_cube_load(settings->file.path, &build->error);
+  if (!*cube)
+    return FALSE;
+  const GcvColor graded =
+      gcv_cube_apply(g_bytes_get_data(*cube, NULL), gcv_color_to_real_rgb(&build->in));
+  gcv_color_from_real_rgb(graded, &build->in, &build->out, GCV_CHROMA_NEAREST);
+  return TRUE;
+}
+
+static gboolean build_lookup(GcvBuild *build) {
+  const Settings *settings = (const Settings *)build->settings;
+  if (has_file(settings))
+    return build_grade(build);
+  return settings->colormap == GCV_COLORMAP_NONE ? build_curves(build)
+                                                 : build_colormap(build, settings->colormap);
 }
 
 const GcvElement gcv_lut_element = {
     .name = "cudalut",
     .type_name = "GcvLut",
     .title = "Look-up table",
-    .description = "Maps 8-bit samples through a table, a gamma curve or a colour map",
+    .description = "Maps colours through a .cube file, a table, a gamma curve or a colour map",
     .settings_size = sizeof(Settings),
     .groups = GCV_HAS_ALPHA,
     .properties = properties,

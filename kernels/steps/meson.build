@@ -2,6 +2,7 @@ kernel_files += files(
   'arithmetic-typed.h',
   'arithmetic.h',
   'color-cie.h',
+  'color-curves.h',
   'color-hue.h',
   'color.h',
   'packing.h',

@@ -48,6 +48,7 @@ static const char usage[] =
     "            <0.5h> for shares of the input's width and height\n"
     "  FORMATS   video formats, Bayer ones such as rggb and bggr12le, or matrices such as f32x3 "
     "and f32x3:rgb\n"
+    "            A colorimetry may follow a video format, as in P010_10LE:bt2100-pq\n"
     "  SIZES     WxH, or WxH+X+Y for a view cropped out of a larger frame\n"
     "  FEEDS     host (the proposed pool) or pageable (malloc), in place of CUDA memory;\n"
     "            stock or streamless: a stock CUDA pool, with a stream of its own or none;\n"

@@ -97,7 +97,10 @@ GstCaps *row_caps(const Row *row, int width, int height) {
     if (parts[2])
       gst_structure_set(structure, "space", G_TYPE_STRING, parts[2], NULL);
   } else {
-    gst_structure_set(structure, "format", G_TYPE_STRING, row->format, NULL);
+    g_auto(GStrv) parts = g_strsplit(row->format, ":", 2);
+    gst_structure_set(structure, "format", G_TYPE_STRING, parts[0], NULL);
+    if (parts[0] && parts[1])
+      gst_structure_set(structure, "colorimetry", G_TYPE_STRING, parts[1], NULL);
   }
   return caps;
 }

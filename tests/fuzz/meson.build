@@ -1,4 +1,7 @@
-# Built so that it is linted and cannot rot. `./run fuzz` links it with Clang's libFuzzer.
-static_library('fuzz-number-list', 'number-list.c',
+# Built so that they are linted and cannot rot. `./run fuzz` links each with Clang's libFuzzer and
+# the parser of the same name in common/.
+static_library('fuzzers',
+  'cube-file.c',
+  'number-list.c',
   include_directories: project_root,
   dependencies: gst_deps)

@@ -43,7 +43,11 @@ const char *gcv_plane_argument(GcvWriter *writer, int slot) {
 
 const char *gcv_values_argument(GcvWriter *writer, const GcvNode *node) {
   const char *name = NULL;
-  if (!name_once(writer, writer->arguments, gcv_text(writer, "node %d", node->id), "values", &name))
+  /* Steps that share a table can then share their loads from it. */
+  const char *key = node->kind == GCV_NODE_STEP && node->step.table_size
+                        ? gcv_text(writer, "table at %p", node->values.table)
+                        : gcv_text(writer, "node %d", node->id);
+  if (!name_once(writer, writer->arguments, key, "values", &name))
     return name;
   if (node->kind == GCV_NODE_CONSTANT) {
     gcv_kernel_add_field(writer->kernel, &node->values, 8, "gcv_u32 %s[2]", name);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/graph/build.h"
-#include "common/graph/graph.h"
+#include "common/graph/mix.h"
 #include "common/image/pixel-type.h"
 
 /* Moves chroma between the subsamplings of YUV video. */
@@ -22,8 +22,13 @@ GcvSpace gcv_color_model(const GcvType *type);
 gboolean gcv_color_is_convertible(const GcvType *type);
 
 /* Fills the channels of out. The types are convertible or equal. Channels that need no change are
- * the input's own nodes. */
+ * the input's own nodes. Where the formats differ in their light, that is converted too. */
 void gcv_color_convert(const GcvImage *in, GcvImage *out, GcvChromaFilter filter);
+/* Any convertible image as f32 R'G'B' from 0 to 1, in its own light. */
+GcvColor gcv_color_to_real_rgb(const GcvImage *in);
+/* The reverse, from colours that are in the light of out. Alpha comes from `in`. */
+void gcv_color_from_real_rgb(GcvColor rgb, const GcvImage *in, GcvImage *out,
+                             GcvChromaFilter filter);
 /* Grey or luma as it is stored, or else the grey of the colours, at their depth. */
 const GcvNode *gcv_color_to_gray(const GcvImage *in);
 /* Fills the fourth channel of out, if it has one. Alpha is kept, and all else is opaque. */

@@ -26,9 +26,18 @@ GcvSpaceConversion gcv_luv_from_rgb, gcv_luv_to_rgb;
 
 /* Gives full-range RGB at a depth. */
 GcvColor gcv_yuv_to_rgb(const GcvImage *in, GcvDepth depth, GcvChromaFilter filter);
+/* Gives f32 RGB, times a gain, from 0 to 1. */
+GcvColor gcv_yuv_to_unit_rgb(const GcvImage *in, double gain, GcvChromaFilter filter);
 /* Takes full-range RGB at any depth. */
 void gcv_yuv_from_rgb(GcvColor rgb, GcvImage *out, GcvChromaFilter filter);
 void gcv_yuv_from_yuv(const GcvImage *in, GcvImage *out, GcvChromaFilter filter);
+
+/* Between transfer functions and primaries. */
+
+/* The highest signal that counts: that of the stream's peak luminance, for PQ. */
+double gcv_light_top_signal(const GcvFormat *from, const GcvFormat *to);
+/* Takes f32 R'G'B' from 0 to 1 as shares of that signal, and gives f32 R'G'B'. */
+GcvColor gcv_light_convert(GcvColor signal, const GcvFormat *from, const GcvFormat *to);
 
 /* Bayer mosaics to colours, with the results of OpenCV's bilinear cvtColor(). */
 

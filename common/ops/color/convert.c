@@ -2,6 +2,7 @@
  * encode at the output's. */
 #include "common/ops/color/color.h"
 
+#include "common/image/light.h"
 #include "common/ops/color/conversions.h"
 
 #define BYTES_AND_FLOATS (1 << GCV_U8 | 1 << GCV_F32)
@@ -157,7 +158,7 @@ static void to_yuv_video(const GcvImage *in, GcvImage *out, GcvChromaFilter filt
   }
 }
 
-void gcv_color_convert(const GcvImage *in, GcvImage *out, GcvChromaFilter filter) {
+static void convert_signal(const GcvImage *in, GcvImage *out, GcvChromaFilter filter) {
   const GcvType *from = in->format->type, *to = out->format->type;
   const GcvSpace model = gcv_color_model(to);
   if (from == to && (to->is_packed_rgb || !gcv_color_is_convertible(to))) {
@@ -179,4 +180,44 @@ void gcv_color_convert(const GcvImage *in, GcvImage *out, GcvChromaFilter filter
     const GcvColor rgb = to_rgb(in, gcv_levels_full(to->depth), filter);
     write_color(spaces[to->space].from_rgb(rgb, to->space), in, out);
   }
+}
+
+GcvColor gcv_color_to_real_rgb(const GcvImage *in) {
+  return to_rgb(in, gcv_levels_full(GCV_F32), GCV_CHROMA_NEAREST);
+}
+
+void gcv_color_from_real_rgb(GcvColor rgb, const GcvImage *in, GcvImage *out,
+                             GcvChromaFilter filter) {
+  const gboolean has_alpha = in->format->type->has_alpha;
+  GcvFormat format;
+  gcv_format_init(
+      &format,
+      gcv_type_of_matrix(GCV_F32, 3 + has_alpha, has_alpha ? GCV_SPACE_RGBA : GCV_SPACE_RGB), TRUE,
+      in->format->width, in->format->height);
+  GcvImage real = {&format, {rgb.channels[0], rgb.channels[1], rgb.channels[2]}};
+  gcv_color_fill_alpha(in, &real);
+  convert_signal(&real, out, filter);
+  /* Alpha that needs no change stays the input's own node. */
+  gcv_color_fill_alpha(in, out);
+}
+
+static GcvColor to_unit_rgb(const GcvImage *in, double gain, GcvChromaFilter filter) {
+  if (in->format->type->is_yuv)
+    return gcv_yuv_to_unit_rgb(in, gain, filter);
+  GcvColor rgb = gcv_color_to_real_rgb(in);
+  for (int i = 0; i < 3; i++)
+    rgb.channels[i] =
+        gcv_mix_clamped((GcvColor){{rgb.channels[i]}}, (GcvMix){{gain}}, 0, 1, GCV_F32);
+  return rgb;
+}
+
+void gcv_color_convert(const GcvImage *in, GcvImage *out, GcvChromaFilter filter) {
+  const GcvFormat *from = in->format, *to = out->format;
+  if (gcv_format_has_same_light(from, to) || !gcv_color_is_convertible(to->type) ||
+      gcv_type_is_mosaic(to->type)) {
+    convert_signal(in, out, filter);
+    return;
+  }
+  const GcvColor signal = to_unit_rgb(in, 1 / gcv_light_top_signal(from, to), filter);
+  gcv_color_from_real_rgb(gcv_light_convert(signal, from, to), in, out, filter);
 }

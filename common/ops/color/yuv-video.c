@@ -92,6 +92,17 @@ GcvColor gcv_yuv_to_rgb(const GcvImage *in, GcvDepth depth, GcvChromaFilter filt
   return rgb;
 }
 
+GcvColor gcv_yuv_to_unit_rgb(const GcvImage *in, double gain, GcvChromaFilter filter) {
+  const GcvLevels luma = gcv_levels_of(in->format, 0), chroma = gcv_levels_of(in->format, 1);
+  const Matrix matrix = decoding_matrix(luma_of(in->format));
+  const GcvColor yuv = at_every_pixel(in, filter);
+  GcvColor rgb;
+  for (int i = 0; i < 3; i++)
+    rgb.channels[i] = apply(
+        yuv, stored_mix(matrix.rows[i], luma, chroma, (GcvLevels){GCV_F32, 0, gain}), GCV_F32);
+  return rgb;
+}
+
 /* weights have that many fractional bits. */
 static const GcvNode *opencv_channel(GcvColor rgb, const int weights[3], int bits, int channel) {
   GcvMix mix = {.offset = channel ? 128 : 16};

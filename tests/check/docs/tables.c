@@ -139,7 +139,7 @@ static void append_type(GString *out, GParamSpec *spec) {
     for (const GEnumValue *choice = choices; choice->value_nick; choice++)
       g_string_append_printf(out, "%s`%s`", choice == choices ? "" : ", ", choice->value_nick);
   else if (G_IS_PARAM_SPEC_STRING(spec))
-    g_string_append(out, "list");
+    g_string_append(out, strcmp(spec->name, "file") == 0 ? "path" : "list");
   else
     g_string_append(out, g_type_name(spec->value_type) + strlen("g"));
 }

@@ -9,16 +9,10 @@ static const char *const need_no_setting[] = {
 
 static void test_source_to_converter(int variant) {
   for (int i = 0; i < N_VIDEO_FORMATS; i++) {
-    const gboolean is_refused = strcmp(need_no_setting[variant], "cudalut") == 0 &&
-                                frame_new(video_formats[i], 1, 1)->depth != U8;
     const GError *error = run_pipeline(test_format(
         "videotestsrc num-buffers=2 ! video/x-raw,format=%s ! %s ! videoconvert ! fakesink",
         video_formats[i], need_no_setting[variant]));
-    if (is_refused)
-      test_expect(error && strstr(error->message, "cudacvtcolor"),
-                  "no advice to convert to 8 bits");
-    else
-      test_expect(!error, "%s", error->message);
+    test_expect(!error, "%s", error->message);
   }
 }
 

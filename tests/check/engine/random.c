@@ -46,7 +46,7 @@ static const char *random_value(GParamSpec *spec) {
 
 static const char *random_element(const char *const *names) {
   const char *description = names[below((int)g_strv_length((char **)names))];
-  const char *const left_alone[] = {"backend", "cuda-device-id", NULL};
+  const char *const left_alone[] = {"backend", "cuda-device-id", "file", NULL};
   const char *const often_needed[] = {"op", "to", "scalar", "kernel", "select", NULL};
   for (GParamSpec *const *spec = filter_properties(description); *spec; spec++) {
     const char *name = (*spec)->name;

@@ -138,7 +138,7 @@ static void impossible_links_give_advice(int variant) {
       {"cudablur", "cudacvtcolor", "RGB16"},
       {"cudasobel depth=f32", "depth", .downstream = "video/x-raw"},
       {"cudablur", "depth", "f32c1", .downstream = "video/x-raw,format=GRAY8"},
-      {"cudalut gamma=2", "cudacvtcolor", "GRAY16_LE"},
+      {"cudalut gamma=2", "cudacvtcolor", "f32c1"},
       {"cudablur", "videoscale", .downstream = "video/x-raw,format=GRAY8,width=99"},
   };
   FOR_EACH (link, links) {

@@ -59,8 +59,8 @@ static void curve_comes_before_the_map(int variant) {
   }
 }
 
-static void needs_8_bit_colors(int variant) {
-  const char *const types[] = {"GRAY16_LE", "u8c2"};
+static void needs_whole_colors(int variant) {
+  const char *const types[] = {"f32c1", "u8c2"};
   FOR_EACH (type, types) {
     test_expect(run_to_error(description(0, ""), frame_new(*type, 4, 4), NULL), "no error");
   }
@@ -72,6 +72,6 @@ static const TestCase cases[] = {
     {"yuv_gives_its_luma", yuv_gives_its_luma},
     {"alpha_is_kept", alpha_is_kept},
     {"curve_comes_before_the_map", curve_comes_before_the_map},
-    {"needs_8_bit_colors", needs_8_bit_colors},
+    {"needs_whole_colors", needs_whole_colors},
 };
 TEST_MAIN(cases)

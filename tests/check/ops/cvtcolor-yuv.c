@@ -142,9 +142,9 @@ typedef struct {
 } Encoding;
 
 static const Encoding encodings[] = {
-    {"bt601", 0.299, 0.114, TRUE},    {"1:4:16:4", 0.299, 0.114, FALSE},
-    {"bt709", 0.2126, 0.0722, TRUE},  {"1:3:5:1", 0.2126, 0.0722, FALSE},
-    {"bt2020", 0.2627, 0.0593, TRUE}, {"1:6:11:7", 0.2627, 0.0593, FALSE},
+    {"bt601", 0.299, 0.114, TRUE},     {"1:4:16:4", 0.299, 0.114, FALSE},
+    {"bt709", 0.2126, 0.0722, TRUE},   {"1:3:5:1", 0.2126, 0.0722, FALSE},
+    {"2:6:5:1", 0.2627, 0.0593, TRUE}, {"1:6:5:1", 0.2627, 0.0593, FALSE},
 };
 
 /* The stored value of 0 in a channel of YUV, and the step from there to 1. */

@@ -1,5 +1,5 @@
 /* cudalut against LUT. */
-#include "support/support.h"
+#include "support/color.h"
 
 #define TABLE_LENGTH 256
 
@@ -78,6 +78,52 @@ static void tables_on_lines(int variant) {
   expect_on_type(&operation, "RGB");
 }
 
+static void deep_gamma(int variant) {
+  const struct {
+    const char *type;
+    double black, white;
+  } videos[] = {{"GRAY16_LE", 0, 65535}, {"RGBA64_LE", 0, 65535}, {"P010_10LE", 64 << 6, 940 << 6}};
+  FOR_EACH (video, videos) {
+    const Frame *in = frame_random(video->type, 131, 37);
+    Frame *expected = frame_copy(in);
+    const double span = video->white - video->black, step = frame_is_yuv(in) ? 64 : 1;
+    for (int c = 0; c < (in->n_channels == 4 ? 3 : 1); c++) {
+      for (gsize i = 0; i < mat_length(in->channels[c]); i++) {
+        const double tone = CLAMP((mat_get(in->channels[c], i) - video->black) / span, 0, 1);
+        const double curved = rint(video->black + span * pow(tone, 1 / 2.2));
+        mat_set(expected->channels[c], i, step * floor(curved / step + 0.5));
+      }
+    }
+    expect_frame_equal(run_frame("cudalut gamma=2.2", in, NULL), expected);
+  }
+}
+
+static void deep_tables_interpolate(int variant) {
+  const Operation operation = random_table(3);
+  const Frame *in = frame_random("u16c3", 131, 37);
+  Frame *expected = frame_copy(in);
+  for (int c = 0; c < 3; c++) {
+    for (gsize i = 0; i < mat_length(in->channels[c]); i++) {
+      const int sample = (int)mat_get(in->channels[c], i), rest = sample % 257;
+      const gsize entry = c * TABLE_LENGTH + sample / 257;
+      mat_set(expected->channels[c], i,
+              (257 - rest) * mat_get(operation.parameters, entry) +
+                  rest * mat_get(operation.parameters, entry + (rest > 0)));
+    }
+  }
+  expect_frame_equal(run_frame(operation.description, in, NULL), expected);
+}
+
+static void deep_colormaps(int variant) {
+  const char *const types[][2] = {{"GRAY8", "GRAY16_LE"}, {"NV12", "P010_10LE"}};
+  FOR_EACH (pair, types) {
+    const Frame *bytes = frame_random((*pair)[0], 131, 37);
+    const Frame *deep = convert_frame("", bytes, (*pair)[1], LAYOUT_DEFAULT);
+    expect_frame_equal(run_frame("cudalut colormap=turbo", deep, NULL),
+                       run_frame("cudalut colormap=turbo", bytes, NULL));
+  }
+}
+
 static const TestCase cases[] = {
     {"one_table", one_table},
     {"one_row_a_channel", one_row_a_channel},
@@ -85,5 +131,8 @@ static const TestCase cases[] = {
     {"gamma_curve", gamma_curve},
     {"gamma_keeps_black_and_white", gamma_keeps_black_and_white},
     {"tables_on_lines", tables_on_lines, 2},
+    {"deep_gamma", deep_gamma},
+    {"deep_tables_interpolate", deep_tables_interpolate},
+    {"deep_colormaps", deep_colormaps},
 };
 TEST_MAIN(cases)
