@@ -1,6 +1,8 @@
 #include "row.h"
 
+#include <glib/gstdio.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/image/number-list.h"
@@ -145,12 +147,44 @@ static void write_kernel(GString *result, int side) {
   g_string_append_c(result, '"');
 }
 
+static GPtrArray *cube_files;
+
+static void remove_cube_files(void) {
+  for (guint i = 0; i < cube_files->len; i++)
+    g_unlink(cube_files->pdata[i]);
+  g_ptr_array_unref(cube_files);
+}
+
+/* The path of a 3D .cube file that adds saturation, and lasts until the program ends. */
+static void write_cube(GString *result, int side) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(text, "LUT_3D_SIZE %d\n", side);
+  for (int i = 0; i < side * side * side; i++) {
+    const int rgb[] = {i % side, i / side % side, i / side / side};
+    for (int c = 0; c < 3; c++)
+      g_string_append_printf(text, "%de-4%c",
+                             1000 * (13 * rgb[c] - rgb[0] - rgb[1] - rgb[2]) / MAX(side - 1, 1),
+                             c < 2 ? ' ' : '\n');
+  }
+  if (!cube_files) {
+    cube_files = g_ptr_array_new_with_free_func(g_free);
+    atexit(remove_cube_files);
+  }
+  char *path = NULL;
+  g_close(g_file_open_tmp("benchmark-XXXXXX.cube", &path, NULL), NULL);
+  g_file_set_contents(path, text->str, (gssize)text->len, NULL);
+  g_ptr_array_add(cube_files, path);
+  g_string_append(result, path);
+}
+
 static gboolean write_placeholder(const GMatchInfo *match, GString *result, gpointer data) {
   const GcvRect *view = data;
   g_autofree char *text = g_match_info_fetch(match, 1);
   char *unit = NULL;
   const double number = g_ascii_strtod(text, &unit);
-  if (*unit)
+  if (*unit == 'c')
+    write_cube(result, (int)number);
+  else if (*unit)
     g_string_append_printf(result, "%ld",
                            lround(number * (*unit == 'w' ? view->width : view->height)));
   else
@@ -159,7 +193,7 @@ static gboolean write_placeholder(const GMatchInfo *match, GString *result, gpoi
 }
 
 char *row_expand_pipeline(const Row *row) {
-  g_autoptr(GRegex) placeholder = g_regex_new("<([1-9]\\d?|-?[\\d.]+[wh])>", 0, 0, NULL);
+  g_autoptr(GRegex) placeholder = g_regex_new("<([1-9]\\d?(?:cube)?|-?[\\d.]+[wh])>", 0, 0, NULL);
   return g_regex_replace_eval(placeholder, row->pipeline, -1, 0, 0, write_placeholder,
                               (gpointer)&row->view, NULL);
 }
