@@ -68,6 +68,15 @@ static gboolean find_consumers(GstPad *source_pad, gpointer data) {
   return FALSE;
 }
 
+gboolean gcv_colorimetry_needs_sdr(GstPad *source_pad, const GstCaps *caps) {
+  GcvFormat format;
+  Consumers found = {0};
+  if (!gcv_format_from_caps(&format, caps, NULL) || gcv_format_has_ordinary_light(&format))
+    return FALSE;
+  find_consumers(source_pad, &found);
+  return found.n_others == 0;
+}
+
 static GstVideoColorimetry kept_colorimetry(const GcvFormat *in, GcvFormat out) {
   gcv_format_take_light(&out, in);
   if (out.type->is_yuv && !in->type->is_yuv &&

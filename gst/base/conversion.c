@@ -1,4 +1,5 @@
 /* An element whose output downstream cannot take goes on as if cudacvtcolor followed it. */
+#include "gst/base/colorimetry.h"
 #include "gst/base/filter.h"
 #include "gst/base/settings.h"
 
@@ -111,6 +112,11 @@ GstCaps *gcv_conversion_choose(const GcvNegotiation *self, GstPad *source_pad, c
                                GstCaps *preferred, GcvFormat *natural) {
   natural->type = NULL;
   GstCaps *caps = gcv_negotiation_choose(self, source_pad, in, preferred);
+  if (caps && self->element != gcv_converter && gcv_colorimetry_needs_sdr(source_pad, caps)) {
+    GstCaps *tone_mapped = choose_converted(self, source_pad, in, preferred, natural);
+    if (tone_mapped)
+      gst_caps_take(&caps, tone_mapped);
+  }
   if (caps || !preferred)
     return caps;
   /* The next element may take more than it prefers, and convert after its own work. */

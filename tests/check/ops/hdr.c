@@ -258,8 +258,14 @@ static void back_ends_agree(int variant) {
 
 /* The codecs' own decoders give what a viewer would see. */
 static void encoders_get_sdr(int variant) {
-  const char *const ends[] = {"cudacvtcolor ! pngenc ! pngdec", "cudacvtcolor ! jpegenc ! jpegdec",
-                              "cudacvtcolor ! queue ! videoconvert ! pngenc ! pngdec"};
+  const char *const ends[] = {
+      "cudacvtcolor ! pngenc ! pngdec",
+      "cudacvtcolor ! jpegenc ! jpegdec",
+      "cudacvtcolor ! queue ! videoconvert ! pngenc ! pngdec",
+      "cudablur ! cudaresize width=8 ! pngenc ! pngdec",
+      "cudaflip ! jpegenc ! jpegdec",
+      "cudastats ! videoconvert ! pngenc ! pngdec",
+      "cudacvtcolor ! video/x-raw,format=NV12,colorimetry=bt2100-pq ! cudalut ! jpegenc ! jpegdec"};
   FOR_EACH (end, ends)
     expect_first_sample(run_frame(*end, reference_white(), NULL), 230, 1);
 }
