@@ -6,6 +6,8 @@
 
 #define PITCH_ALIGNMENT 32
 #define PLANE_ALIGNMENT 256
+/* As system memory has, from its alignment: pngdec writes 16-bit colour one sample late. */
+#define HOST_SLACK 8
 
 /* Shared by a pool and its pinned frames. */
 typedef struct {
@@ -77,7 +79,7 @@ static CUresult prepare_host(GcvPinnedFrame *self, gboolean writes) {
   CUresult result = CUDA_SUCCESS;
   if (!self->host.pointer)
     result = gcv_allocation_init(&self->host, self->origin->context, GCV_ALLOCATION_PINNED,
-                                 self->memory.maxsize, NULL);
+                                 self->memory.maxsize + HOST_SLACK, NULL);
   if (result == CUDA_SUCCESS && self->host_is_stale)
     result = transfer(self, FALSE);
   /* A writer waits too: an upload may still be reading. */

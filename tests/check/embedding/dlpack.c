@@ -73,11 +73,31 @@ static void planes_of_one_size_are_one_tensor(int variant) {
     expect_channel(tensor, 1, c * tensor->strides[0], frame->channels[c]);
 }
 
+static void packed_fields_are_words(int variant) {
+  const Frame *rgba = frame_solid("RGB10A2_LE", 6, 2, (double[]){1 << 6, 2 << 6, 3 << 6, 21824});
+  const Frame *v210 = frame_solid("v210", 7, 2, (double[]){2 << 6, 1 << 6, 3 << 6});
+  const DLTensor *tensors[] = {export(sample_of(rgba, LAYOUT_DEFAULT), GCV_DLPACK_ALL_PLANES),
+                               export(sample_of(v210, LAYOUT_DEFAULT), GCV_DLPACK_ALL_PLANES)};
+  const gint32 fields = 1 | 2 << 10 | 3 << 20;
+  for (int i = 0; i < 2; i++) {
+    const DLTensor *tensor = tensors[i];
+    test_expect(tensor->ndim == 2 && tensor->dtype.bits == 32 && tensor->shape[0] == 2 &&
+                    tensor->shape[1] == (i ? 8 : 6),
+                "tensor %d has the wrong shape", i);
+    test_expect(((const gint32 *)tensor->data)[tensor->strides[0]] ==
+                    (i ? fields : fields | 1 << 30),
+                "tensor %d has the wrong word", i);
+  }
+}
+
 static void impossible_exports_are_explained(int variant) {
   GstSample *nv12 = sample_of(frame_new("NV12", WIDTH, HEIGHT), LAYOUT_DEFAULT);
   expect_no_export(nv12, GCV_DLPACK_ALL_PLANES, "differ in size");
   expect_no_export(nv12, 2, "plane is 2, but NV12 has planes 0 to 1");
   expect_no_export(nv12, -2, "plane is -2");
+  expect_no_export(sample_of(frame_new("A420", WIDTH, HEIGHT), LAYOUT_DEFAULT),
+                   GCV_DLPACK_ALL_PLANES, "differ in size");
+  expect_no_export(sample_of(frame_new("r210", WIDTH, HEIGHT), LAYOUT_DEFAULT), 0, "big-endian");
 
   GstSample *odd = sample_of(frame_new("GRAY16_LE", WIDTH, HEIGHT), LAYOUT_PADDED);
   gst_buffer_get_video_meta(gst_sample_get_buffer(odd))->stride[0] = 2 * WIDTH + 1;
@@ -98,7 +118,8 @@ static void count_release(gpointer count) {
 }
 
 static void imports_keep_their_owner_to_the_last_reader(int variant) {
-  const char *types[] = {"GRAY16_LE", "RGB", "YUY2", "Y444", "RGBP", "f32c3", "s16c1", "f64c4"};
+  const char *types[] = {"GRAY16_LE", "RGB",   "YUY2",      "Y444", "RGBP", "f32c3",
+                         "s16c1",     "f64c4", "GBRA_10LE", "Y410", "VUYA"};
   FOR_EACH (type, types) {
     test_describe("%s", *type);
     const Frame *frame = frame_random(*type, WIDTH, HEIGHT);
@@ -166,6 +187,7 @@ static const TestCase cases[] = {
     {"exports_follow_offsets_pitches_and_crops", exports_follow_offsets_pitches_and_crops,
      N_LAYOUTS},
     {"planes_of_one_size_are_one_tensor", planes_of_one_size_are_one_tensor},
+    {"packed_fields_are_words", packed_fields_are_words},
     {"impossible_exports_are_explained", impossible_exports_are_explained},
     {"imports_keep_their_owner_to_the_last_reader", imports_keep_their_owner_to_the_last_reader},
     {"impossible_imports_are_explained", impossible_imports_are_explained},

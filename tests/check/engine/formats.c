@@ -1,4 +1,5 @@
 /* What holds for every element in every format. */
+#include "support/pipeline.h"
 #include "support/support.h"
 
 static const char *const need_no_setting[] = {
@@ -346,6 +347,66 @@ static void opaque_stays_opaque(int variant) {
       reals, 1e-6);
 }
 
+/* Through decodebin and a description, to the first frame. */
+static Frame *decode(const char *base64, const char *description) {
+  gsize size = 0;
+  guchar *bytes = g_base64_decode(base64, &size);
+  g_autoptr(GstBuffer) file = gst_buffer_new_wrapped(bytes, size);
+  Pipeline *pipeline = pipeline_new(
+      test_format("appsrc name=file ! decodebin ! %s ! fakesink name=sink", description));
+  GAsyncQueue *recording = pipeline_record(pipeline, "sink");
+  GstElement *source = pipeline_element(pipeline, "file");
+  GstFlowReturn flow = GST_FLOW_OK;
+  gst_element_set_state(pipeline->element, GST_STATE_PLAYING);
+  g_signal_emit_by_name(source, "push-buffer", file, &flow);
+  g_signal_emit_by_name(source, "end-of-stream", &flow);
+  pipeline_expect_end(pipeline);
+  Frame *frame = recording_pop(recording);
+  if (!frame)
+    test_abort("no frame came out");
+  return frame;
+}
+
+static void ten_bits_from_software(int variant) {
+  g_autoptr(GstElementFactory) decoder = gst_element_factory_find("avdec_h265");
+  if (!decoder)
+    test_skip("There is no avdec_h265.");
+  /* By x265: 16x16 of one colour, which FFmpeg decodes as 448, 372, 736. */
+  const char *hevc = "AAAAAUABDAH//"
+                     "wIgAAADAJAAAAMAAAMAHpWYCQAAAAFCAQECIAAAAwCQAAADAAADAB6giETZZWaryvAWgIAAAAMAgA"
+                     "AADIQAAAABRAHBcaESAAABKAGvBriRz+fsgL//9Y7+h+0c3A==";
+  expect_frame_equal(decode(hevc, "cudacvtcolor ! video/x-raw,format=NV12"),
+                     frame_solid("NV12", 16, 16, (double[]){112, 93, 184}));
+  expect_frame_equal(decode(hevc, "cudablur"),
+                     frame_solid("I420_10LE", 16, 16, (double[]){448 * 64, 372 * 64, 736 * 64}));
+}
+
+static void deep_stills(int variant) {
+  /* By OpenCV: 4x2 of one colour, in RGB of 16 bits. */
+  const char *png = "iVBORw0KGgoAAAANSUhEUgAAAAQAAAACEAIAAACgWjZ3AAAAG0lEQVQIHWOc42hgecWQAQMwznE0sL"
+                    "xiyIABAJy+BJn1rMt1AAAAAElFTkSuQmCC";
+  expect_frame_equal(decode(png, "cudablur ! cudacvtcolor to=rgb"),
+                     frame_solid("u16c3,space=rgb", 4, 2, (double[]){40001, 12345, 54321}));
+  /* Grey is big-endian on both sides of the file. */
+  const Frame *gray = frame_random("GRAY16_LE", 13, 7);
+  expect_frame_equal(
+      run_into(
+          "cudacvtcolor to=gray ! pngenc ! pngdec ! cudaarith op=add scalar=300 ! cudacvtcolor",
+          gray, "GRAY16_LE", LAYOUT_DEFAULT),
+      run_frame("cudaarith op=add scalar=300", gray, NULL));
+}
+
+static void v210_is_cropped_in_whole_groups(int variant) {
+  const Frame *frame = frame_random("v210", 24, 4);
+  Rig *rig = rig_new("cudaarith op=not", NULL);
+  GstBuffer *buffer = buffer_from_frame(frame, LAYOUT_DEFAULT);
+  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta(buffer);
+  crop->x = crop->width = crop->height = 4;
+  rig_push_buffer(rig, frame, buffer);
+  GstMessage *warning = rig_pop_warning(rig);
+  test_expect(warning && strstr(message_error(warning)->message, "multiple of 6"), "no advice");
+}
+
 static void neutral_settings_change_nothing(int variant) {
   const char *const descriptions[] = {"cudaarith",  "cudalut",
                                       "cudaflip",   "cudablur ksize=1",
@@ -407,6 +468,9 @@ static const TestCase cases[] = {
     {"deep_chroma_survives_morphology", deep_chroma_survives_morphology},
     {"yuv_has_alpha_as_rgb_does", yuv_has_alpha_as_rgb_does},
     {"opaque_stays_opaque", opaque_stays_opaque},
+    {"ten_bits_from_software", ten_bits_from_software},
+    {"deep_stills", deep_stills},
+    {"v210_is_cropped_in_whole_groups", v210_is_cropped_in_whole_groups},
     {"neutral_settings_change_nothing", neutral_settings_change_nothing},
     {"matrices_negotiate_as_video", matrices_negotiate_as_video},
     {"longest_sides", longest_sides},
