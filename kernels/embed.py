@@ -6,7 +6,10 @@ from pathlib import Path
 
 
 def main(output: str, *sources: str) -> None:
-    lines = ['#include "common/cuda/nvrtc/compiler.h"', "const GcvEmbeddedFile gcv_embedded_files[] = {"]
+    lines = [
+        '#include "common/cuda/nvrtc/compiler.h"',
+        "const GcvEmbeddedFile gcv_embedded_files[] = {",
+    ]
     for source in map(Path, sources):
         text = ",".join(str(byte) for byte in source.read_text(encoding="ascii").encode())
         lines.append(f'{{"{source.name}", (const char[]){{{text},0}}}},')
