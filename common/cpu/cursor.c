@@ -117,6 +117,10 @@ static const void *step_row(const GcvRowCursor *self, int y, void *room) {
 }
 
 static int map_row(GcvAxisMap map, int y, int height) {
+  if (map == GCV_AXIS_CLAMP)
+    return MIN(y, height - 1);
+  if (map == GCV_AXIS_ODD || map == GCV_AXIS_PARITY)
+    return map == GCV_AXIS_ODD ? y * 2 + 1 : y % 2;
   if (map == GCV_AXIS_MIRROR)
     return height - 1 - y;
   return map == GCV_AXIS_DOUBLE ? y / 2 : map == GCV_AXIS_HALVE ? y * 2 : y;
@@ -124,7 +128,8 @@ static int map_row(GcvAxisMap map, int y, int height) {
 
 static const void *remap_row(const GcvRowCursor *self, int y, void *room) {
   const GcvNode *node = self->lead;
-  const guint8 *row = gcv_cursor_read(self->inputs[0], map_row(node->remap.y, y, node->height));
+  const guint8 *row =
+      gcv_cursor_read(self->inputs[0], map_row(node->remap.y, y, node->inputs[0]->height));
   if (node->remap.x == GCV_AXIS_SAME)
     return row;
   if (node->remap.x == GCV_AXIS_DOUBLE)

@@ -1,5 +1,7 @@
 #include "common/graph/graph.h"
 
+#include "common/graph/fields.h"
+
 GcvGraph *gcv_graph_new(void) {
   GcvGraph *graph = g_new0(GcvGraph, 1);
   graph->nodes = g_ptr_array_new_with_free_func(g_free);
@@ -24,6 +26,7 @@ GcvNode *gcv_graph_add(GcvGraph *graph, GcvNodeKind kind, GcvDepth depth, int wi
   node->graph = graph;
   node->id = (int)graph->nodes->len;
   node->owner = graph->owner;
+  node->field = graph->field;
   node->kind = kind;
   node->depth = depth;
   node->width = width;
@@ -120,18 +123,19 @@ const GcvNode *gcv_node_remap(const GcvNode *node, GcvAxisMap x, GcvAxisMap y, i
 const GcvNode *gcv_node_upsample(const GcvNode *node, const GcvFormat *format, int channel) {
   const GcvChannel *layout = &format->channels[channel];
   for (int x = layout->x_shift, y = layout->y_shift; x > 0 || y > 0; x--, y--)
-    node = gcv_node_remap(node, x > 0 ? GCV_AXIS_DOUBLE : GCV_AXIS_SAME,
-                          y > 0 ? GCV_AXIS_DOUBLE : GCV_AXIS_SAME,
-                          GST_VIDEO_SUB_SCALE(MAX(x - 1, 0), format->width),
-                          GST_VIDEO_SUB_SCALE(MAX(y - 1, 0), format->height));
+    node = gcv_node_resample(node, format, x > 0 ? GCV_AXIS_DOUBLE : GCV_AXIS_SAME,
+                             y > 0 ? GCV_AXIS_DOUBLE : GCV_AXIS_SAME,
+                             GST_VIDEO_SUB_SCALE(MAX(x - 1, 0), format->width),
+                             GST_VIDEO_SUB_SCALE(MAX(y - 1, 0), format->height));
   return node;
 }
 
 const GcvNode *gcv_node_subsample(const GcvNode *node, const GcvFormat *format, int channel) {
   const GcvChannel *layout = &format->channels[channel];
   for (int x = layout->x_shift, y = layout->y_shift; x > 0 || y > 0; x--, y--)
-    node = gcv_node_remap(
-        node, x > 0 ? GCV_AXIS_HALVE : GCV_AXIS_SAME, y > 0 ? GCV_AXIS_HALVE : GCV_AXIS_SAME,
-        GST_VIDEO_SUB_SCALE(x > 0, node->width), GST_VIDEO_SUB_SCALE(y > 0, node->height));
+    node = gcv_node_resample(node, format, x > 0 ? GCV_AXIS_HALVE : GCV_AXIS_SAME,
+                             y > 0 ? GCV_AXIS_HALVE : GCV_AXIS_SAME,
+                             GST_VIDEO_SUB_SCALE(x > 0, node->width),
+                             GST_VIDEO_SUB_SCALE(y > 0, node->height));
   return node;
 }

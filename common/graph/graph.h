@@ -22,6 +22,10 @@ typedef enum {
   GCV_AXIS_DOUBLE, /* repeats each sample */
   GCV_AXIS_HALVE,  /* keeps the even samples */
   GCV_AXIS_MIRROR,
+  /* Only down, for fields. */
+  GCV_AXIS_ODD,    /* keeps the odd samples */
+  GCV_AXIS_CLAMP,  /* repeats the last sample for as long as it takes */
+  GCV_AXIS_PARITY, /* repeats the first two in turn */
 } GcvAxisMap;
 
 typedef enum {
@@ -35,8 +39,8 @@ typedef enum {
 } GcvNodeKind;
 
 #define GCV_MAX_STEP_INPUTS 3
-/* Every channel, and a mask. */
-#define GCV_MAX_ROUTINE_INPUTS (GCV_MAX_CHANNELS + 1)
+/* Every channel of two frames. */
+#define GCV_MAX_ROUTINE_INPUTS (2 * GCV_MAX_CHANNELS)
 #define GCV_MAX_LOOKUPS GCV_MAX_CHANNELS
 #define GCV_MAX_NODE_INPUTS (GCV_MAX_ROUTINE_INPUTS + GCV_MAX_LOOKUPS)
 
@@ -50,7 +54,10 @@ struct GcvNode {
   int width, height;
   int n_inputs;
   const GcvNode *inputs[GCV_MAX_NODE_INPUTS];
-  GcvValues values; /* a step's arguments, a constant's sample, or a region's edges */
+  GcvValues values;         /* a step's arguments, a constant's sample, or a region's edges */
+  GcvField field;           /* that it was made for; an input then reads only those rows */
+  gboolean is_weave;        /* of two fields */
+  const GcvNode *fields[2]; /* its own, where they have been made */
   union {
     struct {
       int frame, channel;
@@ -73,7 +80,10 @@ struct GcvNode {
 struct GcvGraph {
   GPtrArray *nodes;
   GPtrArray *allocations;
-  int owner; /* for the nodes added next */
+  /* For the nodes added next. */
+  int owner;
+  GcvField field;
+  gboolean is_interlaced; /* what the buffer says, where the caps say mixed */
 };
 
 GcvGraph *gcv_graph_new(void);

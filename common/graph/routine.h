@@ -57,6 +57,8 @@ typedef struct {
   /* `number` is below n_kernels, and is also GCV_NUMBER in the kernel. */
   void (*describe)(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel);
   void (*launch)(const GcvRoutine *routine, GcvLauncher *launcher);
+  /* It maps each sample by what it finds in the whole frame, and so leaves fields apart. */
+  gboolean is_pointwise;
 } GcvRoutineKind;
 
 #define GCV_MAX_ROUTINE_KERNELS 8

@@ -136,6 +136,15 @@ static void read_pixel_aspect(GcvFormat *format, const GstStructure *structure) 
     format->pixel_aspect = (double)wide / tall;
 }
 
+static void read_interlacing(GcvFormat *format, const GstStructure *structure) {
+  const char *mode = gst_structure_get_string(structure, "interlace-mode");
+  const char *order = gst_structure_get_string(structure, "field-order");
+  if (mode)
+    format->interlace_mode = gst_video_interlace_mode_from_string(mode);
+  if (format->interlace_mode && order)
+    format->field_order = gst_video_field_order_from_string(order);
+}
+
 /* Full range with no matrix is JPEG's, at any size. */
 static GstVideoColorMatrix guess_matrix(const GstVideoColorimetry *known,
                                         GstVideoColorMatrix by_size) {
@@ -203,6 +212,7 @@ gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **e
     read_pixel_aspect(format, structure);
     if (is_matrix)
       read_matrix_light(format, caps);
+    read_interlacing(format, structure);
     return gcv_format_check_size(type, width, height, error);
   }
 
@@ -224,8 +234,7 @@ gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **e
   if (type->is_yuv && site && gst_video_chroma_site_from_string(site))
     format->chroma_site = gst_video_chroma_site_from_string(site);
   format->peak_luminance = read_peak_luminance(caps);
-  format->interlace_mode = info.interlace_mode;
-  format->field_order = GST_VIDEO_INFO_FIELD_ORDER(&info);
+  read_interlacing(format, structure);
   /* Interlaced 4:2:0 pads its chroma planes to an even number of rows. */
   format->layout.size = info.size;
   for (int plane = 0; plane < format->n_planes; plane++)
@@ -248,6 +257,12 @@ GcvRect gcv_format_clip(const GcvFormat *format, const double rect[4]) {
   const int x = (int)CLAMP(rect[0], 0, format->width), y = (int)CLAMP(rect[1], 0, format->height);
   return (GcvRect){x, y, (int)CLAMP(rect[0] + rect[2], x, format->width) - x,
                    (int)CLAMP(rect[1] + rect[3], y, format->height) - y};
+}
+
+gboolean gcv_format_has_fields(const GcvFormat *format, gboolean is_flagged) {
+  return format->height > 1 &&
+         (format->interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+          (format->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED && is_flagged));
 }
 
 gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b) {
@@ -299,4 +314,9 @@ void gcv_find_siting(const GcvFormat *format, int channel, GcvSiting siting[2]) 
       siting_of(layout->x_shift, (format->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0);
   siting[1] =
       siting_of(layout->y_shift, (format->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0);
+  if (!format->sited_field)
+    return;
+  siting[1].field = format->sited_field;
+  siting[1].site += format->sited_field == GCV_BOTTOM_FIELD ? siting[1].spacing : 0;
+  siting[1].spacing *= 2;
 }

@@ -22,6 +22,14 @@ typedef struct {
   gsize size;
 } GcvLayout;
 
+/* The top field has the even rows. */
+typedef enum { GCV_WHOLE_FRAME, GCV_TOP_FIELD, GCV_BOTTOM_FIELD } GcvField;
+
+/* How many of a frame's first rows are a field's. */
+static inline int gcv_field_rows(int rows, GcvField field) {
+  return field ? (rows + (field == GCV_TOP_FIELD)) >> 1 : rows;
+}
+
 typedef struct {
   const GcvType *type;
   gboolean is_matrix;     /* negotiated as video/x-matrix */
@@ -33,6 +41,7 @@ typedef struct {
   double peak_luminance; /* in nits, from the content's or the mastering display's level; or 0 */
   GstVideoInterlaceMode interlace_mode;
   GstVideoFieldOrder field_order;
+  GcvField sited_field; /* if it is a field whose sitings count the rows of its frame */
   GcvChannel channels[GCV_MAX_CHANNELS];
   int n_planes;
   int row_bytes[GST_VIDEO_MAX_PLANES], rows[GST_VIDEO_MAX_PLANES];
@@ -53,6 +62,8 @@ gboolean gcv_format_check_size(const GcvType *type, int width, int height, GErro
 void gcv_format_resize(GcvFormat *format, int width, int height);
 /* The part of x, y, width, height that lies in the frame. */
 GcvRect gcv_format_clip(const GcvFormat *format, const double rect[4]);
+/* is_flagged is a buffer's GST_VIDEO_BUFFER_FLAG_INTERLACED. */
+gboolean gcv_format_has_fields(const GcvFormat *format, gboolean is_flagged);
 gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b);
 /* All planes at one pitch, each right after the one before. The pitch is a multiple of alignment,
  * unless the format is contiguous. */
@@ -67,7 +78,14 @@ gboolean gcv_layout_equal(const GcvLayout *a, const GcvLayout *b, int n_planes);
 typedef struct {
   int spacing;
   double site;
+  GcvField field;
 } GcvSiting;
+
+/* How many samples the first pixels touch. */
+static inline int gcv_siting_count(GcvSiting siting, int pixels) {
+  const int own_spacing = siting.field ? siting.spacing / 2 : siting.spacing;
+  return (gcv_field_rows(pixels, siting.field) + own_spacing - 1) / own_spacing;
+}
 
 /* Across, then down. */
 void gcv_find_siting(const GcvFormat *format, int channel, GcvSiting siting[2]);

@@ -23,6 +23,14 @@ static void take_layout(GcvLayout *layout, const gsize *offsets, const int *stri
   }
 }
 
+GcvScan gcv_frame_scan(const GcvFrame *frame) {
+  if (!gcv_format_has_fields(
+          frame->format, GST_BUFFER_FLAG_IS_SET(frame->buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED)))
+    return GCV_SCAN_PROGRESSIVE;
+  return (frame->y ^ frame->y >> frame->format->channels[1].y_shift) % 2 ? GCV_SCAN_CROSSED
+                                                                         : GCV_SCAN_INTERLACED;
+}
+
 GcvFormat gcv_frame_whole_format(const GcvFrame *frame) {
   GcvFormat whole = *frame->format;
   if (frame->whole_width != whole.width || frame->whole_height != whole.height)

@@ -19,6 +19,13 @@ GcvRect gcv_frame_crop(GstBuffer *buffer, const GcvFormat *format);
  * buffer, and format its cropped part. */
 gboolean gcv_frame_init(GcvFrame *frame, GstBuffer *buffer, const GcvFormat *caps_format,
                         const GcvFormat *format, GError **error);
+typedef enum {
+  GCV_SCAN_PROGRESSIVE,
+  GCV_SCAN_INTERLACED,
+  GCV_SCAN_CROSSED, /* interlaced, and a crop starts its luma and its chroma in different fields */
+} GcvScan;
+
+GcvScan gcv_frame_scan(const GcvFrame *frame);
 /* The format before cropping. */
 GcvFormat gcv_frame_whole_format(const GcvFrame *frame);
 

@@ -5,8 +5,11 @@ GcvPlane gcv_schedule_bind(const GcvSchedule *schedule, const GcvBinding *bindin
   if (slot->frame == GCV_SCRATCH_FRAME)
     return (GcvPlane){binding->scratch + slot->scratch_offset, slot->scratch_pitch,
                       slot->scratch_row_bytes};
-  return gcv_frame_channel(binding->frames[slot->frame], &binding->planes[slot->frame],
-                           slot->channel);
+  GcvPlane plane =
+      gcv_frame_channel(binding->frames[slot->frame], &binding->planes[slot->frame], slot->channel);
+  plane.data += slot->field == GCV_BOTTOM_FIELD ? plane.pitch : 0;
+  plane.pitch *= slot->field ? 2 : 1;
+  return plane;
 }
 
 void gcv_schedule_bind_routine(const GcvStage *stage, const GcvBinding *binding,

@@ -147,6 +147,7 @@ static int weigh(const GcvGraph *graph) {
 static void clear_operation(gpointer data) {
   GcvOperation *operation = data;
   g_free(operation->name);
+  g_clear_error(&operation->error_on_fields);
   operation->release_settings(operation->settings);
 }
 
@@ -159,14 +160,27 @@ void gcv_operation_retire(GcvOperation *operation) {
   gcv_operation_unref(operation);
 }
 
+/* A mixed stream may never bring the interlaced frame that an operation would refuse. */
+static GcvBuild build_alone(GcvOperation *operation, GcvGraph *graph, gboolean is_interlaced) {
+  g_ptr_array_set_size(graph->nodes, 0);
+  graph->is_interlaced = is_interlaced;
+  const GcvImage in = gcv_image_of_frame(graph, 0, &operation->in);
+  int next_frame = 1;
+  const GcvBuild build = gcv_operation_build(operation, &in, &next_frame);
+  if (!build.error || !is_interlaced)
+    return build;
+  operation->error_on_fields = build.error;
+  return build_alone(operation, graph, FALSE);
+}
+
 GcvOperation *gcv_operation_new(const GcvOperation *description, GError **error) {
   GcvOperation *operation = g_atomic_rc_box_new(GcvOperation);
   *operation = *description;
   operation->is_retired = FALSE;
+  operation->error_on_fields = NULL;
   g_autoptr(GcvGraph) graph = gcv_graph_new();
-  const GcvImage in = gcv_image_of_frame(graph, 0, &operation->in);
-  int next_frame = 1;
-  const GcvBuild build = gcv_operation_build(operation, &in, &next_frame);
+  const GcvBuild build =
+      build_alone(operation, graph, operation->in.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED);
   if (build.error) {
     g_propagate_error(error, build.error);
     gcv_operation_unref(operation);

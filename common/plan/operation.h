@@ -22,6 +22,7 @@ typedef struct {
   gboolean has_state;       /* which its own element's runner keeps */
   gboolean always_measures; /* its output comes from a routine with a result */
   int weight;               /* how much it may add to one kernel's arguments */
+  GError *error_on_fields; /* NULL, or why it cannot take the interlaced frames of a mixed stream */
 
   gboolean is_retired; /* atomic */
 } GcvOperation;

@@ -82,6 +82,9 @@ gboolean gcv_runner_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *outpu
   GcvFrame frame;
   if (output && !gcv_frame_init(&frame, output, format, format, error))
     return FALSE;
+  /* For the plans that start from it. */
+  if (output && gcv_frame_scan(&plan->frames[0]))
+    GST_BUFFER_FLAG_SET(output, GST_VIDEO_BUFFER_FLAG_INTERLACED);
   /* A routine that makes the output leaves its result anyway, which must not arrive a frame late.
    */
   GcvResults unused;

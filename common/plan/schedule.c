@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/graph/fields.h"
 #include "common/plan/packing.h"
 #include "common/plan/schedule-private.h"
 
@@ -24,12 +25,12 @@ static void mark_stored(GcvSchedule *schedule, const GcvNode *node, GcvPlace pla
 }
 
 static GcvPlace place_of_channel(GcvSchedule *schedule, int frame, const GcvFormat *format,
-                                 int channel) {
-  const GcvSlot slot = {.frame = frame, .channel = gcv_format_first_interleaved(format, channel)};
+                                 int channel, GcvField field) {
+  const GcvSlot slot = {frame, gcv_format_first_interleaved(format, channel), field};
   guint index = 0;
   for (; index < schedule->slots->len; index++) {
     const GcvSlot *known = &g_array_index(schedule->slots, GcvSlot, index);
-    if (known->frame == slot.frame && known->channel == slot.channel)
+    if (known->frame == slot.frame && known->channel == slot.channel && known->field == field)
       break;
   }
   if (index == schedule->slots->len)
@@ -162,14 +163,16 @@ static void add_measures(GcvStage *draft, const GcvBuild *build, gboolean *is_me
   }
 }
 
-static GcvStore store_of_plane(GcvSchedule *schedule, const GcvImage *out, int plane) {
+static GcvStore store_of_plane(GcvSchedule *schedule, const GcvImage *out, GcvField field,
+                               int plane) {
   GcvStore store = {0};
   for (int c = 0; c < out->format->type->channels; c++) {
     if (out->format->channels[c].plane != plane || !out->channels[c])
       continue;
     g_assert(out->channels[c]->depth == gcv_type_stored_depth(out->format->type));
     store.nodes[store.n_channels] = out->channels[c];
-    store.places[store.n_channels++] = place_of_channel(schedule, GCV_OUTPUT_FRAME, out->format, c);
+    store.places[store.n_channels++] =
+        place_of_channel(schedule, GCV_OUTPUT_FRAME, out->format, c, field);
   }
   return store;
 }
@@ -188,15 +191,15 @@ static gboolean can_share(const GcvSchedule *schedule, const GcvStage *draft,
   return !first || !second || first == second;
 }
 
-static void store_output(const Planner *planner, const GcvBuild *build, gboolean *is_measured) {
-  const GcvImage *out = &build->out;
+static void store_output(const Planner *planner, const GcvBuild *build, const GcvImage *out,
+                         GcvField field, gboolean *is_measured) {
   gboolean is_stored[GST_VIDEO_MAX_PLANES] = {0};
   for (int first = 0; first < out->format->n_planes; first++) {
     if (is_stored[first])
       continue;
     GcvStage draft = {0};
     for (int plane = first; plane < out->format->n_planes; plane++) {
-      const GcvStore store = store_of_plane(planner->schedule, out, plane);
+      const GcvStore store = store_of_plane(planner->schedule, out, field, plane);
       const GcvNode *lead = store.nodes[0];
       g_assert(lead);
       const GcvStage alone = {
@@ -250,6 +253,9 @@ static void run_reporters(const Planner *planner, const GcvReduction *reduction)
 
 static GcvBuild build_graph(GcvGraph *graph, const GcvPlan *plan, const GcvFormat *input) {
   GcvBuild build = {.out = gcv_image_of_frame(graph, 0, input)};
+  graph->is_interlaced = gcv_frame_scan(&plan->frames[0]) != GCV_SCAN_PROGRESSIVE;
+  if (gcv_frame_scan(&plan->frames[0]) == GCV_SCAN_CROSSED)
+    gcv_image_swap_chroma_fields(&build.out);
   int next_frame = 1;
   for (; graph->owner < plan->n_operations; graph->owner++) {
     const GcvImage in = build.out;
@@ -272,6 +278,7 @@ GcvSchedule *gcv_schedule_new(const GcvPlan *plan, GcvGoals goals) {
     schedule->operations[schedule->n_operations] =
         gcv_operation_ref(plan->operations[schedule->n_operations]);
   schedule->input = *plan->frames[0].format;
+  schedule->scan = gcv_frame_scan(&plan->frames[0]);
   schedule->goals = goals;
   schedule->graph = gcv_graph_new();
   schedule->slots = g_array_new(FALSE, FALSE, sizeof(GcvSlot));
@@ -281,21 +288,27 @@ GcvSchedule *gcv_schedule_new(const GcvPlan *plan, GcvGoals goals) {
   if (!(goals & GCV_GOAL_MEASURE))
     build.reduction = (GcvReduction){0};
   schedule->accumulator_wants = build.reduction.wants;
+  /* Measures read whole frames. */
+  GcvImage fields[2];
+  const gboolean stores_fields =
+      (goals & GCV_GOAL_STORE) && !build.reduction.wants && gcv_image_unweave(&build.out, fields);
 
   schedule->stored = g_malloc0_n(gcv_schedule_count_nodes(schedule), sizeof *schedule->stored);
   for (int id = 0; id < gcv_schedule_count_nodes(schedule); id++) {
     const GcvNode *node = gcv_schedule_node(schedule, id);
     schedule->stored[id].from_stage = G_MAXINT;
     if (node->kind == GCV_NODE_INPUT)
-      mark_stored(
-          schedule, node,
-          place_of_channel(schedule, node->input.frame, node->input.format, node->input.channel));
+      mark_stored(schedule, node,
+                  place_of_channel(schedule, node->input.frame, node->input.format,
+                                   node->input.channel, node->field));
   }
 
   const Planner planner = {schedule, plan};
   gboolean is_measured[GCV_MAX_CHANNELS] = {0};
-  if (goals & GCV_GOAL_STORE)
-    store_output(&planner, &build, is_measured);
+  for (int i = 0; stores_fields && i < 2; i++)
+    store_output(&planner, &build, &fields[i], GCV_TOP_FIELD + i, is_measured);
+  if ((goals & GCV_GOAL_STORE) && !stores_fields)
+    store_output(&planner, &build, &build.out, GCV_WHOLE_FRAME, is_measured);
   measure_rest(&planner, &build, is_measured);
   run_reporters(&planner, &build.reduction);
   gcv_schedule_lay_out_scratch(schedule);
@@ -317,7 +330,8 @@ void gcv_schedule_free(GcvSchedule *schedule) {
 }
 
 gboolean gcv_schedule_serves(const GcvSchedule *schedule, const GcvPlan *plan, GcvGoals goals) {
-  return schedule->goals == goals && schedule->n_operations == plan->n_operations &&
+  return schedule->goals == goals && schedule->scan == gcv_frame_scan(&plan->frames[0]) &&
+         schedule->n_operations == plan->n_operations &&
          memcmp(schedule->operations, plan->operations, plan->n_operations * sizeof(gpointer)) ==
              0 &&
          (plan->n_operations > 0 || gcv_format_equal(&schedule->input, plan->frames[0].format));

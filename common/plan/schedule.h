@@ -13,6 +13,7 @@
 typedef struct {
   int frame; /* in the plan, or GCV_OUTPUT_FRAME or GCV_SCRATCH_FRAME */
   int channel;
+  GcvField field;
   gsize scratch_offset;
   int scratch_pitch, scratch_row_bytes;
 } GcvSlot;
@@ -65,6 +66,7 @@ typedef struct {
   int n_operations;
   GcvOperation *operations[GCV_MAX_OPERATIONS];
   GcvFormat input;
+  GcvScan scan;
   GcvGoals goals;
 
   gpointer program; /* a back end's form of it, or NULL */

@@ -151,6 +151,10 @@ static gboolean extend_plan(GcvFilter *self, Job *job) {
     forget_history(&self->history);
   if ((uses_previous && !pair_with_previous(self, job)) || !ensure_operation(self, job))
     return FALSE;
+  if (self->operation->error_on_fields && gcv_frame_scan(&job->plan->frames[0])) {
+    job->error = g_error_copy(self->operation->error_on_fields);
+    return FALSE;
+  }
   job->operation = self->operation;
   gcv_plan_append(job->plan, self->operation, &job->sides[GCV_SIDE_OPERAND],
                   &job->sides[GCV_SIDE_MASK], gcv_hooks_inspect(self, job->input));

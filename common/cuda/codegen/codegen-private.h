@@ -27,6 +27,7 @@ struct GcvPosition {
   gboolean is_aligned; /* x is a multiple of count */
   const GcvPosition *parent;
   GcvAxisMap map_x, map_y;
+  int height; /* to which y is clamped, or 0 */
 };
 
 /* What the functions of one kernel share. Names count up, so that equal work gives equal text. */

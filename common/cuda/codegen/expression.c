@@ -74,20 +74,26 @@ static const char *map_axis(GcvWriter *writer, GcvAxisMap map, const char *at, i
     return gcv_text(writer, "(a->%s - %d - %s)", length, count, at);
   if (map == GCV_AXIS_SAME)
     return at;
+  if (map == GCV_AXIS_CLAMP)
+    return gcv_text(writer, "min(%s, a->%s - 1)", at, length);
+  if (map == GCV_AXIS_ODD || map == GCV_AXIS_PARITY)
+    return gcv_text(writer, map == GCV_AXIS_ODD ? "(%s * 2 + 1)" : "(%s & 1)", at);
   return gcv_text(writer, map == GCV_AXIS_DOUBLE ? "(%s >> 1)" : "(%s * 2)", at);
 }
 
 const GcvPosition *gcv_position_remap(GcvFunction *function, const GcvPosition *from, GcvAxisMap x,
                                       GcvAxisMap y, const GcvNode *node) {
+  const int height = y == GCV_AXIS_CLAMP ? node->inputs[0]->height : 0;
   for (guint i = 0; i < function->positions->len; i++) {
     const GcvPosition *known = function->positions->pdata[i];
-    if (known->parent == from && known->map_x == x && known->map_y == y)
+    if (known->parent == from && known->map_x == x && known->map_y == y && known->height == height)
       return known;
   }
   GcvWriter *writer = function->writer;
   const char *size = gcv_text(writer, "size%d", writer->kernel->n_names++);
-  if (x == GCV_AXIS_MIRROR || y == GCV_AXIS_MIRROR)
-    gcv_kernel_add_field(writer->kernel, (int[]){node->width, node->height}, 8, "int %s[2]", size);
+  if (x == GCV_AXIS_MIRROR || y == GCV_AXIS_MIRROR || height)
+    gcv_kernel_add_field(writer->kernel, (int[]){node->width, node->inputs[0]->height}, 8,
+                         "int %s[2]", size);
   const GcvPosition position = {
       .x = map_axis(writer, x, from->x, from->count, gcv_text(writer, "%s[0]", size)),
       .y = map_axis(writer, y, from->y, 1, gcv_text(writer, "%s[1]", size)),
@@ -96,7 +102,8 @@ const GcvPosition *gcv_position_remap(GcvFunction *function, const GcvPosition *
       .is_aligned = from->is_aligned && (x != GCV_AXIS_MIRROR || node->width % from->count == 0),
       .parent = from,
       .map_x = x,
-      .map_y = y};
+      .map_y = y,
+      .height = height};
   return add_position(function, &position);
 }
 

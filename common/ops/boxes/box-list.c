@@ -8,7 +8,9 @@
 
 static GcvBlurBox with_grid(const GcvBoxes *boxes, int cell_width, int cell_height,
                             int first_cell) {
-  GcvBlurBox box = {.cell = {cell_width, cell_height}, .first_cell = first_cell};
+  /* A field's cells keep their size in the frame. */
+  const int rows = boxes->field ? (cell_height + 1) / 2 : cell_height;
+  GcvBlurBox box = {.cell = {cell_width, rows}, .first_cell = first_cell};
   for (int axis = 0; axis < 2; axis++)
     box.n_cells[axis] = gcv_cell_of(boxes, &box, axis, boxes->size[axis] - 1) + 1;
   return box;
@@ -25,7 +27,8 @@ static int list_grids(const GcvBoxes *boxes, GcvBlurBox grids[MAX_GRIDS]) {
     grids[0] = with_grid(boxes, boxes->cell[0], boxes->cell[1], 0);
     return 1;
   }
-  const int side = MAX(boxes->size[0] << boxes->shift[0], boxes->size[1] << boxes->shift[1]);
+  const int side = MAX(boxes->size[0] << boxes->shift[0],
+                       boxes->size[1] << (boxes->shift[1] + (boxes->field != 0)));
   grids[0] = with_grid(boxes, SMALLEST_CELL, SMALLEST_CELL, 0);
   int count = 1;
   for (int cell = SMALLEST_CELL; cell * MOST_CELLS_ACROSS < side; count++) {
@@ -44,8 +47,10 @@ int gcv_box_list_count_cells(const GcvBoxes *boxes) {
 static gboolean clip_span(const GcvBoxes *boxes, int axis, int start, int length, gcv_u16 *from,
                           gcv_u16 *to) {
   const int shift = boxes->shift[axis];
-  *from = CLAMP(start >> shift, 0, boxes->size[axis]);
-  *to = CLAMP((start + length + shift) >> shift, 0, boxes->size[axis]);
+  const GcvField field = axis ? boxes->field : GCV_WHOLE_FRAME;
+  const int first = gcv_field_rows(start, field), end = gcv_field_rows(start + length, field);
+  *from = CLAMP(first >> shift, 0, boxes->size[axis]);
+  *to = CLAMP((end + shift) >> shift, 0, boxes->size[axis]);
   return *from < *to;
 }
 

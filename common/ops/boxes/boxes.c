@@ -28,6 +28,7 @@ static void add(GcvRoutine routine, const GcvChannel *layout, GcvBoxes *boxes,
                 const GcvNode **outputs) {
   boxes->size[0] = routine.width = layout->width;
   boxes->size[1] = routine.height = layout->height;
+  boxes->field = (int)routine.inputs[0]->graph->field;
   boxes->shift[0] = layout->x_shift;
   boxes->shift[1] = layout->y_shift;
   routine.kind = &kind;

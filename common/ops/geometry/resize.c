@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/graph/fields.h"
 #include "common/ops/geometry/resize-private.h"
 
 const GEnumValue gcv_resize_interpolations[] = {
@@ -17,8 +18,9 @@ typedef struct {
 
 /* The samples that some pixels touch. Returns how far into the first those begin. */
 static double find_samples(Span pixels, GcvSiting siting, int *first, int *last) {
-  *first = pixels.start / siting.spacing;
-  *last = (pixels.start + pixels.length - 1) / siting.spacing;
+  const int skipped = siting.field && (pixels.start % 2 == 0) != (siting.field == GCV_TOP_FIELD);
+  *last = MAX(gcv_siting_count(siting, pixels.start + pixels.length) - 1, 0);
+  *first = MIN((pixels.start + skipped) / siting.spacing, *last);
   return (pixels.start - 0.5 - siting.site) / siting.spacing + 0.5 - *first;
 }
 
@@ -87,7 +89,7 @@ static const GcvRoutine *add_routine(const GcvResize *resize, const GcvSiting in
   routine->n_outputs = routine->n_inputs;
   routine->depth = routine->inputs[0]->depth;
   routine->width = gcv_divide_up(placement->width, out[0].spacing);
-  routine->height = gcv_divide_up(placement->height, out[1].spacing);
+  routine->height = gcv_siting_count(out[1], placement->height);
 
   const GcvResizeFilter filter =
       choose_method(gcv_choose_filter(resize->interpolation, scalings), scalings, routine->depth,
@@ -132,7 +134,7 @@ void gcv_resize_nodes(const GcvResize *resize, int n_channels, const GcvNode *co
   resize_group(resize, &(GcvChannelGroup){n_channels, {0, 1, 2, 3}}, in, siting, out, siting);
 }
 
-void gcv_resize_image(const GcvResize *resize, const GcvImage *in, GcvImage *out) {
+static void resize_picture(const GcvImage *in, GcvImage *out, gconstpointer resize) {
   GcvChannelGroup groups[2];
   const int n_groups = gcv_group_channels(in->format, groups);
   for (int g = 0; g < n_groups; g++) {
@@ -141,4 +143,8 @@ void gcv_resize_image(const GcvResize *resize, const GcvImage *in, GcvImage *out
     gcv_find_siting(out->format, groups[g].channels[0], out_siting);
     resize_group(resize, &groups[g], in->channels, in_siting, out->channels, out_siting);
   }
+}
+
+void gcv_resize_image(const GcvResize *resize, const GcvImage *in, GcvImage *out) {
+  gcv_image_by_fields(in, out, resize_picture, resize);
 }

@@ -1,6 +1,7 @@
 #include "common/ops/geometry/warp.h"
 
 #include "common/graph/build-window.h"
+#include "common/graph/fields.h"
 
 #define MAX_BLOCK_ROWS 128
 /* Larger boxes leave room for too few threads, and fewer threads leave multiprocessors idle. */
@@ -110,6 +111,24 @@ static void warp_group(GcvBuild *build, const GcvChannelGroup *group, GcvWarp wa
     build->out.channels[group->channels[i]] = routine->outputs[i];
 }
 
+typedef struct {
+  const GcvBuild *build;
+  const GcvWarp *warp;
+  const double *surround;
+} Warping;
+
+static void warp_picture(const GcvImage *in, GcvImage *out, gconstpointer data) {
+  const Warping *warping = data;
+  GcvBuild build = *warping->build;
+  build.in = *in;
+  build.out = *out;
+  GcvChannelGroup groups[2];
+  const int n_groups = gcv_group_channels(in->format, groups);
+  for (int g = 0; g < n_groups; g++)
+    warp_group(&build, &groups[g], *warping->warp, warping->surround);
+  *out = build.out;
+}
+
 gboolean gcv_build_warp(GcvBuild *build, const GcvMap *map, GcvInterpolation interpolation) {
   const GcvWarp warp = {*map, interpolation == GCV_INTERPOLATION_NEAREST ? 1
                               : interpolation == GCV_INTERPOLATION_CUBIC ? 4
@@ -119,9 +138,6 @@ gboolean gcv_build_warp(GcvBuild *build, const GcvMap *map, GcvInterpolation int
                           build->settings->border == GCV_BORDER_CONSTANT ? NULL : "border=constant",
                           surround))
     return FALSE;
-  GcvChannelGroup groups[2];
-  const int n_groups = gcv_group_channels(build->in.format, groups);
-  for (int g = 0; g < n_groups; g++)
-    warp_group(build, &groups[g], warp, surround);
+  gcv_image_by_fields(&build->in, &build->out, warp_picture, &(Warping){build, &warp, surround});
   return TRUE;
 }

@@ -5,7 +5,7 @@
 #include "kernels/ops/tone/tone.h"
 
 #define GCV_STATS_KIND(cpu, kernels)                                                               \
-  { "tone.h", "GcvTileStats", cpu, kernels, gcv_tile_stats_launch }
+  { "tone.h", "GcvTileStats", cpu, kernels, gcv_tile_stats_launch, .is_pointwise = TRUE }
 
 typedef struct {
   GcvRoutine routine;

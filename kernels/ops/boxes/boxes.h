@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
   gcv_s32 fill; /* GcvFill */
   gcv_s32 size[2], shift[2];
+  gcv_s32 field;       /* the GcvField whose rows the routine has */
   gcv_s32 cell[2];     /* 0 grows with the box */
   gcv_s32 band_rows;   /* that the kernel for windows takes at once */
   gcv_f64 scale, bias; /* of a window's total. With a bias it is rounded down. */

@@ -223,15 +223,6 @@ static void samples_need_no_alignment(int variant) {
   }
 }
 
-static void interleaved_fields_are_one_picture(int variant) {
-  const Frame *frame = frame_random("NV12,interlace-mode=interleaved", WIDTH, HEIGHT);
-  Frame *progressive = frame_copy(frame);
-  progressive->caps = caps_of_type("NV12", WIDTH, HEIGHT);
-  const Frame *got = run_frame("cudablur", frame, NULL);
-  expect_frame_equal(got, run_frame("cudablur", progressive, NULL));
-  test_expect(strstr(caps_text(got), "interleaved"), "the caps are %s", caps_text(got));
-}
-
 static void expect_refused(const char *element, const char *property, const char *value) {
   TEST_SCOPE;
   const GError *error = run_pipeline(
@@ -262,7 +253,6 @@ static const TestCase cases[] = {
     {"host_memory_runs_out", host_memory_runs_out, 2},
     {"flawed_buffers_are_dropped", flawed_buffers_are_dropped, 3},
     {"samples_need_no_alignment", samples_need_no_alignment, 2},
-    {"interleaved_fields_are_one_picture", interleaved_fields_are_one_picture},
     {"absurd_numbers_are_refused", absurd_numbers_are_refused},
 };
 TEST_MAIN(cases)
