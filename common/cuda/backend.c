@@ -5,12 +5,17 @@
 
 /* So that upstream fills one while another uploads. */
 #define PINNED_INPUTS 2
+/* In a row on one other stream, before the runner moves there. */
+#define FRAMES_TO_FOLLOW 8
 
 typedef struct {
   GcvRunner runner;
   GcvStream stream;
   GcvExecutor executor;
   gboolean is_read_on_stream; /* downstream shares the stream */
+  gboolean may_follow;        /* downstream has asked for no stream */
+  GstCudaStream *foreign;     /* that the latest inputs were on, or NULL */
+  int n_foreign;
 } CudaRunner;
 
 static const GcvBackend backend;
@@ -22,7 +27,8 @@ static GcvRunner *new_runner(GstObject *device, const GcvRunner *sibling) {
   self->stream.context = GST_CUDA_CONTEXT(device);
   GstCudaStream *stream = sibling ? ((const CudaRunner *)sibling)->stream.cuda : NULL;
   self->stream.cuda = stream ? gst_cuda_stream_ref(stream) : NULL;
-  gcv_executor_init(&self->executor, self->stream.context);
+  gcv_executor_init(&self->executor, self->stream.context,
+                    sibling ? &((const CudaRunner *)sibling)->executor : NULL);
   return &self->runner;
 }
 
@@ -34,6 +40,7 @@ static void free_runner(GcvRunner *runner) {
   CudaRunner *self = (CudaRunner *)runner;
   gst_cuda_context_push(self->stream.context);
   gcv_stream_clear(&self->stream);
+  gst_clear_cuda_stream(&self->foreign);
   gcv_executor_clear(&self->executor);
   gst_cuda_context_pop(NULL);
   gst_object_unref(runner->device);
@@ -62,6 +69,10 @@ static gboolean choose_stream(CudaRunner *self, GstQuery *query) {
   const gboolean was_read_on_stream = self->is_read_on_stream;
   self->is_read_on_stream =
       stream && !self->runner.fans_out && gcv_device_pool_is_read_on_stream(offered);
+  self->may_follow = !stream;
+  if (!stream && self->runner.wants_new_pool && self->foreign)
+    stream = g_steal_pointer(&self->foreign);
+  self->runner.wants_new_pool = FALSE;
   if (!stream && !self->stream.cuda)
     stream = gst_cuda_stream_new(self->stream.context);
   const gboolean changes = stream && stream != self->stream.cuda;
@@ -123,11 +134,12 @@ static void free_program(GcvRunner *runner, gpointer program) {
 
 static gboolean prepare(GcvRunner *runner, GcvSchedule *schedule, GError **error) {
   GcvExecutor *executor = &((CudaRunner *)runner)->executor;
-  return gcv_executor_prepare(executor, schedule, executor->unaligned_frames, error);
+  return gcv_executor_prepare(executor, schedule, executor->unaligned_frames, !runner->is_spare,
+                              error);
 }
 
 static gboolean is_ready(GcvRunner *runner, const GcvSchedule *schedule) {
-  return gcv_program_is_compiled(schedule->program);
+  return gcv_program_is_ready(schedule->program);
 }
 
 static gboolean is_unaligned(const GcvFrame *frame, const GcvPlanes *planes) {
@@ -137,6 +149,16 @@ static gboolean is_unaligned(const GcvFrame *frame, const GcvPlanes *planes) {
     bits |= GPOINTER_TO_SIZE(plane.data) | plane.pitch;
   }
   return bits % 16 != 0;
+}
+
+/* Fences between two streams cost the host as much as a launch, and run nothing side by side. */
+static void watch_input_stream(CudaRunner *self, GstCudaStream *foreign) {
+  if (foreign != self->foreign) {
+    gst_mini_object_replace((GstMiniObject **)&self->foreign, GST_MINI_OBJECT_CAST(foreign));
+    self->n_foreign = 0;
+  }
+  self->runner.wants_new_pool =
+      foreign && self->may_follow && ++self->n_foreign >= FRAMES_TO_FOLLOW;
 }
 
 static gboolean submit(GcvRunner *runner, GcvSchedule *schedule, const GcvPlan *plan,
@@ -157,23 +179,36 @@ static gboolean submit(GcvRunner *runner, GcvSchedule *schedule, const GcvPlan *
     ok = gcv_stream_use(stream, i, &plan->frames[i], &binding.planes[i], error);
     unaligned |= (guint)(ok && is_unaligned(&plan->frames[i], &binding.planes[i])) << i;
   }
+  watch_input_stream(self, stream->must_wait ? NULL : stream->uses[0].other_stream);
   binding.frames[GCV_OUTPUT_FRAME] = output;
   if (ok && output) {
     GcvPlanes *planes = &binding.planes[GCV_OUTPUT_FRAME];
     ok = gcv_stream_use(stream, GCV_OUTPUT_FRAME, output, planes, error);
     unaligned |= (guint)(ok && is_unaligned(output, planes)) << GCV_OUTPUT_FRAME;
   }
-  ok = ok && gcv_executor_prepare(&self->executor, schedule, unaligned, error) &&
-       gcv_executor_launch(&self->executor, stream, schedule, &binding, error);
+  ok = ok && gcv_executor_prepare(&self->executor, schedule, unaligned, !runner->is_spare, error);
+  const gboolean starts = ok && (!runner->hurries || is_ready(runner, schedule));
+  ok = starts && gcv_executor_launch(&self->executor, stream, schedule, &binding,
+                                     runner->issues_tickets, error);
   /* Kernels that did start must not outlast the frames, nor write into the next results. */
-  stream->must_wait |= !ok;
+  stream->must_wait |= starts && !ok;
   return gcv_stream_release(stream, error) && ok;
+}
+
+static void issue_ticket(GcvRunner *runner, const GcvSchedule *schedule, GcvTicket *ticket) {
+  gcv_executor_issue_ticket(&((CudaRunner *)runner)->executor, schedule, ticket);
+}
+
+static gboolean redeem(GcvRunner *runner, const GcvTicket *ticket, gboolean waits,
+                       GcvResults *results, GError **error) {
+  return gcv_ticket_redeem(ticket, waits ? &((CudaRunner *)runner)->stream : NULL, results, error);
 }
 
 static gboolean collect(GcvRunner *runner, const GcvSchedule *schedule, GcvResults *results,
                         GError **error) {
-  CudaRunner *self = (CudaRunner *)runner;
-  return gcv_executor_collect(&self->executor, &self->stream, schedule, results, error);
+  GcvTicket ticket;
+  issue_ticket(runner, schedule, &ticket);
+  return redeem(runner, &ticket, TRUE, results, error);
 }
 
 static const GcvBackend backend = {
@@ -186,6 +221,8 @@ static const GcvBackend backend = {
     .is_ready = is_ready,
     .submit = submit,
     .collect = collect,
+    .issue_ticket = issue_ticket,
+    .redeem = redeem,
     .free_program = free_program,
     .drain = drain,
 };

@@ -8,6 +8,9 @@
 #define MAX_ARGUMENT_BYTES 4096
 #define TABLE_ALIGNMENT 16
 #define MIN_TABLES_SIZE (64 << 10)
+#define SLOT_ALIGNMENT ((gsize)128)
+#define ACCUMULATORS_SIZE GST_ROUND_UP_N(GCV_MAX_CHANNELS * sizeof(GcvAccumulator), SLOT_ALIGNMENT)
+#define SIZE_FOR_TICKETS (2 << 20)
 
 struct GcvProgram {
   guint unaligned_frames;
@@ -16,25 +19,23 @@ struct GcvProgram {
   CUfunction *functions; /* NULL until all are loaded */
 };
 
-void gcv_executor_init(GcvExecutor *executor, GstCudaContext *context) {
+void gcv_executor_init(GcvExecutor *executor, GstCudaContext *context, const GcvExecutor *sibling) {
   const int device = gcv_device_number(context), architecture = gcv_device_architecture(device);
   *executor = (GcvExecutor){.device = {architecture, gcv_compiler_target(architecture, NULL),
                                        gcv_device_count_multiprocessors(device)},
-                            .compiling = g_ptr_array_new()};
+                            .context = context,
+                            .requests = sibling ? g_ptr_array_ref(sibling->requests)
+                                                : gcv_kernel_requests_new()};
 }
 
 void gcv_executor_clear(GcvExecutor *executor) {
-  /* The process may be about to end, which NVRTC does not survive in the middle of its work. */
-  for (guint i = 0; i < executor->compiling->len; i++)
-    gcv_cached_kernel_compile(executor->compiling->pdata[i], NULL);
-  g_ptr_array_unref(executor->compiling);
+  g_ptr_array_unref(executor->requests);
   gcv_allocation_clear(&executor->scratch);
   gcv_allocation_clear(&executor->tables);
   gcv_allocation_clear(&executor->frame_data);
   gcv_allocation_clear(&executor->block_accumulators);
   gcv_allocation_clear(&executor->state);
-  gcv_allocation_clear(&executor->accumulators);
-  gcv_allocation_clear(&executor->routine_results);
+  gcv_allocation_clear(&executor->results);
 }
 
 void gcv_executor_free_program(GcvExecutor *executor, GcvProgram *program) {
@@ -46,21 +47,17 @@ void gcv_executor_free_program(GcvExecutor *executor, GcvProgram *program) {
   g_free(program);
 }
 
-static void start_compiling(GcvExecutor *executor, GcvProgram *program) {
-  for (guint i = executor->compiling->len; i-- > 0;)
-    if (gcv_cached_kernel_is_compiled(executor->compiling->pdata[i]))
-      g_ptr_array_remove_index_fast(executor->compiling, i);
+static void start_compiling(GcvExecutor *executor, GcvProgram *program, gboolean is_urgent) {
   program->cached = g_new(GcvCachedKernel *, program->kernels->len);
   for (guint i = 0; i < program->kernels->len; i++) {
     const GcvKernel *kernel = program->kernels->pdata[i];
     program->cached[i] = gcv_kernel_cache_find(kernel->source->str, executor->device.architecture);
-    gcv_cached_kernel_compile_soon(program->cached[i]);
-    g_ptr_array_add(executor->compiling, program->cached[i]);
+    gcv_kernel_requests_add(executor->requests, program->cached[i], executor->context, is_urgent);
   }
 }
 
 gboolean gcv_executor_prepare(GcvExecutor *executor, GcvSchedule *schedule, guint unaligned_frames,
-                              GError **error) {
+                              gboolean is_urgent, GError **error) {
   GcvProgram *program = schedule->program;
   if (program && program->unaligned_frames == unaligned_frames)
     return TRUE;
@@ -80,14 +77,14 @@ gboolean gcv_executor_prepare(GcvExecutor *executor, GcvSchedule *schedule, guin
       return FALSE;
     }
   }
-  start_compiling(executor, program);
+  start_compiling(executor, program, is_urgent);
   schedule->program = program;
   return TRUE;
 }
 
-gboolean gcv_program_is_compiled(const GcvProgram *program) {
-  for (guint i = 0; i < program->kernels->len; i++)
-    if (!gcv_cached_kernel_is_compiled(program->cached[i]))
+gboolean gcv_program_is_ready(const GcvProgram *program) {
+  for (guint i = 0; !program->functions && i < program->kernels->len; i++)
+    if (!gcv_cached_kernel_is_ready(program->cached[i]))
       return FALSE;
   return TRUE;
 }
@@ -159,40 +156,14 @@ static gboolean reserve_for_schedule(GcvExecutor *executor, GcvStream *stream,
   return reserve(&executor->scratch, GCV_ALLOCATION_DEVICE,
                  schedule->scratch_size + schedule->workspace_size, stream, error) &&
          reserve(&executor->state, GCV_ALLOCATION_DEVICE, schedule->state_size, stream, error) &&
-         reserve(&executor->routine_results, GCV_ALLOCATION_PINNED, schedule->results_size, stream,
-                 error) &&
+         reserve(&executor->block_accumulators, GCV_ALLOCATION_DEVICE,
+                 schedule->accumulator_wants ? GCV_MAX_CHANNELS * sizeof(GcvBlockAccumulators) : 0,
+                 stream, error) &&
          (!schedule->workspace_size ||
           gcv_driver_check(gcv_driver.cuMemsetD8Async(
                                (CUdeviceptr)executor->scratch.pointer + schedule->scratch_size, 0,
                                schedule->workspace_size, gst_cuda_stream_get_handle(stream->cuda)),
                            "clearing a workspace", error));
-}
-
-static void *results_of(const GcvKernel *kernel) {
-  return ((const GcvLaunch *)kernel->arguments->data)->results;
-}
-
-static gboolean place_results(GcvExecutor *executor, GcvProgram *program, GcvStream *stream,
-                              GError **error) {
-  int used = 0;
-  for (guint k = 0; k < program->kernels->len; k++) {
-    GcvKernel *kernel = program->kernels->pdata[k];
-    if (kernel->stage->routine && kernel->stage->routine->result_size)
-      set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, results),
-                  executor->routine_results.pointer + kernel->stage->result_offset);
-    if (!kernel->stage->n_measures)
-      continue;
-    if (!reserve(&executor->block_accumulators, GCV_ALLOCATION_DEVICE,
-                 GCV_MAX_CHANNELS * sizeof(GcvBlockAccumulators), stream, error) ||
-        !reserve(&executor->accumulators, GCV_ALLOCATION_PINNED,
-                 GCV_MAX_CHANNELS * sizeof(GcvAccumulator), stream, error))
-      return FALSE;
-    set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, table), executor->block_accumulators.pointer);
-    set_pointer(kernel, G_STRUCT_OFFSET(GcvLaunch, results),
-                (GcvAccumulator *)executor->accumulators.pointer + used);
-    used += kernel->stage->n_measures;
-  }
-  return TRUE;
 }
 
 static gboolean load_kernels(const GcvExecutor *executor, GcvProgram *program, GError **error) {
@@ -215,8 +186,7 @@ static gboolean make_resident(GcvExecutor *executor, GcvStream *stream, const Gc
   GcvProgram *program = schedule->program;
   const gboolean ok = (program->functions || load_kernels(executor, program, error)) &&
                       reserve_for_schedule(executor, stream, schedule, error) &&
-                      upload_tables(executor, program, stream, error) &&
-                      place_results(executor, program, stream, error);
+                      upload_tables(executor, program, stream, error);
   executor->resident = ok ? program : NULL;
   return ok;
 }
@@ -233,25 +203,61 @@ static gboolean upload_frame_data(GcvExecutor *executor, GcvStream *stream, GByt
                           "uploading a frame's data", error);
 }
 
-/* At the start of its results. */
-static int count_awaited_words(const GcvStage *stage) {
-  return stage->routine ? (int)(stage->routine->awaited_size / sizeof(guint64))
-                        : stage->n_measures * GCV_ACCUMULATOR_WORDS;
+static gsize slot_size(const GcvSchedule *schedule) {
+  return ACCUMULATORS_SIZE + GST_ROUND_UP_N(schedule->results_size, SLOT_ALIGNMENT);
+}
+
+static guint8 *latest_slot(const GcvExecutor *executor, const GcvSchedule *schedule) {
+  return executor->results.pointer + executor->slot * slot_size(schedule);
+}
+
+static void mark_pending(void *words, gsize size) {
+  for (gsize w = 0; w < size / sizeof(guint64); w++)
+    ((guint64 *)words)[w] = GCV_PENDING;
+}
+
+/* Gives the kernels the next slot for their results. */
+static gboolean place_results(GcvExecutor *executor, GcvStream *stream, const GcvSchedule *schedule,
+                              GcvBinding *binding, gboolean for_ticket, GError **error) {
+  const gsize size = slot_size(schedule);
+  executor->n_slots = for_ticket ? (int)CLAMP(SIZE_FOR_TICKETS / size, 2, GCV_MAX_TICKETS) : 1;
+  if (!reserve(&executor->results, GCV_ALLOCATION_PINNED, executor->n_slots * size, stream, error))
+    return FALSE;
+  executor->slot = (executor->slot + 1) % executor->n_slots;
+  GcvAccumulator *accumulators = (GcvAccumulator *)latest_slot(executor, schedule);
+  binding->routine_results = latest_slot(executor, schedule) + ACCUMULATORS_SIZE;
+  const GPtrArray *kernels = ((const GcvProgram *)schedule->program)->kernels;
+  for (guint k = 0; k < kernels->len; k++) {
+    GcvKernel *kernel = kernels->pdata[k];
+    const GcvStage *stage = kernel->stage;
+    GcvLaunch *launch = (GcvLaunch *)kernel->arguments->data;
+    if (stage->routine && stage->routine->result_size) {
+      launch->results = binding->routine_results + stage->result_offset;
+      mark_pending(launch->results, stage->routine->awaited_size);
+    } else if (stage->n_measures) {
+      launch->table = executor->block_accumulators.pointer;
+      launch->results = accumulators;
+      mark_pending(accumulators, stage->n_measures * sizeof *accumulators);
+      accumulators += stage->n_measures;
+    }
+  }
+  return TRUE;
 }
 
 gboolean gcv_executor_launch(GcvExecutor *executor, GcvStream *stream, const GcvSchedule *schedule,
-                             GcvBinding *binding, GError **error) {
+                             GcvBinding *binding, gboolean for_ticket, GError **error) {
   const GcvProgram *program = schedule->program;
   if (executor->resident != program && !make_resident(executor, stream, schedule, error))
     return FALSE;
   const GBytes *uploaded = NULL;
   binding->scratch = executor->scratch.pointer;
   binding->state = executor->state.pointer;
-  binding->routine_results = executor->routine_results.pointer;
+  binding->routine_results = NULL;
+  if ((schedule->results_size || (schedule->goals & GCV_GOAL_MEASURE)) &&
+      !place_results(executor, stream, schedule, binding, for_ticket, error))
+    return FALSE;
   GcvKernel *const *kernels = (GcvKernel *const *)program->kernels->pdata;
   for (guint k = 0; k < program->kernels->len; k += gcv_stage_count_kernels(kernels[k]->stage)) {
-    for (int w = 0; w < count_awaited_words(kernels[k]->stage); w++)
-      ((guint64 *)results_of(kernels[k]))[w] = GCV_PENDING;
     const GcvRoutine *routine = kernels[k]->stage->routine;
     GBytes *data =
         routine && routine->takes_frame_data ? gcv_binding_frame_data(binding, routine) : NULL;
@@ -272,10 +278,26 @@ gboolean gcv_executor_launch(GcvExecutor *executor, GcvStream *stream, const Gcv
   return TRUE;
 }
 
+void gcv_executor_issue_ticket(const GcvExecutor *executor, const GcvSchedule *schedule,
+                               GcvTicket *ticket) {
+  const guint8 *slot = latest_slot(executor, schedule);
+  *ticket = (GcvTicket){.capacity = executor->n_slots};
+  const GcvAccumulator *next = (const GcvAccumulator *)slot;
+  for (guint i = 0; i < schedule->stages->len; i++) {
+    const GcvStage *stage = schedule->stages->pdata[i];
+    for (int m = 0; m < stage->n_measures; m++)
+      ticket->accumulators[stage->measures[m].channel] = next++;
+  }
+  for (int i = 0; i < GCV_MAX_CHANNELS && schedule->reporters[i]; i++) {
+    ticket->of_routines[i] = slot + ACCUMULATORS_SIZE + schedule->reporters[i]->result_offset;
+    ticket->awaited_sizes[i] = schedule->reporters[i]->routine->awaited_size;
+  }
+}
+
 /* Watching the words arrive is microseconds quicker than asking the driver. */
-static gboolean watch_arrive(const guint64 *words, int count, gint64 deadline) {
-  for (int w = 0; w < count; w++)
-    while (__atomic_load_n(&words[w], __ATOMIC_ACQUIRE) == GCV_PENDING)
+static gboolean watch_arrive(const void *words, gsize size, gint64 deadline) {
+  for (gsize w = 0; words && w < size / sizeof(guint64); w++)
+    while (__atomic_load_n((const guint64 *)words + w, __ATOMIC_ACQUIRE) == GCV_PENDING)
       if (g_get_monotonic_time() > deadline)
         return FALSE;
   return TRUE;
@@ -286,22 +308,19 @@ static gboolean finish(GcvStream *stream, GError **error) {
   return gcv_stream_finish(stream, error);
 }
 
-gboolean gcv_executor_collect(GcvExecutor *executor, GcvStream *stream, const GcvSchedule *schedule,
-                              GcvResults *results, GError **error) {
-  const GcvProgram *program = schedule->program;
-  for (int c = 0; c < GCV_MAX_CHANNELS; c++)
-    gcv_accumulator_init(&results->accumulators[c]);
-  gcv_schedule_find_routine_results(schedule, executor->routine_results.pointer, results);
-  const gint64 deadline = g_get_monotonic_time() + GCV_SPIN_MICROSECONDS;
-  for (guint k = 0; k < program->kernels->len; k++) {
-    const GcvKernel *kernel = program->kernels->pdata[k];
-    const GcvStage *stage = kernel->stage;
-    if (!watch_arrive(results_of(kernel), count_awaited_words(stage), deadline) &&
-        !finish(stream, error))
+gboolean gcv_ticket_redeem(const GcvTicket *ticket, GcvStream *stream, GcvResults *results,
+                           GError **error) {
+  const gint64 deadline = stream ? g_get_monotonic_time() + GCV_SPIN_MICROSECONDS : 0;
+  for (int c = 0; c < GCV_MAX_CHANNELS; c++) {
+    if (!(watch_arrive(ticket->accumulators[c], sizeof(GcvAccumulator), deadline) &&
+          watch_arrive(ticket->of_routines[c], ticket->awaited_sizes[c], deadline)) &&
+        !(stream && finish(stream, error)))
       return FALSE;
-    for (int m = 0; m < stage->n_measures; m++)
-      results->accumulators[stage->measures[m].channel] =
-          ((const GcvAccumulator *)results_of(kernel))[m];
+    if (ticket->accumulators[c])
+      results->accumulators[c] = *ticket->accumulators[c];
+    else
+      gcv_accumulator_init(&results->accumulators[c]);
+    results->of_routines[c] = ticket->of_routines[c];
   }
   return TRUE;
 }

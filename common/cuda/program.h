@@ -5,7 +5,7 @@
 #include "common/cuda/device/allocation.h"
 #include "common/cuda/device/device.h"
 #include "common/cuda/stream.h"
-#include "common/plan/binding.h"
+#include "common/plan/runner.h"
 
 typedef struct {
   int architecture; /* 90 for sm_90 */
@@ -21,25 +21,30 @@ typedef struct {
   GcvDeviceInfo device;
   const GcvProgram *resident; /* whose tables and workspaces are in this memory */
   guint unaligned_frames;     /* of the last program, and so most likely of the next */
-  GPtrArray *compiling;       /* GcvCachedKernel */
+  GstCudaContext *context;
+  GPtrArray *requests; /* for kernels; siblings share it, so only the last to end waits */
   GcvAllocation scratch, tables, frame_data, block_accumulators, state;
-  GcvAllocation accumulators, routine_results; /* pinned */
+  GcvAllocation results; /* pinned: slots of accumulators and then the routines' results */
+  int slot, n_slots;     /* the latest launch's, and how many it had to choose from */
 } GcvExecutor;
 
-void gcv_executor_init(GcvExecutor *executor, GstCudaContext *context);
+void gcv_executor_init(GcvExecutor *executor, GstCudaContext *context, const GcvExecutor *sibling);
 /* Gives the schedule a program for frames so aligned, unless it has one, and starts to compile. */
 gboolean gcv_executor_prepare(GcvExecutor *executor, GcvSchedule *schedule, guint unaligned_frames,
-                              GError **error);
-gboolean gcv_program_is_compiled(const GcvProgram *program);
+                              gboolean is_urgent, GError **error);
+gboolean gcv_program_is_ready(const GcvProgram *program);
 void gcv_executor_free_program(GcvExecutor *executor, GcvProgram *program);
-/* Waits for the results of the latest launch. */
-gboolean gcv_executor_collect(GcvExecutor *executor, GcvStream *stream, const GcvSchedule *schedule,
-                              GcvResults *results, GError **error);
+/* For the latest launch. */
+void gcv_executor_issue_ticket(const GcvExecutor *executor, const GcvSchedule *schedule,
+                               GcvTicket *ticket);
+/* Without a stream it does not wait. */
+gboolean gcv_ticket_redeem(const GcvTicket *ticket, GcvStream *stream, GcvResults *results,
+                           GError **error);
 
 /* These need the context to be current. */
 
 gboolean gcv_executor_launch(GcvExecutor *executor, GcvStream *stream, const GcvSchedule *schedule,
-                             GcvBinding *binding, GError **error);
+                             GcvBinding *binding, gboolean for_ticket, GError **error);
 void gcv_executor_clear(GcvExecutor *executor);
 
 /* Starts the kernels of a stage. */

@@ -4,6 +4,9 @@
 
 /* Between one and two times this many frames are in flight at most. */
 #define FRAMES_PER_PACE 16
+#define MAX_HELD_BYTES (64 << 20)
+/* Frames further apart lose little by waiting. */
+#define BACK_TO_BACK_MICROSECONDS 200
 
 static CUresult make_wait(GcvStream *stream, GstCudaStream *waiter, GstCudaStream *ahead) {
   const CUresult result = gcv_event_record(&stream->fence, gst_cuda_stream_get_handle(ahead));
@@ -23,12 +26,34 @@ static GstMemory *device_memory_of(const GcvStream *stream, GstBuffer *buffer) {
   return is_here ? memory : NULL;
 }
 
-static CUresult use_device_memory(GcvStream *stream, GcvUse *use, GstMemory *memory,
-                                  gboolean writes) {
+static gboolean grows_freely(GstBufferPool *pool) {
+  g_autoptr(GstStructure) config = gst_buffer_pool_get_config(pool);
+  guint max_buffers = 0;
+  return gst_buffer_pool_config_get_params(config, NULL, NULL, NULL, &max_buffers) &&
+         max_buffers == 0;
+}
+
+/* Only a buffer that nobody can be waiting to get back. */
+static gboolean hold(GcvStream *stream, const GcvFrame *frame, const GstMemory *memory) {
+  const gint64 before = stream->last_unprotected;
+  stream->last_unprotected = g_get_monotonic_time();
+  GstBufferPool *pool = frame->buffer->pool;
+  if (stream->last_unprotected - before > BACK_TO_BACK_MICROSECONDS || !frame->was_unshared ||
+      !pool || !GST_IS_CUDA_POOL_ALLOCATOR(memory->allocator) || stream->n_held == GCV_MAX_HELD ||
+      stream->held_bytes + memory->size > MAX_HELD_BYTES ||
+      !((stream->n_held > 0 && stream->held[0]->pool == pool) || grows_freely(pool)))
+    return FALSE;
+  stream->held[stream->n_held++] = gst_buffer_ref(frame->buffer);
+  stream->held_bytes += memory->size;
+  return TRUE;
+}
+
+static CUresult use_device_memory(GcvStream *stream, GcvUse *use, const GcvFrame *frame,
+                                  GstMemory *memory, gboolean writes) {
   /* A decoder's surface or a wrapped pointer may be overwritten from anywhere once it is released,
    * and an upload's source by the host. */
-  stream->must_wait |= !gcv_is_stream_ordered(memory) ||
-                       GST_MEMORY_FLAG_IS_SET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD);
+  stream->must_wait |= GST_MEMORY_FLAG_IS_SET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD) ||
+                       (!gcv_is_stream_ordered(memory) && !hold(stream, frame, memory));
   if (!gst_memory_map(memory, &use->map,
                       (writes ? GST_MAP_WRITE : GST_MAP_READ) | GCV_MAP_ON_DEVICE)) {
     use->map.memory = NULL;
@@ -50,7 +75,8 @@ gboolean gcv_stream_use(GcvStream *stream, int index, const GcvFrame *frame, Gcv
 
   GstMemory *memory = device_memory_of(stream, frame->buffer);
   if (memory) {
-    if (!gcv_driver_check(use_device_memory(stream, use, memory, writes), "mapping a frame", error))
+    if (!gcv_driver_check(use_device_memory(stream, use, frame, memory, writes), "mapping a frame",
+                          error))
       return FALSE;
     *planes = gcv_planes_at(use->map.data, &frame->layout, frame->format->n_planes);
     return TRUE;
@@ -100,6 +126,9 @@ gboolean gcv_stream_finish(GcvStream *stream, GError **error) {
   CUresult result = gcv_event_record(&stream->finished, gst_cuda_stream_get_handle(stream->cuda));
   if (result == CUDA_SUCCESS)
     result = gcv_event_wait(stream->finished);
+  /* Unless a frame is in use, whose work may not be queued yet. */
+  for (; stream->n_uses == 0 && stream->n_held > 0; stream->held_bytes = 0)
+    gst_buffer_unref(stream->held[--stream->n_held]);
   return gcv_driver_check(result, "running kernels", error);
 }
 

@@ -4,6 +4,8 @@
 #include "common/cuda/device/pinned-frame.h"
 #include "common/plan/schedule.h"
 
+#define GCV_MAX_HELD 32
+
 /* One frame in use by queued work. */
 typedef struct {
   GcvPinnedFrame *pinned;
@@ -22,6 +24,12 @@ typedef struct {
   int n_uses;
   GcvUse uses[GCV_MAX_FRAMES + 1];
   gboolean must_wait; /* before the frames in use are released */
+
+  /* Inputs that no stream protects, kept from their pool in place of a wait for each. */
+  GstBuffer *held[GCV_MAX_HELD];
+  int n_held;
+  gsize held_bytes;
+  gint64 last_unprotected; /* when one last came */
 } GcvStream;
 
 /* All of these need the context to be current. */

@@ -42,6 +42,7 @@ typedef struct {
   gboolean is_confined; /* the element has dealt with the roi and the mask itself */
   gboolean is_neutral;  /* with these values, the output equals the input */
   gboolean owes_alpha;  /* process-alpha applies, but the scope changed only luma */
+  gboolean hides;       /* so that no frame may have older settings */
   GError *error;
 } GcvBuild;
 

@@ -64,6 +64,7 @@ gboolean gcv_frame_init(GcvFrame *frame, GstBuffer *buffer, const GcvFormat *cap
   const GcvRect crop = gcv_frame_crop(buffer, caps_format);
   *frame = (GcvFrame){buffer, format, caps_format->layout, crop.x, crop.y};
   frame->layout.size = gst_buffer_get_size(buffer);
+  frame->was_unshared = GST_MINI_OBJECT_REFCOUNT_VALUE(buffer) == 1;
 
   int width = caps_format->width, height = caps_format->height;
   const GstVideoMeta *meta = gst_buffer_get_video_meta(buffer);

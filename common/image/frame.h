@@ -10,7 +10,8 @@ typedef struct {
   GcvLayout layout;
   int x, y; /* where that part starts */
   int whole_width, whole_height;
-  guint32 serial; /* 0, or the same for frames with the same pixels */
+  guint32 serial;        /* 0, or the same for frames with the same pixels */
+  gboolean was_unshared; /* nobody else held the buffer when the frame was made */
 } GcvFrame;
 
 /* The size that a buffer's crop meta gives it, or else the format's. */

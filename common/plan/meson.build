@@ -8,4 +8,5 @@ common_sources += files(
   'runner.c',
   'schedule.c',
   'scratch.c',
+  'stopgap.c',
 )

@@ -189,8 +189,12 @@ GcvOperation *gcv_operation_new(const GcvOperation *description, GError **error)
   operation->is_neutral =
       build.is_neutral && operation->in.type == operation->out.type && !operation->natural.type;
   operation->weight = weigh(graph);
+  operation->may_lag &= !build.hides && !(build.inside[0] && !build.reduction.routines[0]);
+  operation->is_costly = operation->can_measure =
+      build.reduction.wants || build.reduction.routines[0];
   for (guint i = 0; i < graph->nodes->len; i++) {
     const GcvNode *node = graph->nodes->pdata[i];
+    operation->is_costly |= node->kind == GCV_NODE_ROUTINE || node->kind == GCV_NODE_WINDOW;
     operation->has_state |= node->kind == GCV_NODE_ROUTINE && node->routine->state_size > 0;
   }
   operation->always_measures = build.reduction.routines[0] && !build.is_neutral;

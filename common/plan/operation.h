@@ -16,8 +16,13 @@ typedef struct {
   GcvFormat operand, mask; /* their type is NULL if they are absent */
   int mask_threshold;
   gboolean takes_any_operand_size;
+  /* While a live stream compiles, its element's last operation may run in its place. This is
+   * cleared for one that may be hiding something. */
+  gboolean may_lag;
 
   /* Found by gcv_operation_new(). */
+  gboolean can_measure;
+  gboolean is_costly; /* it has a window, a routine or a reduction */
   gboolean is_neutral;
   gboolean has_state;       /* which its own element's runner keeps */
   gboolean always_measures; /* its output comes from a routine with a result */

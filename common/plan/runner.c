@@ -10,6 +10,7 @@ static void free_schedule(GcvRunner *runner, GcvSchedule *schedule) {
 }
 
 void gcv_runner_free(GcvRunner *runner) {
+  gcv_stopgap_clear(&runner->stopgap);
   for (int i = 0; i < GCV_MAX_SCHEDULES && runner->schedules[i]; i++)
     free_schedule(runner, runner->schedules[i]);
   runner->backend->free(runner);
@@ -66,9 +67,9 @@ static GcvSchedule *find_schedule(GcvRunner *runner, const GcvPlan *plan, GcvGoa
   return schedules[0] = found;
 }
 
-gboolean gcv_runner_prepare(GcvRunner *runner, const GcvPlan *plan, gboolean *is_ready,
-                            GError **error) {
-  GcvSchedule *schedule = find_schedule(runner, plan, GCV_GOAL_STORE);
+gboolean gcv_runner_prepare(GcvRunner *runner, const GcvPlan *plan, GcvGoals goals,
+                            gboolean *is_ready, GError **error) {
+  GcvSchedule *schedule = find_schedule(runner, plan, goals);
   if (!schedule->program && !runner->backend->prepare(runner, schedule, error))
     return FALSE;
   if (is_ready)
@@ -76,46 +77,79 @@ gboolean gcv_runner_prepare(GcvRunner *runner, const GcvPlan *plan, gboolean *is
   return TRUE;
 }
 
-gboolean gcv_runner_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *output,
-                        GcvResults *results, GError **error) {
+static GcvOutcome submit(GcvRunner *runner, GcvSchedule *schedule, const GcvPlan *plan,
+                         const GcvFrame *output, GError **error) {
+  GError *failure = NULL;
+  if (gcv_gpu_precompile(schedule, plan, &failure) &&
+      runner->backend->submit(runner, schedule, plan, output, &failure))
+    return GCV_DONE;
+  if (!failure)
+    return GCV_NOT_READY;
+  g_propagate_error(error, failure);
+  return GCV_FAILED;
+}
+
+GcvOutcome gcv_runner_try(GcvRunner *runner, const GcvPlan *plan, GstBuffer *output,
+                          GcvResults *results, GcvTicket *ticket, GError **error) {
   const GcvFormat *format = gcv_plan_output_format(plan);
   GcvFrame frame;
   if (output && !gcv_frame_init(&frame, output, format, format, error))
-    return FALSE;
+    return GCV_FAILED;
   /* For the plans that start from it. */
   if (output && gcv_frame_scan(&plan->frames[0]))
     GST_BUFFER_FLAG_SET(output, GST_VIDEO_BUFFER_FLAG_INTERLACED);
   /* A routine that makes the output leaves its result anyway, which must not arrive a frame late.
    */
   GcvResults unused;
-  if (!results && plan->n_operations && plan->operations[plan->n_operations - 1]->always_measures)
+  if (!results && !ticket && plan->n_operations &&
+      plan->operations[plan->n_operations - 1]->always_measures)
     results = &unused;
-  GcvSchedule *schedule =
-      find_schedule(runner, plan, (output ? GCV_GOAL_STORE : 0) | (results ? GCV_GOAL_MEASURE : 0));
+  GcvSchedule *schedule = find_schedule(
+      runner, plan, (output ? GCV_GOAL_STORE : 0) | (results || ticket ? GCV_GOAL_MEASURE : 0));
+
   const gsize state_size = schedule->state_size;
-  if (state_size && state_size != runner->state_size) {
-    runner->state_size = state_size;
+  const gint64 age = runner->age;
+  if (state_size && state_size != runner->state_size)
     runner->age = 0;
+  runner->issues_tickets = ticket != NULL;
+  GcvOutcome outcome = submit(runner, schedule, plan, output ? &frame : NULL, error);
+  if (outcome == GCV_NOT_READY) {
+    runner->age = age;
+    return outcome;
   }
-  const gboolean ok =
-      gcv_gpu_precompile(schedule, plan, error) &&
-      runner->backend->submit(runner, schedule, plan, output ? &frame : NULL, error) &&
-      (!results || runner->backend->collect(runner, schedule, results, error));
-  runner->age = ok ? runner->age + (state_size > 0) : 0;
-  return ok;
+  if (outcome == GCV_DONE && ticket)
+    runner->backend->issue_ticket(runner, schedule, ticket);
+  if (outcome == GCV_DONE && results && !runner->backend->collect(runner, schedule, results, error))
+    outcome = GCV_FAILED;
+  runner->state_size = state_size ? state_size : runner->state_size;
+  runner->age = outcome == GCV_DONE ? runner->age + (state_size > 0) : 0;
+  return outcome;
+}
+
+gboolean gcv_runner_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *output,
+                        GcvResults *results, GError **error) {
+  const GcvOutcome outcome = gcv_runner_try(runner, plan, output, results, NULL, error);
+  if (outcome == GCV_DONE)
+    gcv_stopgap_note(runner, plan);
+  return outcome == GCV_NOT_READY ? gcv_stopgap_run(runner, plan, output, results, error)
+                                  : outcome == GCV_DONE;
+}
+
+GstBuffer *gcv_runner_acquire(GcvRunner *runner, GstBufferPool *pool, const GcvFormat *format,
+                              GError **error) {
+  GstBuffer *buffer = NULL;
+  const GstFlowReturn flow = gst_buffer_pool_acquire_buffer(pool, &buffer, NULL);
+  /* A GPU that has failed gives no memory either. */
+  if (flow != GST_FLOW_OK && flow != GST_FLOW_FLUSHING && runner->backend->drain(runner, error))
+    g_set_error(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+                "Out of %smemory for a %dx%d frame of %s.", runner->device ? "GPU " : "",
+                format->width, format->height, gcv_type_name(format->type));
+  return buffer;
 }
 
 GstBuffer *gcv_runner_run_into_pool(GcvRunner *runner, const GcvPlan *plan, GstBufferPool *pool,
                                     GcvResults *results, GError **error) {
-  GstBuffer *output = NULL;
-  const GstFlowReturn flow = gst_buffer_pool_acquire_buffer(pool, &output, NULL);
-  /* A GPU that has failed gives no memory either. */
-  if (flow != GST_FLOW_OK && flow != GST_FLOW_FLUSHING && runner->backend->drain(runner, error)) {
-    const GcvFormat *format = gcv_plan_output_format(plan);
-    g_set_error(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-                "Out of %smemory for a %dx%d frame of %s.", runner->device ? "GPU " : "",
-                format->width, format->height, gcv_type_name(format->type));
-  }
+  GstBuffer *output = gcv_runner_acquire(runner, pool, gcv_plan_output_format(plan), error);
   if (output && !gcv_runner_run(runner, plan, output, results, error))
     gst_clear_buffer(&output);
   return output;

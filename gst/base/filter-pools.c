@@ -12,6 +12,13 @@ void gcv_filter_replace_pool(GcvFilter *self, GstBufferPool *pool) {
     gcv_pool_stop(old);
 }
 
+void gcv_filter_renew_pool(GcvFilter *self) {
+  GcvRunner *runner = self->runner;
+  if (runner->wants_new_pool)
+    gcv_filter_replace_pool(self, runner->backend->decide_pool(
+                                      runner, &self->out, self->output_is_cuda, NULL, self->pool));
+}
+
 /* The streaming thread may be waiting for a buffer of downstream's pool. */
 void gcv_filter_set_pool_flushing(GcvFilter *self, gboolean flushing) {
   GST_OBJECT_LOCK(self);

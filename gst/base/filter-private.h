@@ -26,6 +26,9 @@ void gcv_filter_set_property(GObject *object, guint id, const GValue *value, GPa
 void gcv_filter_get_property(GObject *object, guint id, GValue *value, GParamSpec *spec);
 void gcv_filter_dispatch_changes(GObject *object, guint count, GParamSpec **specs);
 
+/* The settings with an even ksize and ksize-y rounded up, if a controller drives it; or NULL. */
+GcvSettings *gcv_filter_round_controlled_sizes(GcvFilter *self);
+
 /* The newest settings. */
 GcvSettings *gcv_filter_ref_settings(GcvFilter *self);
 
@@ -55,6 +58,21 @@ gboolean gcv_hooks_is_due(GcvFilter *self, GstClockTime time);
 /* These take the buffer, and return it or a writable copy. */
 GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvResults *results);
 GstBuffer *gcv_hooks_annotate(GcvFilter *self, GstBuffer *buffer, const GcvResults *results);
+
+/* Posts the message of a frame that has left. Of the element's fields, it reads only those that
+ * change after gcv_late_reports_flush(). */
+void gcv_hooks_report_late(GcvFilter *self, const GcvOperation *operation,
+                           const GcvTimeline *timeline, GstClockTime duration,
+                           const GcvResults *results);
+
+/* Messages that follow their frames. */
+
+/* Starts the work on the latest frame. output may be NULL. */
+GcvOutcome gcv_late_reports_run(GcvFilter *filter, const GcvPlan *plan, GstBuffer *output,
+                                GstClockTime duration, GError **error);
+/* Waits for all results, and posts them. */
+void gcv_late_reports_flush(GcvFilter *filter);
+void gcv_late_reports_stop(GcvFilter *filter);
 
 /* Frames that wait until their element has seen the next ones, and the events between them. */
 
@@ -91,6 +109,8 @@ gboolean gcv_filter_answer_context_query(GcvFilter *self, GstPadDirection direct
 /* filter-pools.c */
 void gcv_filter_class_init_pools(GstBaseTransformClass *transform);
 void gcv_filter_replace_pool(GcvFilter *self, GstBufferPool *pool);
+/* Asks the back end again, if it wants that. */
+void gcv_filter_renew_pool(GcvFilter *self);
 void gcv_filter_set_pool_flushing(GcvFilter *self, gboolean flushing);
 
 /* orientation.c: takes a tag or stream-start event, and returns the one to pass on. */

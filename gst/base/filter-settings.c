@@ -68,3 +68,22 @@ GcvSettings *gcv_filter_ref_settings(GcvFilter *self) {
   GST_OBJECT_UNLOCK(self);
   return settings;
 }
+
+GcvSettings *gcv_filter_round_controlled_sizes(GcvFilter *self) {
+  GcvSettings *rounded = NULL;
+  const GPtrArray *properties = self->settings->properties;
+  for (guint i = 0; i < properties->len; i++) {
+    const GcvProperty *property = properties->pdata[i];
+    if (property->kind != GCV_PROPERTY_INT || !g_str_has_prefix(property->name, "ksize"))
+      continue;
+    const int size = G_STRUCT_MEMBER(int, self->settings, property->offset);
+    g_autoptr(GstControlBinding) binding =
+        gst_object_get_control_binding(GST_OBJECT(self), property->name);
+    /* Where 0 is allowed, it is no size. */
+    if (!binding || size % 2 || (size == 0 && property->min == 0))
+      continue;
+    rounded = rounded ? rounded : gcv_settings_copy(self->settings);
+    G_STRUCT_MEMBER(int, rounded, property->offset)++;
+  }
+  return rounded;
+}

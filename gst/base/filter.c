@@ -137,10 +137,12 @@ static gboolean stop(GstBaseTransform *transform) {
   /* An allocation query can still arrive, and uses the runner. */
   GST_PAD_STREAM_LOCK(transform->sinkpad);
   gcv_lookahead_discard(self);
+  gcv_late_reports_stop(self);
   gcv_process_reset(self, TRUE);
   drop_runner(self);
   gcv_outbox_clear(&self->outbox);
   self->warnings = 0;
+  self->has_streamed = FALSE;
   self->timeline = (GcvTimeline){0};
   g_clear_pointer(&self->prepared, g_free);
   g_clear_pointer(&self->operation, gcv_operation_retire);
@@ -200,6 +202,7 @@ static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
       event = gcv_filter_follow_orientation(self, event);
     break;
   case GST_EVENT_SEGMENT:
+    g_atomic_int_set(&self->liveness, GCV_LIVENESS_UNKNOWN);
     begin_segment(self, event);
     break;
   case GST_EVENT_CAPS:
@@ -235,8 +238,10 @@ static gboolean query(GstBaseTransform *transform, GstPadDirection direction, Gs
     return gcv_filter_answer_context_query(GCV_FILTER(transform), direction, query);
   if (!PARENT_CLASS->query(transform, direction, query))
     return FALSE;
-  if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY && direction == GST_PAD_SRC)
+  if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY && direction == GST_PAD_SRC) {
+    g_atomic_int_set(&GCV_FILTER(transform)->liveness, GCV_LIVENESS_UNKNOWN);
     gcv_lookahead_add_latency(GCV_FILTER(transform), query);
+  }
   return TRUE;
 }
 

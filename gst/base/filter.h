@@ -33,6 +33,10 @@ typedef struct {
   GstClockTime timestamp, stream_time, running_time; /* of the last frame */
 } GcvTimeline;
 
+typedef struct GcvLateReports GcvLateReports;
+
+typedef enum { GCV_LIVENESS_UNKNOWN, GCV_LIVE, GCV_NOT_LIVE } GcvLiveness;
+
 typedef struct {
   GstBaseTransform parent;
   const GcvElement *element;
@@ -49,6 +53,7 @@ typedef struct {
   gconstpointer takes_plans_for;
   /* Atomic: memory or the GPU has failed, so no frame can be trusted until a flush or restart. */
   gboolean has_failed;
+  int liveness; /* atomic: a GcvLiveness */
 
   /* The streaming thread's. */
   GcvSettings *settings;
@@ -64,7 +69,9 @@ typedef struct {
   GQueue waiting; /* GcvWaitingFrame, oldest first */
   GcvTimeline timeline;
   GcvOutbox outbox;
-  guint warnings; /* a bit for each GcvWarning that has been given */
+  GcvLateReports *late_reports; /* NULL until a frame goes on without its results */
+  gboolean has_streamed;        /* a frame has come since the start */
+  guint warnings;               /* a bit for each GcvWarning that has been given */
   GstClockTime last_measured;
   gpointer stream_state;
 } GcvFilter;

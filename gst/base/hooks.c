@@ -41,6 +41,7 @@ gboolean gcv_frame_context_should_warn(const GcvFrameContext *context, GcvWarnin
 
 void gcv_hooks_prepare(GcvFilter *self) {
   const GcvFrameContext context = context_at(self, GST_CLOCK_TIME_NONE, NULL);
+  gcv_late_reports_flush(self);
   g_free(self->prepared);
   self->prepared = self->element->prepare ? self->element->prepare(&context) : NULL;
 }
@@ -83,9 +84,8 @@ GBytes *gcv_hooks_inspect(GcvFilter *self, GstBuffer *input) {
   return data;
 }
 
-/* With the times of the last frame. */
-static GstStructure *new_result(const GcvFilter *self, GstClockTime duration) {
-  const GcvTimeline *last = &self->timeline;
+static GstStructure *new_result(const GcvFilter *self, const GcvTimeline *last,
+                                GstClockTime duration) {
   return gst_structure_new(self->element->name, "timestamp", G_TYPE_UINT64, last->timestamp,
                            "stream-time", G_TYPE_UINT64, last->stream_time, "running-time",
                            G_TYPE_UINT64, last->running_time, "duration", G_TYPE_UINT64, duration,
@@ -94,13 +94,14 @@ static GstStructure *new_result(const GcvFilter *self, GstClockTime duration) {
 
 static void conclude(GcvFilter *self) {
   const GcvFrameContext context = context_at(self, self->timeline.running_time, NULL);
-  g_autoptr(GstStructure) result = new_result(self, 0);
+  g_autoptr(GstStructure) result = new_result(self, &self->timeline, 0);
   if (self->element->analysis->conclude(&context, result) || self->outbox.skipped_event)
     gcv_outbox_post_last(&self->outbox,
                          gst_message_new_element(GST_OBJECT_CAST(self), g_steal_pointer(&result)));
 }
 
 void gcv_hooks_forget(GcvFilter *self) {
+  gcv_late_reports_flush(self);
   if (!self->stream_state)
     return;
   if (self->element->analysis && self->element->analysis->conclude && self->settings->post_messages)
@@ -126,7 +127,7 @@ gboolean gcv_hooks_is_due(GcvFilter *self, GstClockTime time) {
 
 GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvResults *results) {
   const GcvFrameContext context = gcv_hooks_frame_context(self, buffer, results);
-  GstStructure *result = new_result(self, GST_BUFFER_DURATION(buffer));
+  GstStructure *result = new_result(self, &self->timeline, GST_BUFFER_DURATION(buffer));
   self->element->analysis->report(&context, result);
 
   if (self->settings->attach_meta) {
@@ -139,6 +140,25 @@ GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvResults
   else
     gst_structure_free(result);
   return buffer;
+}
+
+void gcv_hooks_report_late(GcvFilter *self, const GcvOperation *operation,
+                           const GcvTimeline *timeline, GstClockTime duration,
+                           const GcvResults *results) {
+  const GcvFrameContext context = {.settings = operation->settings,
+                                   .in = &operation->in,
+                                   .out = operation->natural.type ? &operation->natural
+                                                                  : &operation->out,
+                                   .stream_state = self->stream_state,
+                                   .running_time = timeline->running_time,
+                                   .results = results,
+                                   .time = timeline->now,
+                                   .prepared = self->prepared,
+                                   .element = GST_ELEMENT_CAST(self)};
+  GstStructure *result = new_result(self, timeline, duration);
+  self->element->analysis->report(&context, result);
+  gcv_outbox_post(&self->outbox, self->parent.sinkpad,
+                  gst_message_new_element(GST_OBJECT_CAST(self), result));
 }
 
 GstBuffer *gcv_hooks_annotate(GcvFilter *self, GstBuffer *buffer, const GcvResults *results) {

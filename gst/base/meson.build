@@ -13,6 +13,7 @@ plugin_sources += files(
   'filter.c',
   'geometry.c',
   'hooks.c',
+  'late-reports.c',
   'lookahead.c',
   'meta-picture.c',
   'metas-move.c',

@@ -75,8 +75,7 @@ void gcv_outbox_post_last(GcvOutbox *outbox, GstMessage *message) {
   gst_element_post_message(GST_ELEMENT_CAST(GST_MESSAGE_SRC(message)), message);
 }
 
-/* A file ends, and its reader may well wait for that before it looks at the bus. */
-static gboolean is_live(GstPad *sinkpad) {
+gboolean gcv_pad_is_live(GstPad *sinkpad) {
   g_autoptr(GstQuery) query = gst_query_new_latency();
   gboolean live = FALSE;
   if (gst_pad_peer_query(sinkpad, query))
@@ -86,8 +85,9 @@ static gboolean is_live(GstPad *sinkpad) {
 
 void gcv_outbox_post(GcvOutbox *outbox, GstPad *sinkpad, GstMessage *message) {
   const gssize unread = outbox->unread ? (gssize)g_atomic_pointer_get(outbox->unread) : 0;
+  /* A file ends, and its reader may well wait for that before it looks at the bus. */
   outbox->is_full =
-      outbox->is_full ? unread > MAX_UNREAD / 2 : unread > MAX_UNREAD && is_live(sinkpad);
+      outbox->is_full ? unread > MAX_UNREAD / 2 : unread > MAX_UNREAD && gcv_pad_is_live(sinkpad);
   if (!outbox->is_full) {
     gcv_outbox_post_last(outbox, message);
     return;

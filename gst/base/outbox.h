@@ -10,8 +10,11 @@ typedef struct {
   char *skipped_event;
 } GcvOutbox;
 
-/* Takes the message. It comes from the streaming thread of the sink pad's element. */
+/* Takes the message. It comes from the sink pad's element, on one thread at a time. */
 void gcv_outbox_post(GcvOutbox *outbox, GstPad *sinkpad, GstMessage *message);
 /* The same for a result that no other will follow, which is therefore never skipped. */
 void gcv_outbox_post_last(GcvOutbox *outbox, GstMessage *message);
 void gcv_outbox_clear(GcvOutbox *outbox);
+
+/* Asks upstream. */
+gboolean gcv_pad_is_live(GstPad *sinkpad);

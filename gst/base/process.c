@@ -27,6 +27,7 @@ static void forget_history(GcvHistory *history) {
 }
 
 void gcv_process_reset(GcvFilter *self, gboolean ends_stream) {
+  gcv_late_reports_flush(self);
   forget_history(&self->history);
   forget_history(&self->mask_history);
   self->last_measured = GST_CLOCK_TIME_NONE;
@@ -73,6 +74,19 @@ static gboolean read_frames(GcvFilter *self, Job *job) {
   return TRUE;
 }
 
+/* The first frame waits for its kernels, and so does every frame of a file, which then comes out
+ * the same each time. */
+static gboolean must_hurry(GcvFilter *self) {
+  if (!self->has_streamed || !self->runner->device)
+    return FALSE;
+  int liveness = g_atomic_int_get(&self->liveness);
+  if (liveness == GCV_LIVENESS_UNKNOWN) {
+    liveness = gcv_pad_is_live(self->parent.sinkpad) ? GCV_LIVE : GCV_NOT_LIVE;
+    g_atomic_int_set(&self->liveness, liveness);
+  }
+  return liveness == GCV_LIVE;
+}
+
 static GstBuffer *copy_privately(GcvFilter *self, GcvHistory *history, const GcvPlan *plan,
                                  const GcvFormat *format, GError **error) {
   const GcvBackend *backend = self->runner->backend;
@@ -82,6 +96,7 @@ static GstBuffer *copy_privately(GcvFilter *self, GcvHistory *history, const Gcv
     history->runner = backend->new_runner(self->runner->device, self->runner);
     history->pool = backend->decide_pool(history->runner, format, TRUE, NULL, NULL);
   }
+  history->runner->hurries = must_hurry(self);
   return gcv_runner_run_into_pool(history->runner, plan, history->pool, NULL, error);
 }
 
@@ -116,6 +131,34 @@ static gboolean has_side_format(const Job *job, GcvSide side, const GcvFormat *f
   return format->type && gcv_format_equal(format, &job->side_formats[side]);
 }
 
+/* Metas and messages follow the new settings, so the pixels that they describe must too. Only an
+ * element's own runner has its state, so that cannot move to the CPU. */
+static gboolean may_lag(const GcvElement *element) {
+  return !element->geometry && !element->annotate &&
+         (!element->analysis || element->stream_state.size);
+}
+
+static GcvOperation *new_operation(GcvFilter *self, const Job *job, GcvSettings *settings,
+                                   GError **error) {
+  if (!gcv_settings_check_ranges(settings, error))
+    return NULL;
+  GcvOperation description = {.name = gst_object_get_name(GST_OBJECT(self)),
+                              .build = self->element->build,
+                              .settings = g_atomic_rc_box_acquire(settings),
+                              .release_settings = gcv_settings_unref,
+                              .in = self->in,
+                              .mask_threshold = job->mask_threshold,
+                              .may_lag = may_lag(self->element),
+                              .takes_any_operand_size =
+                                  (self->element->takes & GCV_ANY_OPERAND_SIZE) != 0};
+  gcv_filter_describe_output(self, &description);
+  if (job->has_side[GCV_SIDE_OPERAND])
+    description.operand = job->side_formats[GCV_SIDE_OPERAND];
+  if (job->has_side[GCV_SIDE_MASK])
+    description.mask = job->side_formats[GCV_SIDE_MASK];
+  return gcv_operation_new(&description, error);
+}
+
 static gboolean ensure_operation(GcvFilter *self, Job *job) {
   const GcvOperation *known = self->operation;
   if (known && has_side_format(job, GCV_SIDE_OPERAND, &known->operand) &&
@@ -124,22 +167,11 @@ static gboolean ensure_operation(GcvFilter *self, Job *job) {
     return TRUE;
 
   g_clear_pointer(&self->operation, gcv_operation_retire);
-  if (!gcv_settings_check_ranges(self->settings, &job->error))
-    return FALSE;
-  GcvOperation description = {.name = gst_object_get_name(GST_OBJECT(self)),
-                              .build = self->element->build,
-                              .settings = g_atomic_rc_box_acquire(self->settings),
-                              .release_settings = gcv_settings_unref,
-                              .in = self->in,
-                              .mask_threshold = job->mask_threshold,
-                              .takes_any_operand_size =
-                                  (self->element->takes & GCV_ANY_OPERAND_SIZE) != 0};
-  gcv_filter_describe_output(self, &description);
-  if (job->has_side[GCV_SIDE_OPERAND])
-    description.operand = job->side_formats[GCV_SIDE_OPERAND];
-  if (job->has_side[GCV_SIDE_MASK])
-    description.mask = job->side_formats[GCV_SIDE_MASK];
-  self->operation = gcv_operation_new(&description, &job->error);
+  self->operation = new_operation(self, job, self->settings, &job->error);
+  /* A controller passes through every number, though some operations take only odd sizes. */
+  g_autoptr(GcvSettings) rounded = self->operation ? NULL : gcv_filter_round_controlled_sizes(self);
+  if (rounded && (self->operation = new_operation(self, job, rounded, NULL)))
+    g_clear_error(&job->error);
   if (self->operation)
     gcv_hooks_prepare(self);
   return self->operation != NULL;
@@ -178,6 +210,8 @@ static gboolean next_takes_plans(GcvFilter *self) {
 }
 
 static GstBuffer *defer(GcvFilter *self, Job *job) {
+  if (self->runner->stopgap.n_shown > 0)
+    gcv_stopgap_clear(&self->runner->stopgap);
   if (is_deferred(job)) {
     gcv_deferred_update(job->input);
     return g_steal_pointer(&job->input);
@@ -206,13 +240,37 @@ static gboolean can_forward(GcvFilter *self, const Job *job) {
          self->runner->backend->can_forward(self->runner, job->input, self->output_is_cuda);
 }
 
+/* Results that go on the buffer cannot follow it. */
+static gboolean reports_late(const GcvFilter *self) {
+  const GcvSettings *settings = self->settings;
+  return !settings->waits && !settings->attach_meta && !self->element->annotate &&
+         !self->element->inspection && self->runner->backend->redeem;
+}
+
+/* output may be NULL. */
+static gboolean run(GcvFilter *self, Job *job, GstBuffer *output) {
+  self->runner->hurries = must_hurry(self);
+  if (job->results && reports_late(self)) {
+    const GcvOutcome outcome =
+        gcv_late_reports_run(self, job->plan, output, GST_BUFFER_DURATION(job->input), &job->error);
+    if (outcome != GCV_NOT_READY) {
+      job->results = NULL;
+      return outcome == GCV_DONE;
+    }
+  }
+  if (job->results || job->operation->always_measures)
+    gcv_late_reports_flush(self);
+  return gcv_runner_run(self->runner, job->plan, output, job->results, &job->error);
+}
+
 static GstBuffer *forward(GcvFilter *self, Job *job) {
   GcvRunner *runner = self->runner;
   if (job->results) {
-    gcv_runner_run(runner, job->plan, NULL, job->results, &job->error);
+    run(self, job, NULL);
   } else if (!self->element->analysis) {
     /* So that moving a value off its neutral setting does not wait for the compiler. */
-    gcv_runner_prepare(runner, job->plan, NULL, &job->error);
+    gcv_runner_prepare(runner, job->plan, GCV_GOAL_STORE, NULL, &job->error);
+    gcv_stopgap_note(runner, job->plan);
   }
   if (job->error)
     return NULL;
@@ -227,8 +285,9 @@ static GstBuffer *forward(GcvFilter *self, Job *job) {
 }
 
 static GstBuffer *compute(GcvFilter *self, Job *job) {
-  GstBuffer *output =
-      gcv_runner_run_into_pool(self->runner, job->plan, self->pool, job->results, &job->error);
+  GstBuffer *output = gcv_runner_acquire(self->runner, self->pool, &self->out, &job->error);
+  if (output && !run(self, job, output))
+    gst_clear_buffer(&output);
   if (output)
     gcv_metas_copy(output, job->input);
   return output;
@@ -244,6 +303,7 @@ static GstBuffer *make_output(GcvFilter *self, Job *job) {
   const gboolean is_cropped = gst_buffer_get_video_crop_meta(job->input) != NULL;
   const GcvRect crop = gcv_frame_crop(job->input, &self->in);
 
+  gcv_filter_renew_pool(self);
   GstBuffer *output = NULL;
   if (!job->results && !job->operation->has_state && self->settings->fuse &&
       gcv_plan_has_room(job->plan) && next_takes_plans(self))
@@ -255,6 +315,7 @@ static GstBuffer *make_output(GcvFilter *self, Job *job) {
 
   if (output && (is_cropped || (self->element->geometry && !job->operation->is_neutral)))
     move_metas(self, output, crop);
+  self->has_streamed = TRUE;
   return output;
 }
 
@@ -281,6 +342,7 @@ static GstFlowReturn end_job(GcvFilter *self, Job *job, const GstBuffer *result)
 static GstFlowReturn drop_frame(GcvFilter *self, Job *job) {
   g_autoptr(GError) error = g_steal_pointer(&job->error);
   end_job(self, job, NULL);
+  gcv_late_reports_flush(self);
   g_prefix_error(&error, "Dropping a frame. ");
   gcv_outbox_post(&self->outbox, self->parent.sinkpad,
                   gst_message_new_warning(GST_OBJECT_CAST(self), error, NULL));

@@ -93,6 +93,7 @@ gboolean gcv_build_blur(GcvBuild *build, const GcvBlur *blur) {
              !(in->type->has_padding && first == PADDING))
       add_keeping_edges(&settled, &placed, &in->channels[first], outputs);
   }
+  build->hides = blur->in_boxes || gcv_blur_has_cells(blur);
   build->is_neutral = blur->size[0] == 1 && blur->size[1] == 1;
   return TRUE;
 }

@@ -59,7 +59,7 @@ static const void *run(GcvRunner *runner, GcvOperation *operation, GBytes *frame
   GstBufferPool *pool = runner->backend->decide_pool(runner, &operation->out, FALSE, NULL, NULL);
   g_autoptr(GError) error = NULL;
   gboolean is_ready = FALSE;
-  while (gcv_runner_prepare(runner, &plan, &is_ready, &error) && !is_ready)
+  while (gcv_runner_prepare(runner, &plan, GCV_GOAL_STORE, &is_ready, &error) && !is_ready)
     g_usleep(1000);
   g_autoptr(GstBuffer) output =
       error ? NULL : gcv_runner_run_into_pool(runner, &plan, pool, NULL, &error);

@@ -4,6 +4,7 @@ foreach name : [
   'disk-cache',
   'faults',
   'gpu-memory',
+  'live',
   'neighbours',
   'older-cards',
   'races',

@@ -121,6 +121,29 @@ static void numbers_are_controllable(int variant) {
     expect_frame_equal(rig_process(rig, frame), blurred(frame, 0, *sigma));
 }
 
+static void controlled_size_rounds_up(int variant) {
+  const Frame *frame = frame_random("GRAY8", 37, 19);
+  const struct {
+    const char *description;
+    int size;
+  } elements[] = {{"cudablur", 5},          {"cudablur type=median", 5},
+                  {"cudasobel", 5},         {"cudalaplacian", 5},
+                  {"cudacanny", 5},         {"cudathreshold method=adaptive-mean", 5},
+                  {"cudablur type=box", 4}, {"cudamorphology", 4}};
+  FOR_EACH (element, elements) {
+    Rig *rig = rig_new(test_format("%s name=it", element->description), NULL);
+    GstControlSource *source = test_keep(gst_interpolation_control_source_new(), gst_object_unref);
+    gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source), 0, 4);
+    GstObject *it = GST_OBJECT(rig_element(rig, "it"));
+    gst_object_add_control_binding(it,
+                                   gst_direct_control_binding_new_absolute(it, "ksize", source));
+    expect_frame_equal(
+        rig_process(rig, frame),
+        run_frame(test_format("%s ksize=%d", element->description, element->size), frame, NULL));
+  }
+  expect_error_with("only odd sizes", "cudablur ksize=4", frame, NULL);
+}
+
 /* Few machines have such a locale installed, so this compiles one. */
 static void use_decimal_commas(void) {
   g_autofree char *directory = g_dir_make_tmp("cudavision-XXXXXX", NULL);
@@ -228,6 +251,7 @@ static const TestCase cases[] = {
     {"caps_and_crop_change", caps_and_crop_change, 2},
     {"properties_change_between_frames", properties_change_between_frames},
     {"numbers_are_controllable", numbers_are_controllable},
+    {"controlled_size_rounds_up", controlled_size_rounds_up},
     {"lists_ignore_the_locale", lists_ignore_the_locale},
     {"branches_share_no_state", branches_share_no_state},
     {"region_leaves_other_branches_alone", region_leaves_other_branches_alone},

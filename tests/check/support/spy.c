@@ -2,11 +2,14 @@
 
 #include <dlfcn.h>
 #include <gmodule.h>
+#include <nvrtc.h>
 
 #include "older-card.h"
 #include "stand-in.h"
 
 #define DELAY_MICROSECONDS 3000
+#define LONGEST_HOLD (20 * G_TIME_SPAN_SECOND)
+#define MOMENT (20 * G_TIME_SPAN_MILLISECOND)
 
 static GModule *driver;
 static GMutex lock;
@@ -53,6 +56,41 @@ const char *spy_failed_function(void) {
 SpyCounts spy_counts(void) {
   LOCKED;
   return counts;
+}
+
+static struct {
+  __typeof__(nvrtcCompileProgram) *compile;
+  GCond changed;
+  gboolean is_held, has_given_up;
+  int n_running;
+} compiler;
+
+gboolean spy_hold_compiler(gboolean holds) {
+  LOCKED;
+  compiler.is_held = holds;
+  g_cond_broadcast(&compiler.changed);
+  return !compiler.has_given_up;
+}
+
+void spy_await_compiler(void) {
+  LOCKED;
+  while (g_cond_wait_until(&compiler.changed, &lock, g_get_monotonic_time() + MOMENT) ||
+         compiler.n_running > 0)
+    ;
+}
+
+static nvrtcResult spy_compile(nvrtcProgram program, int n_options, const char *const *options) {
+  const gint64 deadline = g_get_monotonic_time() + LONGEST_HOLD;
+  g_mutex_lock(&lock);
+  while (compiler.is_held && !compiler.has_given_up)
+    compiler.has_given_up |= !g_cond_wait_until(&compiler.changed, &lock, deadline);
+  compiler.n_running++;
+  g_mutex_unlock(&lock);
+  const nvrtcResult result = compiler.compile(program, n_options, options);
+  LOCKED;
+  compiler.n_running--;
+  g_cond_broadcast(&compiler.changed);
+  return result;
 }
 
 static void hold_up(void *unused) {
@@ -180,6 +218,10 @@ gboolean g_module_symbol(GModule *module, const char *name, gpointer *symbol) {
   if (!stand_in_look_up(module, name, symbol) && !look_up(module, name, symbol))
     return FALSE;
   *symbol = older_card_replace(name, *symbol);
+  if (strcmp(name, "nvrtcCompileProgram") == 0) {
+    compiler.compile = *symbol;
+    *symbol = spy_compile;
+  }
   for (gsize i = 0; module == driver && i < G_N_ELEMENTS(functions); i++) {
     if (strcmp(name, functions[i].name) == 0) {
       *functions[i].real = *symbol;

@@ -17,6 +17,11 @@ void spy_delay(Calls calls);
 /* How many of those delays the GPU has yet to get past. */
 int spy_count_pending_delays(void);
 
+/* Keeps compilations from starting, or lets them. Returns FALSE if one has given up waiting. */
+gboolean spy_hold_compiler(gboolean holds);
+/* Until none that is not held has run for a moment. */
+void spy_await_compiler(void);
+
 /* Runs a function once, inside the next launch of a kernel of ours, as if on another thread. */
 void spy_interrupt_next_kernel(GDestroyNotify function, gpointer data);
 
