@@ -9,9 +9,11 @@ typedef enum { GCV_BACKEND_AUTO, GCV_BACKEND_CUDA, GCV_BACKEND_CPU } GcvBackendC
 typedef enum { GCV_OPERAND_AUTO, GCV_OPERAND_PREVIOUS } GcvOperandChoice;
 
 #define GCV_DEPTH_SAME (-1)
+#define GCV_MAX_PROPERTIES 40
 
 typedef struct {
   const GPtrArray *properties; /* what the fields mean, for whoever copies and frees them */
+  const char *faults[GCV_MAX_PROPERTIES]; /* of values that were not stored, for an error */
 
   int backend; /* GcvBackendChoice */
   int device_id;

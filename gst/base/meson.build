@@ -1,6 +1,7 @@
 plugin_sources += files(
   'caps-query.c',
   'caps.c',
+  'choices.c',
   'choose-backend.c',
   'colorimetry.c',
   'context.c',

@@ -18,10 +18,10 @@ static GType type_of_choices(const GcvProperty *property) {
   if (property->get_type)
     return property->get_type();
   GType type = g_type_from_name(property->type_name);
+  if (!type && property->kind == GCV_PROPERTY_ENUM)
+    return gcv_choices_register_enum(property->type_name, property->choices);
   if (!type) {
-    type = property->kind == GCV_PROPERTY_ENUM
-               ? g_enum_register_static(property->type_name, property->choices)
-               : g_flags_register_static(property->type_name, (GFlagsValue *)property->choices);
+    type = g_flags_register_static(property->type_name, (GFlagsValue *)property->choices);
     gst_type_mark_as_plugin_api(type, 0);
   }
   return type;
@@ -51,11 +51,9 @@ static GParamSpec *new_spec(const GcvProperty *property) {
     return g_param_spec_uint64(name, name, blurb, 0, G_MAXUINT64, (guint64)property->initial,
                                flags);
   case GCV_PROPERTY_ENUM:
-    return g_param_spec_enum(name, name, blurb, type_of_choices(property), (int)property->initial,
-                             flags);
   case GCV_PROPERTY_FLAGS:
-    return g_param_spec_flags(name, name, blurb, type_of_choices(property),
-                              (guint)property->initial, flags);
+    return gcv_choices_new_spec(name, blurb, type_of_choices(property), (int)property->initial,
+                                flags);
   default:
     return g_param_spec_string(name, name, blurb, NULL, flags);
   }
@@ -69,6 +67,7 @@ static void install_table(GObjectClass *klass, GPtrArray *installed, const GcvPr
   for (const GcvProperty *property = table; property && property->name; property++) {
     if (g_ptr_array_find_with_equal_func(installed, property->name, has_name, NULL))
       continue;
+    g_assert(installed->len < GCV_MAX_PROPERTIES);
     g_ptr_array_add(installed, (gpointer)property);
     g_object_class_install_property(klass, installed->len, new_spec(property));
   }
@@ -143,7 +142,7 @@ static gboolean fields_differ(const GcvProperty *property, gconstpointer a, gcon
   return memcmp(a, b, is_wide ? sizeof(guint64) : sizeof(int)) != 0;
 }
 
-gboolean gcv_settings_set(GcvSettings *settings, guint id, const GValue *value) {
+static gboolean assign(GcvSettings *settings, guint id, const GValue *value) {
   const GcvProperty *property = settings->properties->pdata[id - 1];
   gpointer field = G_STRUCT_MEMBER_P(settings, property->offset);
   if (property->names_file) {
@@ -177,6 +176,12 @@ gboolean gcv_settings_set(GcvSettings *settings, guint id, const GValue *value) 
   }
 }
 
+gboolean gcv_settings_set(GcvSettings *settings, guint id, const GValue *value) {
+  const char *before = settings->faults[id - 1];
+  const char *fault = settings->faults[id - 1] = gcv_choices_find_fault(value);
+  return (!fault && assign(settings, id, value)) || fault != before;
+}
+
 void gcv_settings_get(const GcvSettings *settings, guint id, GValue *value) {
   const GcvProperty *property = settings->properties->pdata[id - 1];
   switch (property->kind) {
@@ -207,6 +212,11 @@ void gcv_settings_get(const GcvSettings *settings, guint id, GValue *value) {
 gboolean gcv_settings_check_ranges(const GcvSettings *settings, GError **error) {
   for (guint i = 0; i < settings->properties->len; i++) {
     const GcvProperty *property = settings->properties->pdata[i];
+    if (settings->faults[i]) {
+      g_set_error(error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, "%s is %s.", property->name,
+                  settings->faults[i]);
+      return FALSE;
+    }
     if (!has_limits(property))
       continue;
     const double value = property->kind == GCV_PROPERTY_INT ? FIELD(int, settings, property)

@@ -21,6 +21,14 @@ gboolean gcv_settings_check_ranges(const GcvSettings *settings, GError **error);
 gboolean gcv_settings_differ_in_caps(const GcvSettings *a, const GcvSettings *b);
 gboolean gcv_settings_have_roi(const GcvSettings *settings);
 
+/* Enumerations and flags, which also take OpenCV's names. */
+
+GType gcv_choices_register_enum(const char *type_name, const GEnumValue *choices);
+GParamSpec *gcv_choices_new_spec(const char *name, const char *blurb, GType type, int initial,
+                                 GParamFlags flags);
+/* NULL, or for a value that its type lacks an interned "7, but takes a, b or c". */
+const char *gcv_choices_find_fault(const GValue *value);
+
 /* The properties that fill GcvSettings. */
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "common/ops/arithmetic/arithmetic.h"
 #include "common/ops/color/color.h"
-#include "gst/base/element.h"
+#include "gst/base/settings.h"
 
 #define DEFAULT_WEIGHT 0.5
 
@@ -12,13 +12,10 @@ typedef struct {
 } Settings;
 
 static GType op_get_type(void) {
-  GArray *choices = g_array_new(TRUE, TRUE, sizeof(GEnumValue));
+  g_autoptr(GArray) choices = g_array_new(TRUE, TRUE, sizeof(GEnumValue));
   for (const GcvOp *op = gcv_ops; op->choice.value_nick; op++)
     g_array_append_val(choices, op->choice);
-  const GType type =
-      g_enum_register_static("GcvArithOp", (GEnumValue *)g_array_free(choices, FALSE));
-  gst_type_mark_as_plugin_api(type, 0);
-  return type;
+  return gcv_choices_register_enum("GcvArithOp", (GEnumValue *)choices->data);
 }
 
 #define AT(field) G_STRUCT_OFFSET(Settings, field)

@@ -22,7 +22,7 @@ static const GEnumValue colormaps[] = {{GCV_COLORMAP_NONE, "No colour map", "non
 static const GcvProperty properties[] = {
     {"file", "A 1D or 3D .cube file, which is read once each time that this is set",
      GCV_PROPERTY_STRING, AT(file), .changes_caps = TRUE, .names_file = TRUE},
-    {"table", "256 whole numbers from 0 to 255, or one such row for each channel",
+    {"table", "256 whole numbers from 0 to 255, or one such row or column for each channel",
      GCV_PROPERTY_STRING, AT(table)},
     {"gamma", "In place of a table: 255 (value / 255) ^ (1 / gamma), so above 1 brightens",
      GCV_PROPERTY_DOUBLE, AT(gamma), 1, .min = 0.01, .max = 100},
@@ -111,6 +111,8 @@ static gboolean read_curves(GcvBuild *build, int n_channels, Curve *curves) {
     list = gcv_build_rows(build, "table", settings->table);
   if (!list)
     return FALSE;
+  if (list->rows == ENTRIES && list->columns <= GCV_MAX_CHANNELS)
+    gcv_number_list_transpose((GcvNumberList *)list);
   if (list->rows > 0 && settings->gamma != 1)
     return gcv_build_refuse(build, "gamma must be 1 while table is set: use one or the other");
   if (gcv_number_list_length(list) > ENTRIES && settings->colormap != GCV_COLORMAP_NONE)

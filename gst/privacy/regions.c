@@ -5,7 +5,7 @@
 #include "common/image/frame.h"
 
 #define MAX_LABELS_TOLD 16
-#define SEPARATORS ",; \t\n"
+#define SEPARATORS ",; \t\r\n[](){}'\""
 
 static gboolean is_blank(const char *list) {
   return !list || !list[strspn(list, SEPARATORS)];

@@ -4,20 +4,27 @@
 
 #define TILTED_COEFFICIENTS 14
 
-/* In rows, or as one flat list. Returns how many rows there are, or 0 for any other shape. */
-static int read_projection(const GcvNumberList *list, GcvProjection *projection) {
-  const int length = gcv_number_list_length(list);
-  if ((length != 6 && length != 9) || (list->rows != 1 && list->columns != 3))
-    return 0;
+/* In rows, or as one flat list. */
+static gboolean has_shape(const GcvNumberList *list, int rows, int columns) {
+  return gcv_number_list_length(list) == rows * columns &&
+         (list->columns == columns || list->columns == 1 || list->rows == 1);
+}
+
+/* Takes the first three numbers of each row. */
+static gboolean read_projection(const GcvNumberList *list, int rows, int columns,
+                                GcvProjection *projection) {
+  if (!has_shape(list, rows, columns))
+    return FALSE;
   *projection = (GcvProjection){.m[2][2] = 1};
-  memcpy(projection->m, list->numbers, length * sizeof(double));
-  return length / 3;
+  for (int row = 0; row < rows; row++)
+    memcpy(projection->m[row], &list->numbers[(gsize)row * columns], sizeof projection->m[row]);
+  return TRUE;
 }
 
 static gboolean read_matrix(GcvBuild *build, const GcvNumberList *list, gboolean is_inverse,
                             GcvMap *map) {
-  const int rows = read_projection(list, &map->after);
-  if (rows == 0)
+  const int rows = has_shape(list, 2, 3) ? 2 : 3;
+  if (!read_projection(list, rows, 3, &map->after))
     return gcv_build_refuse(build, "matrix takes 2 or 3 rows of 3 numbers, not %d of %d.",
                             list->rows, list->columns);
   map->kind = rows == 2 ? GCV_MAP_AFFINE : GCV_MAP_PERSPECTIVE;
@@ -28,8 +35,9 @@ static gboolean read_matrix(GcvBuild *build, const GcvNumberList *list, gboolean
 static gboolean read_camera(GcvBuild *build, const char *property, const GcvNumberList *list,
                             GcvProjection *camera, GcvProjection *inverse) {
   const double *last = camera->m[2];
-  if (read_projection(list, camera) == 3 && camera->m[1][0] == 0 && last[0] == 0 && last[1] == 0 &&
-      last[2] == 1) {
+  /* The fourth column of a projection, a stereo baseline, does not move pixels. */
+  if (read_projection(list, 3, has_shape(list, 3, 4) ? 4 : 3, camera) && camera->m[1][0] == 0 &&
+      last[0] == 0 && last[1] == 0 && last[2] == 1) {
     *inverse = *camera;
     if (gcv_projection_invert(inverse))
       return TRUE;

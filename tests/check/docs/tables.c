@@ -112,10 +112,15 @@ static const GEnumValue *choices_of(GParamSpec *spec) {
   return G_IS_PARAM_SPEC_ENUM(spec) ? G_PARAM_SPEC_ENUM(spec)->enum_class->values : NULL;
 }
 
+/* Aliases, which come last, are left out. */
+static gboolean is_listed(const GEnumValue *choice) {
+  return choice && choice->value_nick && !g_str_has_prefix(choice->value_name, "The same as ");
+}
+
 /* Whether most descriptions say more than the value's own name. */
 static gboolean are_described(const GEnumValue *choices) {
   int balance = 0;
-  for (const GEnumValue *choice = choices; choice && choice->value_nick; choice++) {
+  for (const GEnumValue *choice = choices; is_listed(choice); choice++) {
     const gboolean is_bare = g_str_equal(choice->value_name, choice->value_nick) ||
                              g_str_has_prefix(choice->value_name, "GST_");
     balance += is_bare ? -1 : 1;
@@ -136,7 +141,7 @@ static void append_type(GString *out, GParamSpec *spec) {
   if (are_described(choices))
     g_string_append(out, "see below");
   else if (choices)
-    for (const GEnumValue *choice = choices; choice->value_nick; choice++)
+    for (const GEnumValue *choice = choices; is_listed(choice); choice++)
       g_string_append_printf(out, "%s`%s`", choice == choices ? "" : ", ", choice->value_nick);
   else if (G_IS_PARAM_SPEC_STRING(spec))
     g_string_append(out, strcmp(spec->name, "file") == 0 ? "path" : "list");
@@ -158,7 +163,7 @@ static void append_tables(GString *out, const GPtrArray *properties) {
     append_cell(out, g_param_spec_get_blurb(spec));
 
     const GEnumValue *choices = are_described(choices_of(spec)) ? choices_of(spec) : NULL;
-    for (const GEnumValue *choice = choices; choice && choice->value_nick; choice++) {
+    for (const GEnumValue *choice = choices; is_listed(choice); choice++) {
       g_string_append_printf(values, "| `%s=%s` | ", spec->name, choice->value_nick);
       append_cell(values, choice->value_name);
     }

@@ -9,6 +9,7 @@ foreach name, dependencies : {
   'opencv-numbers': [],
   'pair': [controller_dep],
   'pair-pipelines': [controller_dep],
+  'pasted': [],
   'playing': [controller_dep],
   'soak': [spy_dep],
   'unread': [],
