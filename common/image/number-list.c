@@ -54,7 +54,7 @@ static const char *const patterns[N_PATTERNS] = {
     [ARGUMENT] =
         "(?:(?:dtype|device|shape|type) ?= ?(?:\\([\\d, ]*+\\)|[\\w.:'\"]++)|" NAMESPACE SCALAR_TYPE
         "(?= *\\)))",
-    [LABEL] = "[\\s'\"]*+[A-Za-z_][\\w .-]*+['\"]?[:=]",
+    [LABEL] = "[\\s'\"]*+[A-Za-z_][\\w .-]*+['\"]?(?:=|:(?!:))",
     /* A matrix of OpenCV's FileStorage or ROS's calibration, in YAML, JSON or XML. */
     [STORED] = "(?s).{0,200}?\\brows\\W{1,8}(\\d{1,5})\\D{1,80}?\\bcols\\W{1,8}(\\d{1,5})"
                "\\D{1,120}?\\bdata\"?[:>]([^<}]*+)(?:[\\s},]|</\\w+>)*+$",
@@ -273,8 +273,11 @@ static guint find_columns(const Reader *self, gboolean lines_are_rows) {
   if (in_line > 1 && in_line < length && count_after(self, SEMICOLON | LINE_END) == length - 1)
     return in_line;
   const gboolean is_laid_out = in_line > 1 && strcspn(first, "\n") < SHORT_LINE;
+  const gboolean ends_lines =
+      count_after(self, SEMICOLON | LINE_END) == count_after(self, LINE_END);
   const gboolean by_lines =
-      lines_are_rows && in_row == length && (!self->has_brackets || is_laid_out);
+      lines_are_rows && (self->has_brackets ? in_row == length && is_laid_out
+                                            : in_row == length || (!in_row && ends_lines));
   const guint columns = by_lines ? in_line : in_row;
   if (!columns)
     refuse(self, "rows differ in length", nth(self, by_lines ? odd_line : odd)->text);

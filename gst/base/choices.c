@@ -7,17 +7,11 @@
 /* A word that names no value travels as this plus its quark. */
 #define UNKNOWN_WORD 0x40000000
 #define LONGEST_WORD 64
-#define ALIAS_PREFIX "The same as "
 
 /* Names */
 
-#define FROM_RGB(space) "COLOR_BGR2" space " COLOR_RGB2" space
-#define TO_RGB(order)                                                                              \
-  "COLOR_GRAY2" order " COLOR_HSV2" order " COLOR_Lab2" order " COLOR_YCrCb2" order                \
-  " COLOR_YUV2" order " COLOR_YUV2" order "_NV12 COLOR_YUV2" order "_I420 COLOR_" order "A2" order
-
 /* For the types whose name holds `type`. With no nick, the first name goes before every nick that
- * is not among the others. */
+ * is not among the others. A name with a number of its own ends in it. */
 static const struct {
   const char *type, *nick, *names;
 } aliases[] = {
@@ -71,20 +65,27 @@ static const struct {
     {"Fit", "letterbox", "DNN_PMODE_LETTERBOX"},
     {"LensModel", "pinhole", "plumb_bob rational_polynomial"},
     {"LensModel", "fisheye", "equidistant"},
-    {"ColorTarget", "gray", "grey " FROM_RGB("GRAY") " COLOR_BGRA2GRAY COLOR_RGBA2GRAY"},
-    {"ColorTarget", "rgb", "COLOR_BGR2RGB " TO_RGB("RGB")},
-    {"ColorTarget", "bgr", "COLOR_RGB2BGR " TO_RGB("BGR")},
-    {"ColorTarget", "rgba", FROM_RGB("RGBA")},
-    {"ColorTarget", "bgra", FROM_RGB("BGRA")},
-    {"ColorTarget", "hsv", FROM_RGB("HSV")},
-    {"ColorTarget", "hsv-full", FROM_RGB("HSV_FULL")},
-    {"ColorTarget", "hls", FROM_RGB("HLS")},
-    {"ColorTarget", "hls-full", FROM_RGB("HLS_FULL")},
-    {"ColorTarget", "xyz", FROM_RGB("XYZ")},
-    {"ColorTarget", "ycrcb", FROM_RGB("YCrCb")},
-    {"ColorTarget", "yuv", FROM_RGB("YUV")},
-    {"ColorTarget", "lab", FROM_RGB("Lab")},
-    {"ColorTarget", "luv", FROM_RGB("Luv")},
+    {"ColorTarget", "gray",
+     "grey COLOR_BGR2GRAY COLOR_RGB2GRAY=7 COLOR_BGRA2GRAY=10 COLOR_RGBA2GRAY=11"},
+    {"ColorTarget", "rgb",
+     "COLOR_BGR2RGB COLOR_GRAY2RGB COLOR_RGBA2RGB COLOR_HSV2RGB=55 COLOR_HLS2RGB=61 "
+     "COLOR_Lab2RGB=57 COLOR_YCrCb2RGB=39 COLOR_YUV2RGB COLOR_YUV2RGB_NV12=90 "
+     "COLOR_YUV2RGB_I420=100"},
+    {"ColorTarget", "bgr",
+     "COLOR_RGB2BGR COLOR_GRAY2BGR COLOR_BGRA2BGR COLOR_HSV2BGR=54 COLOR_HLS2BGR=60 "
+     "COLOR_Lab2BGR=56 COLOR_YCrCb2BGR=38 COLOR_YUV2BGR COLOR_YUV2BGR_NV12=91 "
+     "COLOR_YUV2BGR_I420=101"},
+    {"ColorTarget", "rgba", "COLOR_BGR2RGBA COLOR_RGB2RGBA COLOR_YUV2RGBA_NV12"},
+    {"ColorTarget", "bgra", "COLOR_BGR2BGRA COLOR_RGB2BGRA COLOR_YUV2BGRA_NV12"},
+    {"ColorTarget", "hsv", "COLOR_BGR2HSV COLOR_RGB2HSV=41"},
+    {"ColorTarget", "hsv-full", "COLOR_BGR2HSV_FULL COLOR_RGB2HSV_FULL=67"},
+    {"ColorTarget", "hls", "COLOR_BGR2HLS COLOR_RGB2HLS=53"},
+    {"ColorTarget", "hls-full", "COLOR_BGR2HLS_FULL COLOR_RGB2HLS_FULL=69"},
+    {"ColorTarget", "xyz", "COLOR_BGR2XYZ COLOR_RGB2XYZ=33"},
+    {"ColorTarget", "ycrcb", "COLOR_BGR2YCrCb COLOR_RGB2YCrCb=37"},
+    {"ColorTarget", "yuv", "COLOR_BGR2YUV COLOR_RGB2YUV=83"},
+    {"ColorTarget", "lab", "COLOR_BGR2Lab COLOR_RGB2Lab=45"},
+    {"ColorTarget", "luv", "COLOR_BGR2Luv COLOR_RGB2Luv=51"},
     {"VideoOrientation", "90r", "ROTATE_90_CLOCKWISE clockwise 90"},
     {"VideoOrientation", "180", "ROTATE_180"},
     {"VideoOrientation", "90l", "ROTATE_90_COUNTERCLOCKWISE counterclockwise 270"},
@@ -139,7 +140,7 @@ static char *drop_what_caps_say(const char *simple) {
 }
 
 static gboolean is_spelled(gconstpointer name, gconstpointer simple) {
-  g_autofree char *own = simplify(name);
+  g_autofree char *bare = g_strndup(name, strcspn(name, "=")), *own = simplify(bare);
   return strcmp(own, simple) == 0;
 }
 
@@ -250,10 +251,10 @@ GType gcv_choices_register_enum(const char *type_name, const GEnumValue *choices
   const guint n_choices = values->len;
   for (const GEnumValue *choice = choices; choice->value_nick; choice++) {
     g_autoptr(GPtrArray) names = list_aliases(type_name, choice->value_nick);
-    g_autofree char *meaning = g_strconcat(ALIAS_PREFIX, choice->value_nick, NULL);
     for (guint i = 0; i < names->len; i++) {
-      const GEnumValue alias = {choice->value, g_intern_string(meaning),
-                                g_intern_string(names->pdata[i])};
+      g_auto(GStrv) parts = g_strsplit(names->pdata[i], "=", 2);
+      const GEnumValue alias = {parts[1] ? (int)g_ascii_strtoll(parts[1], NULL, 10) : choice->value,
+                                g_intern_string(parts[0]), choice->value_nick};
       g_array_append_val(values, alias);
     }
   }
@@ -282,6 +283,12 @@ GParamSpec *gcv_choices_new_spec(const char *name, const char *blurb, GType type
     G_PARAM_SPEC_FLAGS(spec)->default_value = initial;
   }
   return spec;
+}
+
+int gcv_choices_get_enum(const GValue *value) {
+  GEnumClass *klass = g_type_class_peek(G_VALUE_TYPE(value));
+  const char *nick = g_enum_get_value(klass, g_value_get_enum(value))->value_nick;
+  return g_enum_get_value_by_nick(klass, nick)->value;
 }
 
 const char *gcv_choices_find_fault(const GValue *value) {

@@ -166,7 +166,7 @@ static gboolean assign(GcvSettings *settings, guint id, const GValue *value) {
   case GCV_PROPERTY_TIME:
     ASSIGN(guint64, g_value_get_uint64)
   case GCV_PROPERTY_ENUM:
-    ASSIGN(int, g_value_get_enum)
+    ASSIGN(int, gcv_choices_get_enum)
   case GCV_PROPERTY_FLAGS:
     ASSIGN(int, g_value_get_flags)
   default:

@@ -26,6 +26,8 @@ gboolean gcv_settings_have_roi(const GcvSettings *settings);
 GType gcv_choices_register_enum(const char *type_name, const GEnumValue *choices);
 GParamSpec *gcv_choices_new_spec(const char *name, const char *blurb, GType type, int initial,
                                  GParamFlags flags);
+/* The first of the numbers that mean the same as a valid value. */
+int gcv_choices_get_enum(const GValue *value);
 /* NULL, or for a value that its type lacks an interned "7, but takes a, b or c". */
 const char *gcv_choices_find_fault(const GValue *value);
 

@@ -112,15 +112,19 @@ static const GEnumValue *choices_of(GParamSpec *spec) {
   return G_IS_PARAM_SPEC_ENUM(spec) ? G_PARAM_SPEC_ENUM(spec)->enum_class->values : NULL;
 }
 
-/* Aliases, which come last, are left out. */
-static gboolean is_listed(const GEnumValue *choice) {
-  return choice && choice->value_nick && !g_str_has_prefix(choice->value_name, "The same as ");
+/* Aliases, which come last and repeat a nick, are left out. */
+static gboolean is_listed(const GEnumValue *choices, const GEnumValue *choice) {
+  if (!choice || !choice->value_nick)
+    return FALSE;
+  while (!g_str_equal(choices->value_nick, choice->value_nick))
+    choices++;
+  return choices == choice;
 }
 
 /* Whether most descriptions say more than the value's own name. */
 static gboolean are_described(const GEnumValue *choices) {
   int balance = 0;
-  for (const GEnumValue *choice = choices; is_listed(choice); choice++) {
+  for (const GEnumValue *choice = choices; is_listed(choices, choice); choice++) {
     const gboolean is_bare = g_str_equal(choice->value_name, choice->value_nick) ||
                              g_str_has_prefix(choice->value_name, "GST_");
     balance += is_bare ? -1 : 1;
@@ -141,7 +145,7 @@ static void append_type(GString *out, GParamSpec *spec) {
   if (are_described(choices))
     g_string_append(out, "see below");
   else if (choices)
-    for (const GEnumValue *choice = choices; is_listed(choice); choice++)
+    for (const GEnumValue *choice = choices; is_listed(choices, choice); choice++)
       g_string_append_printf(out, "%s`%s`", choice == choices ? "" : ", ", choice->value_nick);
   else if (G_IS_PARAM_SPEC_STRING(spec))
     g_string_append(out, strcmp(spec->name, "file") == 0 ? "path" : "list");
@@ -163,7 +167,7 @@ static void append_tables(GString *out, const GPtrArray *properties) {
     append_cell(out, g_param_spec_get_blurb(spec));
 
     const GEnumValue *choices = are_described(choices_of(spec)) ? choices_of(spec) : NULL;
-    for (const GEnumValue *choice = choices; is_listed(choice); choice++) {
+    for (const GEnumValue *choice = choices; is_listed(choices, choice); choice++) {
       g_string_append_printf(values, "| `%s=%s` | ", spec->name, choice->value_nick);
       append_cell(values, choice->value_name);
     }

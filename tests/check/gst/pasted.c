@@ -147,7 +147,8 @@ static int read_choice(const char *name, const char *property, const char *text)
   g_autoptr(GstElement) element = gst_object_ref_sink(gst_element_factory_make(name, NULL));
   GParamSpec *spec = g_object_class_find_property(G_OBJECT_GET_CLASS(element), property);
   GValue value = G_VALUE_INIT;
-  gst_value_deserialize_with_pspec(g_value_init(&value, spec->value_type), text, spec);
+  gst_util_set_object_arg(G_OBJECT(element), property, text);
+  g_object_get_property(G_OBJECT(element), property, g_value_init(&value, spec->value_type));
   return G_VALUE_HOLDS_ENUM(&value) ? g_value_get_enum(&value) : (int)g_value_get_flags(&value);
 }
 
@@ -155,11 +156,13 @@ static void enums_take_usual_names(int variant) {
   const Paste names[] = {
       {"cudablur", "border", "reflect", "BORDER_REFLECT"},
       {"cudablur", "type", "median", "cv2.medianBlur"},
-      {"cudasobel", "border", "reflect-101", "cv::BORDER_DEFAULT"},
+      {"cudablur", "border", "reflect-101", "cv::BORDER_DEFAULT"},
       {"cudasobel", "depth", "s16", "CV_16S"},
       {"cudasobel", "depth", "f32", "cv2.CV_32FC1"},
       {"cudaresize", "interpolation", "area", "INTER_AREA"},
-      {"cudaresize", "interpolation", "linear", "Image.BILINEAR"},
+      {"cudaresize", "interpolation", "cubic", "Image.BICUBIC"},
+      {"cudacvtcolor", "chroma", "linear", "bilinear"},
+      {"cudacvtcolor", "to", "hsv", "41"},
       {"cudawarp", "model", "fisheye", "equidistant"},
       {"cudamorphology", "op", "open", "MORPH_OPEN"},
       {"cudamorphology", "op", "tophat", " Top-Hat "},
@@ -187,7 +190,7 @@ static void names_are_among_the_values(int variant) {
     if (!g_str_equal((*spec)->name, "interpolation"))
       continue;
     const GEnumValue *value =
-        g_enum_get_value_by_nick(G_PARAM_SPEC_ENUM(*spec)->enum_class, "INTER_AREA");
+        g_enum_get_value_by_name(G_PARAM_SPEC_ENUM(*spec)->enum_class, "INTER_AREA");
     test_expect(value && value->value == read_choice("cudaresize", "interpolation", "area"),
                 "INTER_AREA is not area");
     return;
