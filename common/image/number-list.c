@@ -20,6 +20,7 @@ enum { LINE_END = 1, SEMICOLON = 2, BRACKET = 4, BULLET = 8 };
 typedef struct {
   double value;
   int after;
+  int nesting; /* in brackets, but not casts */
   const char *text;
 } Number;
 
@@ -146,10 +147,16 @@ static double read_literal(const char **at) {
   return value;
 }
 
+/* Or Markdown's fence. A bare # may begin a colour, or a spreadsheet's error. */
+static gboolean is_comment(const char *at) {
+  return (at[0] == '#' && strchr(" \t\n#", at[1])) || !strncmp(at, "//", 2) ||
+         !strncmp(at, "```", 3);
+}
+
 /* 1 if none follows. */
 static double read_divisor(Reader *self) {
   const char *slash = self->at + strspn(self->at, " ");
-  if (*slash != '/')
+  if (*slash != '/' || is_comment(slash))
     return 1;
   self->at = slash + 1 + strspn(slash + 1, " ");
   return read_literal(&self->at);
@@ -161,10 +168,14 @@ static gboolean read_number(Reader *self) {
   number.value /= read_divisor(self);
   if (g_str_has_prefix(number.text, "..."))
     return refuse(self, "the print leaves numbers out; use tolist()", number.text);
-  if (!isfinite(number.value) || !strchr(BLANKS CLOSERS ",;#\n", *self->at))
+  if (!isfinite(number.value) || !strchr(BLANKS CLOSERS ",;\n", *self->at))
     return refuse(self, "expected a finite number", number.text);
   if (self->commas > 1)
     return refuse(self, "a number is missing", number.text);
+  for (int i = 0; i < self->depth; i++)
+    number.nesting += !self->open[i].is_cast;
+  if (self->numbers->len > 0 && number.nesting != nth(self, 0)->nesting)
+    return refuse(self, "only some numbers are in brackets", number.text);
   if (self->numbers->len == MAX_NUMBERS)
     return refuse(self, "too many numbers", number.text);
   g_array_append_val(self->numbers, number);
@@ -202,6 +213,10 @@ static gboolean close_bracket(Reader *self) {
 
 static gboolean read_token(Reader *self) {
   const char c = *self->at;
+  if (is_comment(self->at)) {
+    self->at += strcspn(self->at, "\n");
+    return TRUE;
+  }
   if (strchr(CLOSERS, c))
     return close_bracket(self);
   if (g_ascii_isalpha(c)) {
@@ -212,10 +227,10 @@ static gboolean read_token(Reader *self) {
   }
   const gboolean is_bullet = c == '-' && self->at[1] == ' ' && !(self->after & BULLET) &&
                              (self->after & LINE_END || self->numbers->len == 0);
-  if (!is_bullet && !strchr(BLANKS OPENERS ",;#\n", c))
+  if (!is_bullet && !strchr(BLANKS OPENERS ",;\n", c))
     return read_number(self);
 
-  self->at += c == '#' ? strcspn(self->at, "\n") : 1;
+  self->at++;
   self->after |= is_bullet ? BULLET : c == '\n' ? LINE_END : c == ';' ? SEMICOLON : 0;
   self->commas = c == '\n' ? 0 : c == ';' ? 1 : self->commas + (c == ',');
   return !strchr(OPENERS, c) || open_bracket(self, FALSE);

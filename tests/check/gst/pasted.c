@@ -58,6 +58,7 @@ static void kernels_keep_their_shape(int variant) {
       "0 \u22121 0\r\u22121\u00a05 \u20131\r0 -4/4 0",
       "\ufeff# sharpen\r\n0\t-1\t0\r\n\r\n-1\t5\t-1\r\n0\t-1\t0\r\n",
       "\"0\",\"-1\",\"0\",,\n\"-1\",\"5\",\"-1\",,\n,,,,\n\"0\",\"-1\",\"0\",,",
+      "```c\n0, -1, 0, // top\n-1, 5, -1,\n0, -1, 0 // bottom\n```",
       "0;-1;0\n-1;5;-1\n0;-1;0",
       "'" SHARPEN "'",
   };
@@ -132,6 +133,8 @@ static void doubtful_lists_are_refused(int variant) {
       {"[[1, 2], [3]]", "rows differ"},
       {"[[1, 2], [3, 4]", "not closed"},
       {"[1, 2)", "do not match"},
+      {"1,(2),1", "only some"},
+      {"#DIV/0!,1\n2,3", "expected a finite number"},
       {"1,,2", "missing"},
       {"1 2\n- 3 4", "minus"},
       {"0,25;0,5\n0,5;0,25", "rows differ"},
