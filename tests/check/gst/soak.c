@@ -51,6 +51,11 @@ static Usage measure_usage(void) {
   return usage;
 }
 
+static gboolean has_grown(Usage before, Usage after) {
+  return after.heap - before.heap > HEAP_SLACK || after.descriptors > before.descriptors ||
+         after.on_gpu > before.on_gpu;
+}
+
 /* The first fifth fills the caches. */
 static void expect_flat(void (*run)(int round, gboolean has_pixels), int n_rounds, int variant) {
   if (variant) {
@@ -67,13 +72,16 @@ static void expect_flat(void (*run)(int round, gboolean has_pixels), int n_round
     TEST_SCOPE;
     run(round, !variant);
   }
-  const Usage after = measure_usage();
+  /* A thread of GStreamer's may be the last to let go of the last pipeline. */
+  Usage after = measure_usage();
+  for (int tries = 0; tries < 200 && has_grown(before, after); tries++) {
+    g_usleep(10 * G_TIME_SPAN_MILLISECOND);
+    after = measure_usage();
+  }
   g_print("growth: %zd bytes of heap, %d descriptors, %d things on the GPU\n",
           after.heap - before.heap, after.descriptors - before.descriptors,
           after.on_gpu - before.on_gpu);
-  test_expect(after.heap - before.heap <= HEAP_SLACK && after.descriptors <= before.descriptors &&
-                  after.on_gpu <= before.on_gpu,
-              "something leaks");
+  test_expect(!has_grown(before, after), "something leaks");
 }
 
 static void stream_frames(Rig *rig, const Frame *frame, gint64 count, gboolean has_pixels) {
