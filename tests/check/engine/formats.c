@@ -152,11 +152,10 @@ static const struct {
     {"GRAY10_LE16", "GRAY16_LE"},
 };
 
-/* On a GPU each of them compiles kernels, which is too much for one case. */
-#define N_RARER_VARIANTS 16
-#define FOR_EACH_RARER(i, variant)                                                                 \
-  for (int i = (variant); i < (int)G_N_ELEMENTS(rarer); i += N_RARER_VARIANTS)                     \
-    if (gst_video_format_from_string(rarer[i].name) != GST_VIDEO_FORMAT_UNKNOWN)
+static void skip_if_unknown(const char *name) {
+  if (gst_video_format_from_string(name) == GST_VIDEO_FORMAT_UNKNOWN)
+    test_skip("This GStreamer lacks the format.");
+}
 
 static Mat **component_of(Frame *frame, int component) {
   for (int c = 0; c < frame->n_channels; c++)
@@ -199,27 +198,25 @@ static Frame *random_picture(const char *type) {
 }
 
 /* A change between alike levels, so that samples must stay as they are. */
-static void rarer_formats_convert(int variant) {
-  FOR_EACH_RARER(i, variant) {
-    TEST_SCOPE;
-    const Frame *frame = random_picture(rarer[i].name);
-    const int bits = (int)frame->video->depth[0];
-    const gboolean has_alpha = frame->n_channels == 4 && !frame_has_padding(frame);
-    const char *plain = rarer[i].twin;
-    if (frame_is_yuv(frame))
-      plain = bits == 8                 ? "AYUV"
-              : bits == 10              ? "A444_10LE"
-              : has_alpha && bits == 16 ? "AYUV64"
-                                        : "Y444_16LE";
-    const Frame *wide = recast(frame, plain);
-    const Frame *got = run_into("cudacvtcolor", frame, plain, i % N_LAYOUTS);
-    /* Full range is stretched, so that white stays white. */
-    const gboolean stretches =
-        !frame_is_yuv(frame) && wide->video && (int)wide->video->depth[0] != bits;
-    expect_frame_near(got, wide, stretches ? (1 << (16 - bits)) - 1 : 0);
-    if (!has_alpha || wide->n_channels == 4)
-      expect_frame_equal(run_into("cudacvtcolor", got, rarer[i].name, (i + 1) % N_LAYOUTS), frame);
-  }
+static void rarer_formats_convert(int i) {
+  skip_if_unknown(rarer[i].name);
+  const Frame *frame = random_picture(rarer[i].name);
+  const int bits = (int)frame->video->depth[0];
+  const gboolean has_alpha = frame->n_channels == 4 && !frame_has_padding(frame);
+  const char *plain = rarer[i].twin;
+  if (frame_is_yuv(frame))
+    plain = bits == 8                 ? "AYUV"
+            : bits == 10              ? "A444_10LE"
+            : has_alpha && bits == 16 ? "AYUV64"
+                                      : "Y444_16LE";
+  const Frame *wide = recast(frame, plain);
+  const Frame *got = run_into("cudacvtcolor", frame, plain, i % N_LAYOUTS);
+  /* Full range is stretched, so that white stays white. */
+  const gboolean stretches =
+      !frame_is_yuv(frame) && wide->video && (int)wide->video->depth[0] != bits;
+  expect_frame_near(got, wide, stretches ? (1 << (16 - bits)) - 1 : 0);
+  if (!has_alpha || wide->n_channels == 4)
+    expect_frame_equal(run_into("cudacvtcolor", got, rarer[i].name, (i + 1) % N_LAYOUTS), frame);
 }
 
 typedef enum { ALPHA_ALIKE, ALPHA_KEPT } AlphaRule;
@@ -231,7 +228,7 @@ static const struct {
     {"cudablur roi=3,3,20,9"},
     {"cudaflip video-direction=90r"},
     {"cudaarith scale=0.7 delta=9", ALPHA_KEPT},
-    {"cudaresize width=20 height=6"},
+    {"cudaresize width=20 height=8"},
     {"cudaflip video-direction=180"},
     {"cudamorphology op=dilate"},
     {"cudaarith op=not process-alpha=true"},
@@ -249,27 +246,68 @@ static const struct {
 
 static void expect_as_twin(int format, int step) {
   TEST_SCOPE;
-  const char *name = rarer[format].name, *twin = rarer[format].twin;
   const char *description = steps[step].description;
-  const Frame *frame = random_picture(name);
-  Frame *expected = recast(run_into(description, recast(frame, twin), twin, LAYOUT_DEFAULT), name);
+  const char *reference = test_format("%s backend=cpu", description);
+  const gboolean has_fields = (format + step) % 3 == 0 && !strstr(description, "90r");
+  const char *fields = has_fields ? ",interlace-mode=interleaved" : "";
+  const char *name = test_format("%s%s", rarer[format].name, fields);
+  const char *twin =
+      test_format("%s%s",
+                  g_str_has_prefix(rarer[format].twin, "u16") && has_fields ? rarer[format].name
+                                                                            : rarer[format].twin,
+                  fields);
+  const Frame *frame = has_fields ? recast(frame_random(name, 50, 16), name) : random_picture(name);
+  Frame *expected = recast(run_into(reference, recast(frame, twin), twin, LAYOUT_DEFAULT), name);
   if (frame_is_yuv(frame) && frame->n_channels == 4 && !frame_has_padding(frame)) {
-    const char *gray = frame->depth == U8 ? "GRAY8" : "GRAY16_LE";
+    const char *gray = test_format("%s%s", frame->depth == U8 ? "GRAY8" : "GRAY16_LE", fields);
     expected->channels[3] =
         steps[step].alpha == ALPHA_KEPT
             ? frame->channels[3]
-            : run_frame(description, frame_from_mat(gray, frame->channels[3]), NULL)->channels[0];
+            : run_frame(reference, frame_from_mat(gray, frame->channels[3]), NULL)->channels[0];
     frame_quantize(expected);
   }
-  expect_frame_equal(run_into(description, frame, name, (format + step) % N_LAYOUTS), expected);
+  /* The tests' crops start at odd rows. */
+  const Layout layout = (format + step) % (has_fields ? LAYOUT_CROPPED : N_LAYOUTS);
+  expect_frame_equal(run_into(description, frame, name, layout), expected);
 }
 
-static void rarer_formats_equal_their_twins(int variant) {
-  const int n_steps = G_N_ELEMENTS(steps);
-  const int count = g_getenv("CUDAVISION_TEST_LONG") ? n_steps : test_count_trials(3, 1);
-  FOR_EACH_RARER(i, variant)
-  for (int n = 0; n < count; n++)
-    expect_as_twin(i, (3 * i + n) % n_steps);
+/* Formats take turns at the entries of a list, unless the run is long. */
+static int count_turns(int length) {
+  return g_getenv("CUDAVISION_TEST_LONG") ? length : test_count_trials(3, 1);
+}
+
+static void rarer_formats_equal_their_twins(int i) {
+  skip_if_unknown(rarer[i].name);
+  for (int n = 0; n < count_turns(G_N_ELEMENTS(steps)); n++)
+    expect_as_twin(i, (3 * i + n) % (int)G_N_ELEMENTS(steps));
+}
+
+/* Those whose results depend on the bits, or that make another type. */
+static void rarer_formats_go_through_the_rest(int i) {
+  const char *const descriptions[] = {"cudaequalize method=clahe process-alpha=true",
+                                      "cudalut gamma=2 process-alpha=true",
+                                      "cudalut colormap=jet",
+                                      "cudacanny roi=2,2,8,4",
+                                      "cudainrange",
+                                      "cudamotion output=mask",
+                                      "cudablobs",
+                                      "cudablur type=bilateral",
+                                      "cudablur zones=2,2,8,4",
+                                      "cudablend operand=previous",
+                                      "cudachannels select=0",
+                                      "cudalaplacian depth=f32",
+                                      "cudacvtcolor to=hsv chroma=linear",
+                                      "cudaequalize method=min-max",
+                                      "cudamorphology op=gradient process-alpha=true",
+                                      "cudatensor layout=interleaved"};
+  skip_if_unknown(rarer[i].name);
+  for (int n = 0; n < count_turns(G_N_ELEMENTS(descriptions)); n++) {
+    TEST_SCOPE;
+    const char *description = descriptions[(3 * i + n) % G_N_ELEMENTS(descriptions)];
+    const Frame *frame = random_picture(rarer[i].name);
+    const Frame *got = run_frame(description, frame, &(Setup){LAYOUT_PADDED});
+    expect_result(got, run_frame(test_format("%s backend=cpu", description), frame, NULL), 0, 0);
+  }
 }
 
 static void rarer_formats_make_tensors(int variant) {
@@ -336,6 +374,16 @@ static void yuv_has_alpha_as_rgb_does(int variant) {
     test_expect(g_value_get_double(gst_value_array_get_value(
                     gst_value_array_get_value(histograms, c), bins[c])) == counts[c],
                 "channel %d is miscounted", c);
+}
+
+static void alpha_survives_tone_mapping(int variant) {
+  const Frame *frame = frame_random("A444_10LE,colorimetry=bt2100-pq", 16, 8);
+  Mat *alpha = mat_new(U8, 1, frame->width, frame->height);
+  for (gsize i = 0; i < mat_length(alpha); i++)
+    mat_set(alpha, i, mat_get(frame->channels[3], i) * 255 / 0xffc0);
+  expect_mat_near(
+      run_into("cudacvtcolor", frame, "A420,colorimetry=bt709", LAYOUT_DEFAULT)->channels[3], alpha,
+      0, "alpha");
 }
 
 static void opaque_stays_opaque(int variant) {
@@ -461,12 +509,14 @@ static const TestCase cases[] = {
     {"nothing_turns_green", nothing_turns_green, 4},
     {"odd_sizes_stay_uniform", odd_sizes_stay_uniform, 3},
     {"p010_keeps_its_low_bits_clear", p010_keeps_its_low_bits_clear},
-    {"rarer_formats_convert", rarer_formats_convert, N_RARER_VARIANTS},
-    {"rarer_formats_equal_their_twins", rarer_formats_equal_their_twins, N_RARER_VARIANTS},
+    {"rarer_formats_convert", rarer_formats_convert, G_N_ELEMENTS(rarer)},
+    {"rarer_formats_equal_their_twins", rarer_formats_equal_their_twins, G_N_ELEMENTS(rarer)},
+    {"rarer_formats_go_through_the_rest", rarer_formats_go_through_the_rest, G_N_ELEMENTS(rarer)},
     {"rarer_formats_make_tensors", rarer_formats_make_tensors, 9},
     {"rarer_formats_fuse", rarer_formats_fuse, 5},
     {"deep_chroma_survives_morphology", deep_chroma_survives_morphology},
     {"yuv_has_alpha_as_rgb_does", yuv_has_alpha_as_rgb_does},
+    {"alpha_survives_tone_mapping", alpha_survives_tone_mapping},
     {"opaque_stays_opaque", opaque_stays_opaque},
     {"ten_bits_from_software", ten_bits_from_software},
     {"deep_stills", deep_stills},
