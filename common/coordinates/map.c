@@ -54,7 +54,7 @@ static GcvPoint miss(const GcvMap *map, GcvPoint point, GcvPoint wanted) {
 GcvPoint gcv_map_find_through_lens(const GcvMap *map, GcvPoint wanted) {
   GcvProjection camera = map->before;
   gcv_projection_invert(&camera);
-  GcvPoint point = {camera.m[0][2], camera.m[1][2]};
+  GcvPoint point = {camera.m[0][2] / camera.m[2][2], camera.m[1][2] / camera.m[2][2]};
   double share = 1;
   for (int step = 0; step < SEARCH_STEPS; step++) {
     const GcvPoint error = miss(map, point, wanted);

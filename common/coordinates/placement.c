@@ -3,6 +3,7 @@
 const GEnumValue gcv_fit_choices[] = {
     {GCV_FIT_STRETCH, "Fill the output with the whole picture", "stretch"},
     {GCV_FIT_LETTERBOX, "Keep the proportions, and pad two sides", "letterbox"},
+    {GCV_FIT_CORNER, "Keep the proportions, and pad the right or the bottom", "corner"},
     {GCV_FIT_CROP, "Keep the proportions, and cut two sides off", "crop"},
     {0}};
 
@@ -44,10 +45,13 @@ GcvPlacement gcv_place_frame(const GcvSettings *settings, GcvFit fit, const GcvF
   if (fit == GCV_FIT_CROP)
     source = inscribe(target.width / (target.height * widening), source, &in->channels[0]);
   /* No chroma sample may serve both a bar and the picture. */
-  if (fit == GCV_FIT_LETTERBOX)
+  const gboolean may_pad = fit == GCV_FIT_LETTERBOX || fit == GCV_FIT_CORNER;
+  if (may_pad)
     target = inscribe(source.width * widening / source.height, target,
                       &out->channels[out->type->is_yuv ? 1 : 0]);
-  return (GcvPlacement){source, target, out->width, out->height};
+  if (fit == GCV_FIT_CORNER)
+    target.x = target.y = 0;
+  return (GcvPlacement){source, target, out->width, out->height, may_pad};
 }
 
 gboolean gcv_build_place_frame(GcvBuild *build, GcvFit fit, GcvPlacement *placement) {

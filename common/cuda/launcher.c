@@ -69,6 +69,7 @@ static CUresult launch_routine(const GcvStageLaunch *stage, const GcvRoutine *ro
                     stage->device->n_multiprocessors, stage->binding->age,
                     gcv_binding_frame_data(stage->binding, routine)},
                    stage};
+  self.parent.must_fill_cache = stage->is_new && !GCV_HAS_FAST_DOUBLES(stage->device->target);
   routine->kind->launch(routine, &self.parent);
   return self.result;
 }

@@ -153,8 +153,9 @@ static gboolean upload_tables(GcvExecutor *executor, GcvProgram *program, GcvStr
 
 static gboolean reserve_for_schedule(GcvExecutor *executor, GcvStream *stream,
                                      const GcvSchedule *schedule, GError **error) {
+  const gsize cache_size = GCV_HAS_FAST_DOUBLES(executor->device.target) ? 0 : schedule->cache_size;
   return reserve(&executor->scratch, GCV_ALLOCATION_DEVICE,
-                 schedule->scratch_size + schedule->workspace_size, stream, error) &&
+                 schedule->scratch_size + schedule->workspace_size + cache_size, stream, error) &&
          reserve(&executor->state, GCV_ALLOCATION_DEVICE, schedule->state_size, stream, error) &&
          reserve(&executor->block_accumulators, GCV_ALLOCATION_DEVICE,
                  schedule->accumulator_wants ? GCV_MAX_CHANNELS * sizeof(GcvBlockAccumulators) : 0,
@@ -247,7 +248,8 @@ static gboolean place_results(GcvExecutor *executor, GcvStream *stream, const Gc
 gboolean gcv_executor_launch(GcvExecutor *executor, GcvStream *stream, const GcvSchedule *schedule,
                              GcvBinding *binding, gboolean for_ticket, GError **error) {
   const GcvProgram *program = schedule->program;
-  if (executor->resident != program && !make_resident(executor, stream, schedule, error))
+  const gboolean is_new = executor->resident != program;
+  if (is_new && !make_resident(executor, stream, schedule, error))
     return FALSE;
   const GBytes *uploaded = NULL;
   binding->scratch = executor->scratch.pointer;
@@ -265,10 +267,13 @@ gboolean gcv_executor_launch(GcvExecutor *executor, GcvStream *stream, const Gcv
     if (has_data && data != uploaded && !upload_frame_data(executor, stream, data, error))
       return FALSE;
     uploaded = has_data ? data : uploaded;
-    const GcvStageLaunch stage = {
-        &kernels[k],       &program->functions[k],
-        &executor->device, stream->cuda,
-        binding,           has_data ? executor->frame_data.pointer : NULL};
+    const GcvStageLaunch stage = {&kernels[k],
+                                  &program->functions[k],
+                                  &executor->device,
+                                  stream->cuda,
+                                  binding,
+                                  has_data ? executor->frame_data.pointer : NULL,
+                                  is_new};
     if (!gcv_driver_check(gcv_launch_stage(&stage), "launching a kernel", error)) {
       /* The workspace may be half used. */
       executor->resident = NULL;

@@ -57,6 +57,7 @@ typedef struct {
   GstCudaStream *stream;
   const GcvBinding *binding;
   const void *frame_data; /* on the device */
+  gboolean is_new;        /* its memory holds nothing of an earlier frame */
 } GcvStageLaunch;
 
 /* Needs the context to be current. */

@@ -48,6 +48,7 @@ struct GcvLauncher {
   int n_multiprocessors;
   gint64 age;
   GBytes *frame_data;
+  gboolean must_fill_cache;
 };
 
 typedef struct {
@@ -89,6 +90,9 @@ struct GcvRoutine {
   const void *table; /* must live as long as the graph */
   gsize table_size;
   gsize cpu_workspace_size, cpu_thread_workspace_size, gpu_workspace_size;
+  /* In place of a workspace, and only where double precision is slow: what kernel 0 works out once
+   * for the others, when the launcher says so. */
+  gsize gpu_cache_size;
   gsize state_size;
   gsize result_size; /* only for a reduction's routine */
   /* The host waits until a GPU has written every 64-bit word of this much of the result. Any more

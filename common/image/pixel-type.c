@@ -134,7 +134,7 @@ typedef struct {
   GcvType types[GCV_MAX_TYPES];
   char names[GCV_MAX_TYPES][56];
   const GcvType *matrices[GCV_N_DEPTHS][GCV_MAX_CHANNELS + 1][GCV_N_SPACES];
-  const GcvType *tensors[GCV_SPACE_BGR + 1][2][2]; /* by is_half and is_planar */
+  const GcvType *tensors[GCV_SPACE_BGR + 1][GCV_N_DEPTHS][2]; /* lastly by is_planar */
 } Catalogue;
 
 static GcvType *add_type(Catalogue *catalogue, GcvDepth depth, int channels, GcvSpace space) {
@@ -230,23 +230,20 @@ static void add_matrix(Catalogue *catalogue, GcvDepth depth, int channels, GcvSp
   catalogue->matrices[depth][channels][space] = type;
 }
 
-static const GcvType *add_tensor(Catalogue *catalogue, GcvSpace space, gboolean is_half,
-                                 gboolean is_planar) {
-  GcvType *type = add_type(catalogue, is_half ? GCV_U16 : GCV_F32, spaces[space].channels, space);
-  type->is_half = is_half;
-  type->is_planar = is_planar;
-  make_matrix(catalogue, type);
-  return type;
-}
-
 /* One channel has only one layout. */
-static void add_tensors(Catalogue *catalogue, GcvSpace space) {
-  const GcvType *(*tensors)[2] = catalogue->tensors[space];
-  tensors[FALSE][FALSE] = catalogue->matrices[GCV_F32][spaces[space].channels][space];
-  tensors[TRUE][FALSE] = add_tensor(catalogue, space, TRUE, FALSE);
-  for (int is_half = 0; is_half < 2; is_half++)
-    tensors[is_half][TRUE] = space == GCV_SPACE_GRAY ? tensors[is_half][FALSE]
-                                                     : add_tensor(catalogue, space, is_half, TRUE);
+static void add_tensors(Catalogue *catalogue, GcvSpace space, GcvDepth depth) {
+  const int channels = spaces[space].channels;
+  const GcvType **layouts = catalogue->tensors[space][depth];
+  layouts[FALSE] = depth == GCV_U16 ? NULL : catalogue->matrices[depth][channels][space];
+  for (int is_planar = layouts[FALSE] != NULL; is_planar <= (channels > 1); is_planar++) {
+    GcvType *type = add_type(catalogue, depth, channels, space);
+    type->is_half = depth == GCV_U16;
+    type->is_planar = is_planar;
+    make_matrix(catalogue, type);
+    layouts[is_planar] = type;
+  }
+  if (channels == 1)
+    layouts[TRUE] = layouts[FALSE];
 }
 
 static gpointer fill_catalogue(gpointer catalogue) {
@@ -262,8 +259,11 @@ static gpointer fill_catalogue(gpointer catalogue) {
     for (GcvSpace space = GCV_SPACE_GRAY; space < GCV_N_SPACES; space++)
       add_matrix(catalogue, depth, spaces[space].channels, space);
   }
-  for (GcvSpace space = GCV_SPACE_GRAY; space <= GCV_SPACE_BGR; space++)
-    add_tensors(catalogue, space);
+  for (GcvSpace space = GCV_SPACE_GRAY; space <= GCV_SPACE_BGR; space++) {
+    add_tensors(catalogue, space, GCV_F32);
+    add_tensors(catalogue, space, GCV_U16);
+    add_tensors(catalogue, space, GCV_U8);
+  }
   return catalogue;
 }
 
@@ -296,8 +296,8 @@ const GcvType *gcv_type_of_matrix(GcvDepth depth, int channels, GcvSpace space) 
   return get_catalogue()->matrices[depth][channels][space];
 }
 
-const GcvType *gcv_type_of_tensor(GcvSpace space, gboolean is_half, gboolean is_planar) {
-  return space <= GCV_SPACE_BGR ? get_catalogue()->tensors[space][is_half][is_planar] : NULL;
+const GcvType *gcv_type_of_tensor(GcvSpace space, GcvDepth depth, gboolean is_planar) {
+  return space <= GCV_SPACE_BGR ? get_catalogue()->tensors[space][depth][is_planar] : NULL;
 }
 
 const GcvType *gcv_type_at_depth(const GcvType *type, GcvDepth depth) {

@@ -78,8 +78,8 @@ const GcvType *gcv_type_nth(int index);
 const GcvType *gcv_type_of_video(GstVideoFormat video);
 /* NULL if the space does not have that many channels. */
 const GcvType *gcv_type_of_matrix(GcvDepth depth, int channels, GcvSpace space);
-/* Of f32 or f16, in grey, RGB or BGR; NULL for any other space. */
-const GcvType *gcv_type_of_tensor(GcvSpace space, gboolean is_half, gboolean is_planar);
+/* Of f32, of f16 in place of u16, or of u8, in grey, RGB or BGR; NULL for any other. */
+const GcvType *gcv_type_of_tensor(GcvSpace space, GcvDepth depth, gboolean is_planar);
 /* The type that holds the same colours, or the luma of YUV, at another depth. */
 const GcvType *gcv_type_at_depth(const GcvType *type, GcvDepth depth);
 /* For messages: "NV12", or "a matrix of 3 f32 channels in hsv". */

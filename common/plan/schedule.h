@@ -76,6 +76,7 @@ typedef struct {
   GPtrArray *stages; /* GcvStage, in order */
   gsize scratch_size;
   gsize workspace_size; /* which a GPU keeps after the scratch memory */
+  gsize cache_size;     /* and after that, if its double precision is slow */
   gsize state_size, results_size;
   const GcvStage *reporters[GCV_MAX_CHANNELS]; /* the stage of each of the reduction's routines */
   int accumulator_wants;

@@ -134,4 +134,10 @@ void gcv_schedule_lay_out_scratch(GcvSchedule *schedule) {
   for (int index = 0; index < (int)schedule->stages->len; index++)
     if (stage_at(schedule, index)->routine)
       place_routine_memory(schedule, stage_at(schedule, index));
+  for (int index = 0; index < (int)schedule->stages->len; index++) {
+    GcvStage *stage = stage_at(schedule, index);
+    if (stage->routine && stage->routine->gpu_cache_size)
+      stage->workspace_offset = schedule->scratch_size + schedule->workspace_size +
+                                take_room(&schedule->cache_size, stage->routine->gpu_cache_size);
+  }
 }

@@ -2,14 +2,19 @@
 
 #include "gst/base/caps.h"
 #include "gst/base/negotiation.h"
+#include "gst/base/pair-meta.h"
 #include "gst/base/settings.h"
 
 GcvNegotiation gcv_filter_negotiation(GcvFilter *self, const GcvSettings *settings) {
   GST_OBJECT_LOCK(self);
-  const GcvNegotiation negotiation = {self->element, settings,
+  const GcvNegotiation negotiation = {self->element,
+                                      settings,
                                       self->is_open ? self->runs_on_gpu
                                                     : settings->backend != GCV_BACKEND_CPU,
-                                      self->crop_width, self->crop_height};
+                                      self->crop_width,
+                                      self->crop_height,
+                                      self->map_width,
+                                      self->map_height};
   GST_OBJECT_UNLOCK(self);
   return negotiation;
 }
@@ -119,6 +124,20 @@ void gcv_filter_follow_crop(GcvFilter *self, GstBuffer *buffer) {
   const gboolean is_full = crop.width == full->width && crop.height == full->height;
   gcv_filter_set_crop_size(self, is_full ? 0 : crop.width, is_full ? 0 : crop.height);
   update_input_format(self);
+  gst_base_transform_reconfigure_src(&self->parent);
+}
+
+void gcv_filter_follow_map(GcvFilter *self, GstBuffer *buffer) {
+  const GcvPairMeta *pair = gcv_buffer_get_pair_meta(buffer);
+  const GcvSideFrame *map = pair ? &pair->sides[GCV_SIDE_OPERAND] : NULL;
+  const GcvRect size =
+      map && map->buffer ? gcv_frame_crop(map->buffer, &map->format) : (GcvRect){0};
+  if (size.width == self->map_width && size.height == self->map_height)
+    return;
+  GST_OBJECT_LOCK(self);
+  self->map_width = size.width;
+  self->map_height = size.height;
+  GST_OBJECT_UNLOCK(self);
   gst_base_transform_reconfigure_src(&self->parent);
 }
 

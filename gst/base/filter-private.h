@@ -17,6 +17,8 @@ gboolean gcv_filter_answer_caps_query(GcvFilter *self, GstPadDirection direction
 gboolean gcv_filter_is_output_flushing(GcvFilter *self);
 void gcv_filter_explain_negotiation(GcvFilter *self, GstCaps *in);
 void gcv_filter_set_crop_size(GcvFilter *self, int width, int height);
+/* For an element that scales: the output takes the size of the operand. */
+void gcv_filter_follow_map(GcvFilter *self, GstBuffer *buffer);
 void gcv_filter_follow_crop(GcvFilter *self, GstBuffer *buffer);
 
 /* Takes properties from any thread to the one that streams, a whole g_object_set() at a time. */

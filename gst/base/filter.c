@@ -274,6 +274,8 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean i
     run_on(self, device);
   if (self->caps_format.type)
     gcv_filter_follow_crop(self, buffer);
+  if (gcv_element_scales(self->element) && (self->element->takes & GCV_ANY_OPERAND_SIZE))
+    gcv_filter_follow_map(self, buffer);
 
   g_autoptr(GstBuffer) held = self->element->inspection ? gst_buffer_ref(buffer) : NULL;
   const GstFlowReturn flow = PARENT_CLASS->submit_input_buffer(transform, is_discont, buffer);

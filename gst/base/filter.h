@@ -48,6 +48,7 @@ typedef struct {
   gboolean is_open, runs_on_gpu;
   GstObject *device;
   int crop_width, crop_height;
+  int map_width, map_height; /* see GcvNegotiation */
 
   /* Atomic: the runner's device, or its back end if it has none, while upstream may defer. */
   gconstpointer takes_plans_for;

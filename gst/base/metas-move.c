@@ -252,6 +252,8 @@ void gcv_metas_move_boxes(GstBuffer *buffer, const GcvMove *move) {
                            : gcv_movement_of_matrix(gcv_projection_shift(0, 0), whole, whole)};
   if (move->geometry && move->is_masked)
     mover.movement.is_confined = mover.movement.is_masked = TRUE;
+  if (move->geometry && move->has_map)
+    mover.movement.is_flat = TRUE;
   gst_buffer_foreach_meta(buffer, move_meta, &mover);
   g_autoptr(GstBuffer) moved = mover.moved;
   if (moved)

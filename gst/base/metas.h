@@ -12,6 +12,7 @@ typedef struct {
   const GcvGeometry *geometry; /* or NULL */
   const GcvFrameContext *context;
   gboolean is_masked; /* a mask confines the element */
+  gboolean has_map;   /* its operand says where pixels go, and the host cannot see that */
 } GcvMove;
 
 void gcv_metas_register(void);

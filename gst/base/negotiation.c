@@ -22,7 +22,7 @@ static gboolean takes(const GcvElement *element, const GcvType *type) {
 
 static gboolean gives(const GcvElement *element, const GcvType *type) {
   return element->gives & GCV_ONLY_TENSORS
-             ? type == gcv_type_of_tensor(type->space, type->is_half, type->is_planar)
+             ? type == gcv_type_of_tensor(type->space, type->depth, type->is_planar)
              : is_among(element->gives, type);
 }
 
@@ -278,7 +278,8 @@ static GstCaps *try_forms(const GcvNegotiation *self, const GcvFormat *in, const
   GstCaps *caps = NULL;
   for (int form = 0; !caps && form < 4; form++) {
     const gboolean in_cuda = prefers_cuda ^ (form & 1), as_matrix = in->is_matrix ^ (form >> 1);
-    if (self->offers_cuda || !in_cuda)
+    if ((self->offers_cuda || !in_cuda) &&
+        (as_matrix || !(self->element->gives & GCV_ONLY_TENSORS)))
       caps = try_output(self, in, type, as_matrix, base, in_cuda, allowed);
   }
   return caps;
@@ -306,10 +307,10 @@ GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, 
   if (gcv_element_scales(self->element))
     gcv_sizing_open(self, inherited);
   /* The default colorimetry and chroma site depend on the size. */
-  if (self->crop_width || gcv_element_scales(self->element))
+  if (transposes(self) || self->crop_width || gcv_element_scales(self->element)) {
     set_chroma_site(inherited, &format);
-  if (transposes(self) || self->crop_width || gcv_element_scales(self->element))
     set_colorimetry(inherited, &format);
+  }
   g_autoptr(GstStructure) completed = complete_colorimetry(inherited, &format);
   g_autoptr(GstStructure) fresh = gst_structure_copy(inherited);
   gst_structure_remove_fields(fresh, "format", "colorimetry", "chroma-site", NULL);

@@ -11,6 +11,7 @@ typedef struct {
   const GcvSettings *settings;
   gboolean offers_cuda;
   int crop_width, crop_height; /* of the pictures, where crop meta sets them apart from the caps */
+  int map_width, map_height;   /* of an operand that gives the output its size, or 0 */
 } GcvNegotiation;
 
 typedef enum {

@@ -296,7 +296,8 @@ static GstBuffer *compute(GcvFilter *self, Job *job) {
 static void move_metas(GcvFilter *self, GstBuffer *output, GcvRect crop) {
   const GcvFrameContext context = gcv_hooks_frame_context(self, output, NULL);
   gcv_metas_move_boxes(output, &(GcvMove){crop, self->element->geometry, &context,
-                                          self->operation && self->operation->mask.type});
+                                          self->operation && self->operation->mask.type,
+                                          self->operation && self->operation->operand.type});
 }
 
 static GstBuffer *make_output(GcvFilter *self, Job *job) {

@@ -28,8 +28,8 @@ static void open_side(GstStructure *structure, const char *side, int chosen) {
 void gcv_sizing_open(const GcvNegotiation *self, GstStructure *structure) {
   int width = 0, height = 0;
   self->element->geometry->choose_size(self->settings, &width, &height);
-  open_side(structure, "width", width);
-  open_side(structure, "height", height);
+  open_side(structure, "width", width ? width : self->map_width);
+  open_side(structure, "height", height ? height : self->map_height);
   gst_structure_set(structure, "pixel-aspect-ratio", GST_TYPE_FRACTION_RANGE, 1, G_MAXINT, G_MAXINT,
                     1, NULL);
 }
@@ -40,6 +40,29 @@ static int nearest_side(const GstStructure *structure, const char *side, double 
   gst_structure_fixate_field_nearest_int(copy, side, (int)CLAMP(round(wanted), 1, GCV_MAX_SIDE));
   gst_structure_get_int(copy, side, &nearest);
   return nearest;
+}
+
+/* The nearest that downstream takes, and a multiple if it takes any nearby. */
+static int nearest_multiple(const GstStructure *structure, const char *side, double wanted,
+                            int multiple) {
+  const int side_length =
+      nearest_side(structure, side, MAX(round(wanted / multiple), 1) * multiple);
+  const int below = side_length / multiple * multiple;
+  for (int whole = below; whole <= below + multiple; whole += multiple)
+    if (nearest_side(structure, side, whole) == whole)
+      return whole;
+  return side_length;
+}
+
+/* Encoders take only whole chroma samples, and those in both fields. */
+static void find_multiples(const GstStructure *structure, const GcvFormat *in, int multiples[2]) {
+  const char *name = gst_structure_get_string(structure, "format");
+  const GstVideoFormatInfo *info = gst_video_format_get_info(
+      name ? gst_video_format_from_string(name) : GST_VIDEO_FORMAT_UNKNOWN);
+  const gboolean has_fields = in->interlace_mode != GST_VIDEO_INTERLACE_MODE_PROGRESSIVE &&
+                              in->interlace_mode != GST_VIDEO_INTERLACE_MODE_ALTERNATE;
+  multiples[0] = 1 << info->w_sub[1];
+  multiples[1] = 1 << (info->h_sub[1] + has_fields);
 }
 
 static double fixate_pixel_aspect(GstStructure *structure, double wanted) {
@@ -68,11 +91,20 @@ void gcv_sizing_fixate(const GcvNegotiation *self, const GcvFormat *in, GstStruc
       shape / (only_frames ? pixel_aspect : fixate_pixel_aspect(unstretched, pixel_aspect));
 
   int height = nearest_side(structure, "height", part.height);
-  const int width = nearest_side(structure, "width", height * ratio);
-  if (width != round(height * ratio) || has_width)
+  int width = nearest_side(structure, "width", height * ratio), multiples[] = {1, 1};
+  const gboolean width_leads = width != round(height * ratio) || has_width;
+  if (width_leads)
     height = nearest_side(structure, "height", width / ratio);
+  if (width != part.width || height != part.height) {
+    find_multiples(structure, in, multiples);
+    width =
+        nearest_multiple(structure, "width", width_leads ? width : height * ratio, multiples[0]);
+    height =
+        nearest_multiple(structure, "height", width_leads ? width / ratio : height, multiples[1]);
+  }
   gst_structure_set(structure, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
 
-  const gboolean is_rounded = !is_given && fabs(width - height * ratio) < MAX(ratio, 1);
+  const gboolean is_rounded =
+      !is_given && fabs(width - height * ratio) < MAX(ratio * multiples[1], multiples[0]);
   fixate_pixel_aspect(structure, stretches && !is_rounded ? shape * height / width : pixel_aspect);
 }

@@ -1,3 +1,4 @@
+#include "common/ops/color/color.h"
 #include "gst/base/geometry.h"
 
 typedef struct {
@@ -41,23 +42,41 @@ static GcvMovement find_movement(const GcvFrameContext *context) {
                                 gcv_whole_frame(context->out));
 }
 
+static const GcvNode *mirror(const GcvNode *node, GcvOrientation turn) {
+  return gcv_node_remap(node, turn.mirror_x ? GCV_AXIS_MIRROR : GCV_AXIS_SAME,
+                        turn.mirror_y ? GCV_AXIS_MIRROR : GCV_AXIS_SAME, node->width, node->height);
+}
+
+/* In samples, from where those of an axis end up to where the output's caps say that they lie. */
+static double miss_site(GcvSiting in, GcvSiting out, gboolean mirrors, int pixels) {
+  const double site = mirrors ? (pixels - 1) % in.spacing - in.site : in.site;
+  return (out.site - site) / in.spacing;
+}
+
+static const GcvNode *flip_channel(const GcvBuild *build, GcvOrientation turn, int c) {
+  const GcvFormat *in = build->in.format, *out = build->out.format;
+  const GcvNode *node = build->in.channels[c];
+  /* The chroma of 4:2:2 is halved across, before and after. */
+  if (turn.transpose && in->channels[c].x_shift != in->channels[c].y_shift) {
+    node = mirror(gcv_chroma_resample(node, in, NULL, GCV_CHROMA_LINEAR), turn);
+    return gcv_chroma_resample(gcv_node_transpose(node), NULL, out, GCV_CHROMA_LINEAR);
+  }
+  GcvSiting from[2], to[2];
+  gcv_find_siting(in, c, from);
+  gcv_find_siting(out, c, to);
+  node = gcv_chroma_shift(mirror(node, turn),
+                          miss_site(from[0], to[turn.transpose], turn.mirror_x, in->width),
+                          miss_site(from[1], to[!turn.transpose], turn.mirror_y, in->height));
+  return turn.transpose ? gcv_node_transpose(node) : node;
+}
+
 static gboolean build_flip(GcvBuild *build) {
   if (((const Settings *)build->settings)->direction == GST_VIDEO_ORIENTATION_CUSTOM)
     return gcv_build_refuse(build, "video-direction takes every value but custom.");
 
   const GcvOrientation turn = orient(build->settings);
-  const GcvFormat *in = build->in.format;
-  for (int c = 0; c < in->type->channels; c++) {
-    /* The chroma of 4:2:2 is halved across, before and after. */
-    const gboolean resamples = turn.transpose && in->channels[c].x_shift != in->channels[c].y_shift;
-    const GcvNode *node = build->in.channels[c];
-    node = resamples ? gcv_node_upsample(node, in, c) : node;
-    node =
-        gcv_node_remap(node, turn.mirror_x ? GCV_AXIS_MIRROR : GCV_AXIS_SAME,
-                       turn.mirror_y ? GCV_AXIS_MIRROR : GCV_AXIS_SAME, node->width, node->height);
-    node = turn.transpose ? gcv_node_transpose(node) : node;
-    build->out.channels[c] = resamples ? gcv_node_subsample(node, build->out.format, c) : node;
-  }
+  for (int c = 0; c < build->in.format->type->channels; c++)
+    build->out.channels[c] = flip_channel(build, turn, c);
   build->is_neutral = !turn.mirror_x && !turn.mirror_y && !turn.transpose;
   return TRUE;
 }

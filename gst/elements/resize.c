@@ -13,16 +13,15 @@ static const GcvProperty properties[] = {
     {"interpolation", "How pixels are made", GCV_PROPERTY_ENUM, AT(interpolation),
      GCV_INTERPOLATION_LINEAR, .type_name = "GcvResizeInterpolation",
      .choices = gcv_resize_interpolations},
-    {"border-value", "A letterbox's colour: one grey, or one number a channel; R,G,B on YUV",
+    {"border-value", "The padding's colour: one grey, or one number a channel; R,G,B on YUV",
      GCV_PROPERTY_STRING, AT(size.shared.border_value)},
     {0}};
 
 static gboolean build_resize(GcvBuild *build) {
   const Settings *settings = (const Settings *)build->settings;
-  const GcvFit fit = settings->size.fit;
   GcvResize resize = {.interpolation = settings->interpolation};
-  if (!gcv_build_place_frame(build, fit, &resize.placement) ||
-      !gcv_build_surround(build, 1, fit == GCV_FIT_LETTERBOX ? NULL : "fit=letterbox",
+  if (!gcv_build_place_frame(build, settings->size.fit, &resize.placement) ||
+      !gcv_build_surround(build, 1, resize.placement.may_pad ? NULL : "fit=letterbox or corner",
                           resize.padding))
     return FALSE;
 

@@ -18,16 +18,18 @@ typedef struct {
   int depth, layout;
 } Settings;
 
-/* Numbered as CV_32F, CV_16F and cv::dnn::DataLayout. */
-enum { SINGLE = 5, HALF = 7 };
+/* Numbered as CV_8U, CV_32F, CV_16F and cv::dnn::DataLayout. */
+enum { BYTES = 0, SINGLE = 5, HALF = 7 };
 enum { PLANAR = 2, INTERLEAVED = 4 };
 
 static const GEnumValue orders[] = {{GCV_SPACE_RGB, "Red, green, blue", "rgb"},
                                     {GCV_SPACE_BGR, "Blue, green, red", "bgr"},
                                     {GCV_SPACE_GRAY, "One channel of grey", "gray"},
                                     {0}};
-static const GEnumValue depths[] = {
-    {SINGLE, "Single precision", "f32"}, {HALF, "Half precision", "f16"}, {0}};
+static const GEnumValue depths[] = {{SINGLE, "Single precision", "f32"},
+                                    {HALF, "Half precision", "f16"},
+                                    {BYTES, "Pixels from 0 to 255, not normalised", "u8"},
+                                    {0}};
 static const GEnumValue layouts[] = {{PLANAR, "Channels, rows, columns (CHW)", "planar"},
                                      {INTERLEAVED, "Rows, columns, channels (HWC)", "interleaved"},
                                      {0}};
@@ -38,7 +40,7 @@ static const GcvProperty properties[] = {
     {"interpolation", "How to scale", GCV_PROPERTY_ENUM, AT(interpolation),
      GCV_INTERPOLATION_LINEAR, .type_name = "GcvResizeInterpolation",
      .choices = gcv_resize_interpolations},
-    {"border-value", "The letterbox's colour, from 0 to 255: one number, or one a channel",
+    {"border-value", "The padding's colour, from 0 to 255: one number, or one a channel",
      GCV_PROPERTY_STRING, AT(size.shared.border_value)},
     {"order", "The tensor's channels", GCV_PROPERTY_ENUM, AT(order), GCV_SPACE_RGB,
      .type_name = "GcvTensorOrder", .choices = orders, .changes_caps = TRUE},
@@ -54,9 +56,12 @@ static const GcvProperty properties[] = {
 
 static void list_outputs(const GcvSettings *shared, const GcvType *in, GcvTypeList *outputs) {
   const Settings *settings = (const Settings *)shared;
+  const GcvDepth depth = settings->depth == BYTES  ? GCV_U8
+                         : settings->depth == HALF ? GCV_U16
+                                                   : GCV_F32;
   if (gcv_color_is_convertible(in))
-    gcv_type_list_add(outputs, gcv_type_of_tensor(settings->order, settings->depth == HALF,
-                                                  settings->layout == PLANAR));
+    gcv_type_list_add(outputs,
+                      gcv_type_of_tensor(settings->order, depth, settings->layout == PLANAR));
 }
 
 static void annotate(const GcvFrameContext *context, GstBuffer *output) {
@@ -85,13 +90,18 @@ static gboolean read_list(GcvBuild *build, const char *property, const char *tex
   return TRUE;
 }
 
-static gboolean check_channel(GcvBuild *build, double border, double mean, double std) {
+static gboolean check_channel(GcvBuild *build, gboolean may_pad, double border, double mean,
+                              double std) {
   const Settings *settings = (const Settings *)build->settings;
   const double white = WHITE * settings->scale;
   if (!gcv_build_check_border_level(build, border))
     return FALSE;
-  if (border != 0 && settings->size.fit != GCV_FIT_LETTERBOX)
-    return gcv_build_refuse(build, "border-value needs fit=letterbox.");
+  if (border != 0 && !may_pad)
+    return gcv_build_refuse(build, "border-value needs fit=letterbox or corner.");
+  if (settings->depth == BYTES &&
+      (mean != 0 || std != 1 || (settings->scale != 1 && settings->scale != 1 / WHITE)))
+    return gcv_build_refuse(build, "depth=u8 gives pixels as they are, so it takes no scale, mean "
+                                   "or std.");
   if (!(white > 0))
     return gcv_build_refuse(build, "scale must be above 0.");
   if (!(std > 0 && isfinite(std)))
@@ -130,7 +140,7 @@ static gboolean build_tensor(GcvBuild *build) {
   const GcvDepth depth = gcv_levels_of(build->in.format, 0).depth;
   const double level = gcv_depths[depth].full_scale / WHITE;
   for (int c = 0; c < type->channels; c++) {
-    if (!check_channel(build, resize.padding[c], means[c], stds[c]))
+    if (!check_channel(build, resize.placement.may_pad, resize.padding[c], means[c], stds[c]))
       return FALSE;
     resize.padding[c] *= level;
   }
@@ -138,8 +148,11 @@ static gboolean build_tensor(GcvBuild *build) {
 
   const GcvNode **out = build->out.channels;
   for (int c = 0; c < type->channels; c++) {
-    out[c] = gcv_node_scale(out[c], GCV_F32, GCV_F32, settings->scale / level / stds[c],
-                            -means[c] / stds[c]);
+    if (type->depth == GCV_U8)
+      out[c] = gcv_rescale(out[c], gcv_levels_full(depth), gcv_levels_full(GCV_U8));
+    else
+      out[c] = gcv_node_scale(out[c], GCV_F32, GCV_F32, settings->scale / level / stds[c],
+                              -means[c] / stds[c]);
     if (type->is_half)
       out[c] = gcv_node_step(GCV_STEP_HALF_BITS, GCV_F32, GCV_U16, NULL, out[c], NULL, NULL);
   }

@@ -244,14 +244,16 @@ GCV_INLINE void gcv_store(const GcvPlane *plane, int offset, int y, int bytes,
       gcv_write_chunk(to + k * size, size, words + k * size / 4);
 }
 
-/* But for a contiguous tensor, whose samples have 2 or 4 bytes and whose rows have no padding. */
+/* But for a contiguous tensor, whose samples have up to 4 bytes and whose rows have no padding. */
 GCV_INLINE void gcv_store_unaligned(const GcvPlane *plane, int offset, int y, int bytes,
                                     const GcvPiece *pieces, int sample_size) {
   gcv_u8 *to = gcv_plane_at(plane, offset, y);
   GCV_EACH (k, bytes / sample_size) {
     if (offset + k * sample_size >= plane->row_bytes)
       return;
-    if (sample_size == 2)
+    if (sample_size == 1)
+      to[k] = pieces[k].word >> 8 * pieces[k].at;
+    else if (sample_size == 2)
       ((gcv_u16 *)to)[k] = pieces[k].word >> 8 * pieces[k].at;
     else
       ((gcv_u32 *)to)[k] = pieces[k].word;

@@ -9,6 +9,9 @@ typedef enum {
   GCV_INTERPOLATION_LINEAR = 1,
   GCV_INTERPOLATION_CUBIC = 2,
   GCV_INTERPOLATION_AREA = 3,
+  GCV_INTERPOLATION_LANCZOS = 4,
+  GCV_INTERPOLATION_NEAREST_EXACT = 6,
+  GCV_INTERPOLATION_ANTIALIAS = 64, /* Pillow's, clear of OpenCV's flags */
 } GcvInterpolation;
 
 /* gcv_weights_TYPE(): those of 2 or 4 taps, for a position that far past the middle of them. Four

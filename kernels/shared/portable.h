@@ -24,6 +24,10 @@ typedef long long gcv_s64;
 typedef float gcv_f32;
 typedef double gcv_f64;
 
+/* Elsewhere, double precision runs at 1/32 or 1/64 of single. 90 is sm_90. */
+#define GCV_HAS_FAST_DOUBLES(architecture)                                                         \
+  ((architecture) == 80 || (architecture) == 90 || (architecture) == 100)
+
 #define GCV_PASTE_EXPANDED(a, b) a##b
 #define GCV_PASTE(a, b) GCV_PASTE_EXPANDED(a, b)
 

@@ -7,9 +7,12 @@
 typedef enum {
   GCV_MAP_AFFINE,
   GCV_MAP_PERSPECTIVE,
+  GCV_MAP_OPERAND,      /* a frame holds it, and the matrix only says how large a box to expect */
   GCV_MAP_PINHOLE,      /* up to five coefficients */
   GCV_MAP_FULL_PINHOLE, /* also rational, thin prism and tilted */
   GCV_MAP_FISHEYE,
+  GCV_MAP_RECTIFIED_PINHOLE, /* full */
+  GCV_MAP_RECTIFIED_FISHEYE,
 } GcvMapKind;
 
 typedef struct {
@@ -22,7 +25,7 @@ typedef struct {
 
 /* A lens has all three parts, and the others only the last. */
 typedef struct {
-  GcvProjection before;   /* to the plane at distance 1; upper triangular */
+  GcvProjection before;   /* to the plane at distance 1; upper triangular, unless it is rectified */
   gcv_f64 distortion[12]; /* in OpenCV's order */
   GcvProjection after;
   int kind;
@@ -88,21 +91,34 @@ GCV_INLINE gcv_f64 gcv_project_row(const gcv_f64 *row, GcvPoint p, gcv_f64 bias)
   return fma(row[0], p.x, fma(row[1], p.y, row[2] + bias));
 }
 
+GCV_INLINE GcvPoint gcv_find_ray(const GcvProjection *before, int kind, GcvPoint p) {
+  GcvPoint ray = {gcv_project_row(before->m[0], p, 0), fma(before->m[1][1], p.y, before->m[1][2])};
+  if (kind >= GCV_MAP_RECTIFIED_PINHOLE) {
+    /* As in OpenCV, a fisheye sees nothing behind it. */
+    const gcv_f64 distance = gcv_project_row(before->m[2], p, 0);
+    const gcv_f64 scale =
+        gcv_reciprocal(kind == GCV_MAP_RECTIFIED_FISHEYE && distance < 0 ? 0 : distance);
+    ray.x *= scale;
+    ray.y = gcv_project_row(before->m[1], p, 0) * scale;
+  }
+  return ray;
+}
+
 /* Adds the bias to both coordinates. The kind is the map's, as a constant. */
 GCV_INLINE GcvPoint gcv_map_point(const GcvMap *map, int kind, GcvPoint p, gcv_f64 bias) {
+  const bool is_full = kind == GCV_MAP_FULL_PINHOLE || kind == GCV_MAP_RECTIFIED_PINHOLE;
   if (kind >= GCV_MAP_PINHOLE) {
-    const GcvPoint ray = {gcv_project_row(map->before.m[0], p, 0),
-                          fma(map->before.m[1][1], p.y, map->before.m[1][2])};
-    p = kind == GCV_MAP_FISHEYE
+    const GcvPoint ray = gcv_find_ray(&map->before, kind, p);
+    p = kind == GCV_MAP_FISHEYE || kind == GCV_MAP_RECTIFIED_FISHEYE
             ? gcv_distort_fisheye(map->distortion, ray)
-            : gcv_distort_pinhole(map->distortion, kind == GCV_MAP_FULL_PINHOLE, ray);
+            : gcv_distort_pinhole(map->distortion, is_full, ray);
   }
   const gcv_f64(*m)[3] = map->after.m;
   GcvPoint mapped;
   if (kind == GCV_MAP_AFFINE) {
     mapped.x = gcv_project_row(m[0], p, bias);
     mapped.y = gcv_project_row(m[1], p, bias);
-  } else if (kind == GCV_MAP_PERSPECTIVE || kind == GCV_MAP_FULL_PINHOLE) {
+  } else if (kind == GCV_MAP_PERSPECTIVE || is_full) {
     const gcv_f64 scale = gcv_reciprocal(gcv_project_row(m[2], p, 0));
     mapped.x = fma(gcv_project_row(m[0], p, 0), scale, bias);
     mapped.y = fma(gcv_project_row(m[1], p, 0), scale, bias);

@@ -1,5 +1,7 @@
 #include "feeder.h"
 
+#include <math.h>
+
 #include <string.h>
 
 #include "common/image/frame.h"
@@ -16,7 +18,7 @@ struct Feeder {
   Row row;
   const Device *device;
   GstElement *pipeline, *bin;
-  GstPad *main, *operand, *mask;
+  GstPad *main, *operand, *mask, *map;
   GstPad *sink; /* NULL if the row ends in a sink of its own */
   GcvFormat format;
   GstBufferPool *pool;
@@ -169,6 +171,11 @@ static void attach_pads(Feeder *feeder, GstCaps *caps) {
         make_caps(&(Row){.format = "GRAY8", .feed = FEED_HOST}, &feeder->format);
     feeder->mask = attach_pad(feeder, GST_PAD_SRC, gray, request_side_pad(feeder, "mask"));
   }
+  if (row->feed & FEED_MAP) {
+    g_autoptr(GstCaps) pairs =
+        make_caps(&(Row){.format = "f32x2", .feed = FEED_HOST}, &feeder->format);
+    feeder->map = attach_pad(feeder, GST_PAD_SRC, pairs, request_side_pad(feeder, "operand"));
+  }
   GstPad *last = gst_bin_find_unlinked_pad(bin, GST_PAD_SRC);
   if (last) {
     g_autoptr(GstCaps) any_frames =
@@ -192,6 +199,25 @@ static void push_still_mask(Feeder *feeder) {
   noise_fill(pixels, size, GCV_U8);
   push_on(feeder, feeder->mask, gst_buffer_new_wrapped(pixels, size));
   gst_pad_push_event(feeder->mask, gst_event_new_eos());
+}
+
+static gsize map_bytes(const Feeder *feeder) {
+  return feeder->map ? 2 * sizeof(float) * feeder->format.width * feeder->format.height : 0;
+}
+
+static void push_still_map(Feeder *feeder) {
+  const int width = feeder->format.width, height = feeder->format.height;
+  float *places = g_malloc(map_bytes(feeder)), *next = places;
+  for (int row = 0; row < height; row++) {
+    const double y = row - height / 2., ripple = 3 * sin(y / 50);
+    for (int column = 0; column < width; column++) {
+      const double x = column - width / 2.;
+      *next++ = (float)(width / 2. + 0.96 * x - 0.05 * y + ripple);
+      *next++ = (float)(height / 2. + 0.05 * x + 0.92 * y);
+    }
+  }
+  push_on(feeder, feeder->map, gst_buffer_new_wrapped(places, map_bytes(feeder)));
+  gst_pad_push_event(feeder->map, gst_event_new_eos());
 }
 
 static GcvFormat uncropped_format(const Feeder *feeder) {
@@ -241,10 +267,13 @@ static void start(Feeder *feeder) {
   if (feeder_error(feeder))
     return;
   start_stream(feeder->mask);
+  start_stream(feeder->map);
   start_stream(feeder->operand);
   start_stream(feeder->main);
   if (feeder->mask)
     push_still_mask(feeder);
+  if (feeder->map)
+    push_still_map(feeder);
   choose_pool(feeder);
 }
 
@@ -277,6 +306,7 @@ void feeder_free(Feeder *feeder) {
   gst_clear_object(&feeder->main);
   gst_clear_object(&feeder->operand);
   gst_clear_object(&feeder->mask);
+  gst_clear_object(&feeder->map);
   gst_clear_object(&feeder->sink);
   g_free(feeder->error);
   g_free(feeder);
@@ -414,7 +444,7 @@ Work feeder_work(Feeder *feeder) {
 
 gsize feeder_bytes_in(const Feeder *feeder) {
   const gsize mask = feeder->mask ? (gsize)feeder->format.width * feeder->format.height : 0;
-  return frame_bytes(&feeder->format) * (feeder->operand ? 2 : 1) + mask;
+  return frame_bytes(&feeder->format) * (feeder->operand ? 2 : 1) + mask + map_bytes(feeder);
 }
 
 gsize feeder_bytes_out(const Feeder *feeder) {

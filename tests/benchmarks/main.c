@@ -54,7 +54,7 @@ static const char usage[] =
     "  FEEDS     host (the proposed pool) or pageable (malloc), in place of CUDA memory;\n"
     "            stock or streamless: a stock CUDA pool, with a stream of its own or none;\n"
     "            kept: the caller keeps its buffers, and pushes references; live;\n"
-    "            operand, mask: those pads of the pipeline's cudapair;\n"
+    "            operand, mask: those pads of the pipeline's cudapair; map: a still operand;\n"
     "            tiled: the picture is repeated, not scaled; binary: it is thresholded;\n"
     "            boxes=NxSIDE: N square region metas on each frame\n"
     "For example: 'cudablur ksize=5|NV12,f32x3|1918x1079,1920x1080+3+1'";

@@ -10,10 +10,10 @@
 #define BOXES_PREFIX "boxes="
 
 static const GDebugKey feed_names[] = {
-    {"host", FEED_HOST},   {"pageable", FEED_PAGEABLE},     {"operand", FEED_OPERAND},
-    {"mask", FEED_MASK},   {"tiled", FEED_TILED},           {"binary", FEED_BINARY},
-    {"stock", FEED_STOCK}, {"streamless", FEED_STREAMLESS}, {"kept", FEED_KEPT},
-    {"live", FEED_LIVE},
+    {"host", FEED_HOST},     {"pageable", FEED_PAGEABLE}, {"operand", FEED_OPERAND},
+    {"mask", FEED_MASK},     {"map", FEED_MAP},           {"tiled", FEED_TILED},
+    {"binary", FEED_BINARY}, {"stock", FEED_STOCK},       {"streamless", FEED_STREAMLESS},
+    {"kept", FEED_KEPT},     {"live", FEED_LIVE},
 };
 
 static gboolean parse_view(const char *text, GcvRect *view, GError **error) {

@@ -70,6 +70,7 @@ typedef enum {
   FEED_MASK = 1 << 3,     /* a still mask into cudapair */
   FEED_TILED = 1 << 4,    /* the picture repeats at its own size, and so keeps its detail */
   FEED_BINARY = 1 << 5,   /* the picture is thresholded at mid-grey */
+  FEED_MAP = 1 << 8,      /* a still map into cudapair, which turns and ripples the picture */
   FEED_STOCK = 1 << 12,   /* a stock CUDA pool with a stream of its own, in place of the proposed */
   FEED_STREAMLESS = 1 << 13, /* the same with no stream */
   FEED_KEPT = 1 << 14,       /* the caller keeps its buffers, and pushes references to them */

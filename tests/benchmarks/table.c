@@ -116,6 +116,7 @@ static const Row camera_table[] = {
     {LENS, "GRAY8", PEER_UNDISTORT, .gain = 2},
     {LENS, "NV12"},
     {LENS, "RGBA", PEER_UNDISTORT, .gain = 2},
+    {"cudapair ! cudawarp", "RGBA", .targets = {13, 42}, .feed = FEED_MAP},
     {"cudacvtcolor to=rgb", "rggb", PEER_DEMOSAIC, .gain = 2},
     {"cudacvtcolor to=rgb", "rggb16le", PEER_DEMOSAIC_16, .gain = 2},
     {TENSOR, "NV12", PEER_TENSOR, .gain = 3, .rows_sampled = 2},

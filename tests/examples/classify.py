@@ -12,7 +12,8 @@ Gst.init([])
 model = resnet18(weights=ResNet18_Weights.DEFAULT).eval().requires_grad_(False).cuda()
 pipeline = Gst.parse_launch(
     "filesrc name=file ! decodebin ! "
-    "cudatensor width=224 height=224 fit=crop mean=0.485,0.456,0.406 std=0.229,0.224,0.225 ! "
+    "cudatensor width=224 height=224 fit=crop interpolation=antialias "
+    "mean=0.485,0.456,0.406 std=0.229,0.224,0.225 ! "
     "appsink name=sink caps=video/x-matrix(memory:CUDAMemory) sync=false max-buffers=2"
 )
 pipeline.get_by_name("file").set_property("location", sys.argv[1])

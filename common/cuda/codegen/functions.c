@@ -189,6 +189,11 @@ static const char *load_whole_pixels(GcvFunction *function, const GcvPosition *r
       return NULL;
   }
   *step = pixel_size < 4 ? 4 : first->step;
+  if (root->count == 1 && !gcv_slot_is_unaligned(function->writer, first->slot)) {
+    GcvWriter *writer = function->writer;
+    gcv_kernel_define(writer->kernel, "PLAIN_INPUT %s", gcv_plane_argument(writer, first->slot));
+    gcv_kernel_define(writer->kernel, "PLAIN_STEP %d", first->step);
+  }
   return gcv_write_load(function, first, root);
 }
 

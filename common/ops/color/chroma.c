@@ -10,7 +10,7 @@ typedef struct {
 
 /* Three taps that sum to 1. Over repeated samples they interpolate, and before samples are dropped
  * they average around the site, which is how far a chroma sample lies past its first pixel. */
-static void fill_taps(double taps[3], GcvAxisMap map, double site, double one) {
+static void fill_taps(double taps[3], GcvAxisMap map, double site) {
   const double unchanged[] = {0, 1, 0}, repeated[] = {site / 2, 0.5, (1 - site) / 2};
   const double tent[] = {0.25, 0.5, 0.25}, pair[] = {0, 1 - site, site};
   const double *shape = map == GCV_AXIS_SAME     ? unchanged
@@ -18,20 +18,14 @@ static void fill_taps(double taps[3], GcvAxisMap map, double site, double one) {
                         : site == 0              ? tent
                                                  : pair;
   for (int i = 0; i < 3; i++)
-    taps[i] = one * shape[i];
+    taps[i] = shape[i];
 }
 
-static const GcvNode *smooth(const GcvNode *node, const Resampling *how) {
+/* Three taps across, and three down. */
+static const GcvNode *weigh(const GcvNode *node, double taps[6]) {
   const gboolean is_byte = node->depth == GCV_U8;
-  const double one = is_byte ? 8 : 65536;
-  const GcvField field = node->graph->field;
-  double down = how->site & GST_VIDEO_CHROMA_SITE_V_COSITED ? 0 : 0.5;
-  /* The rows of chroma stay where a frame has them, which is off centre in each field. */
-  if (field)
-    down = (down + (field == GCV_BOTTOM_FIELD)) / 2;
-  double taps[6];
-  fill_taps(taps, how->x, how->site & GST_VIDEO_CHROMA_SITE_H_COSITED ? 0 : 0.5, one);
-  fill_taps(taps + 3, how->y, down, one);
+  for (int i = 0; i < 6; i++)
+    taps[i] *= is_byte ? 8 : 65536;
   const GcvWindow window = {
       .shape = {.extent = {3, 3, 1, 1, GCV_BORDER_REPLICATE},
                 .form = GCV_WINDOW_SEPARABLE,
@@ -44,6 +38,25 @@ static const GcvNode *smooth(const GcvNode *node, const Resampling *how) {
       .offset = 1 << 23,
   };
   return gcv_node_window(node, &window);
+}
+
+static const GcvNode *smooth(const GcvNode *node, const Resampling *how) {
+  const GcvField field = node->graph->field;
+  double down = how->site & GST_VIDEO_CHROMA_SITE_V_COSITED ? 0 : 0.5;
+  /* The rows of chroma stay where a frame has them, which is off centre in each field. */
+  if (field)
+    down = (down + (field == GCV_BOTTOM_FIELD)) / 2;
+  double taps[6];
+  fill_taps(taps, how->x, how->site & GST_VIDEO_CHROMA_SITE_H_COSITED ? 0 : 0.5);
+  fill_taps(taps + 3, how->y, down);
+  return weigh(node, taps);
+}
+
+const GcvNode *gcv_chroma_shift(const GcvNode *node, double x, double y) {
+  if (x == 0 && y == 0)
+    return node;
+  return weigh(node,
+               (double[]){MAX(-x, 0), 1 - fabs(x), MAX(x, 0), MAX(-y, 0), 1 - fabs(y), MAX(y, 0)});
 }
 
 static const GcvNode *interpolate(const GcvNode *node, int height, gconstpointer data) {

@@ -12,6 +12,8 @@ typedef enum { GCV_CHROMA_NEAREST, GCV_CHROMA_LINEAR } GcvChromaFilter;
 /* The node is u8 or u16. In place of a format, NULL means chroma at every pixel. */
 const GcvNode *gcv_chroma_resample(const GcvNode *node, const GcvFormat *from, const GcvFormat *to,
                                    GcvChromaFilter filter);
+/* Interpolates the samples that lie x to the right and y below: whole quarters, from -1 to 1. */
+const GcvNode *gcv_chroma_shift(const GcvNode *node, double x, double y);
 
 /* Converts colours from any type to any other. */
 

@@ -6,7 +6,7 @@
 #include "common/rows/vectorized.h"
 
 /* The rows of a workspace. The last of those filtered across are kept for the next output row. */
-enum { TOTALS = GCV_RESIZE_FEW_TAPS, SOURCE };
+enum { TOTALS = GCV_RESIZE_MAX_BYTE_TAPS, SOURCE };
 
 /* One channel. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
   const GcvPlane *in;
   GcvDepth depth, work;
   guint8 *workspace;
-  int kept[GCV_RESIZE_FEW_TAPS]; /* which input rows */
+  int kept[GCV_RESIZE_MAX_BYTE_TAPS]; /* which input rows */
 } Scaler;
 
 static gsize pitch_of(const GcvResizeTable *table) {
@@ -91,10 +91,10 @@ GCV_INLINE void weigh_bytes_across(const Scaler *scaler, int taps, const guint8 
 
 static const void *filter_row(Scaler *scaler, int y) {
   y = CLAMP(y, scaler->table->y.first_source, scaler->table->y.last_source);
-  void *totals = row_of(scaler, y % GCV_RESIZE_FEW_TAPS);
-  if (scaler->kept[y % GCV_RESIZE_FEW_TAPS] == y)
+  void *totals = row_of(scaler, y % GCV_RESIZE_MAX_BYTE_TAPS);
+  if (scaler->kept[y % GCV_RESIZE_MAX_BYTE_TAPS] == y)
     return totals;
-  scaler->kept[y % GCV_RESIZE_FEW_TAPS] = y;
+  scaler->kept[y % GCV_RESIZE_MAX_BYTE_TAPS] = y;
   const void *source = widen_source_row(scaler, y, scaler->work);
   if (scaler->work == GCV_F64)
     weigh_across_f64(scaler, source, totals);
@@ -102,21 +102,23 @@ static const void *filter_row(Scaler *scaler, int y) {
     weigh_across_f32(scaler, source, totals);
   else if (scaler->table->x.taps == 2)
     weigh_bytes_across(scaler, 2, source, totals);
-  else
+  else if (scaler->table->x.taps == 4)
     weigh_bytes_across(scaler, 4, source, totals);
+  else
+    weigh_bytes_across(scaler, 8, source, totals);
   return totals;
 }
 
 GCV_INLINE void weigh_bytes_down(Scaler *scaler, int taps, int y, guint8 *restrict out) {
   const GcvResizeTable table = *scaler->table;
-  const int *rows[GCV_RESIZE_FEW_TAPS];
-  int weights[GCV_RESIZE_FEW_TAPS];
+  const int *rows[GCV_RESIZE_MAX_BYTE_TAPS];
+  int weights[GCV_RESIZE_MAX_BYTE_TAPS];
   for (int k = 0; k < taps; k++) {
     rows[k] = filter_row(scaler, scaler->entries[table.y.offset + y].s32 + k);
     weights[k] = scaler->entries[gcv_resize_weights(&table.y, k) + y].s32;
   }
   for (int x = table.x.first_target; x <= table.x.last_target; x++) {
-    int column[GCV_RESIZE_FEW_TAPS];
+    int column[GCV_RESIZE_MAX_BYTE_TAPS];
     for (int k = 0; k < taps; k++)
       column[k] = rows[k][x];
     out[x] = gcv_resize_bytes_down(taps, column, weights) >> (taps == 2 ? 24 : 0);
@@ -126,8 +128,10 @@ GCV_INLINE void weigh_bytes_down(Scaler *scaler, int taps, int y, guint8 *restri
 GCV_VECTORIZED static void scale_bytes(Scaler *scaler, int y, guint8 *out) {
   if (scaler->table->y.taps == 2)
     weigh_bytes_down(scaler, 2, y, out);
-  else
+  else if (scaler->table->y.taps == 4)
     weigh_bytes_down(scaler, 4, y, out);
+  else
+    weigh_bytes_down(scaler, 8, y, out);
 }
 
 static void scale_reals(Scaler *scaler, int y, guint8 *out) {
@@ -170,8 +174,13 @@ void gcv_resize_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
   const GcvDepth work =
       table->method == GCV_RESIZE_BYTES ? GCV_U8 : gcv_weighing_depth(routine->depth);
   for (int c = 0; c < routine->n_inputs; c++) {
-    Scaler scaler = {table, routine->table,        &run->in[c],     routine->depth,
-                     work,  run->memory.workspace, {-1, -1, -1, -1}};
+    Scaler scaler = {table,
+                     routine->table,
+                     &run->in[c],
+                     routine->depth,
+                     work,
+                     run->memory.workspace,
+                     {-1, -1, -1, -1, -1, -1, -1, -1}};
     double padding = 0;
     gcv_depth_store(routine->depth, routine->border_values[c], &padding);
     for (int y = 0; y < routine->height; y++) {

@@ -10,10 +10,9 @@
 /* Where a position advances less than this for each tap, rows are shared enough for a box to pay.
  */
 #define SHARING 0.7
-
-static gboolean takes_two_passes(const GcvResizeTable *table) {
-  return MAX(table->x.taps, table->y.taps) > GCV_RESIZE_FEW_TAPS;
-}
+#define MAX_TILE_OUTPUT_ROWS 64
+/* With more, neighbouring tiles repeat too much of each other's work. */
+#define MAX_TILE_TAPS 32
 
 /* The most samples that any block's positions span. */
 static int widest_span(const GcvRoutine *routine, const GcvResizeAxis *axis, int positions) {
@@ -30,35 +29,61 @@ static double step_of(const GcvResizeAxis *axis) {
          (axis->last_target - axis->first_target + 1);
 }
 
-static int count_blocks_down(const GcvRoutine *routine, const GcvResizeTable *table) {
-  return gcv_divide_up(routine->height, WARPS * table->warp_rows);
+static int count_blocks_across(const GcvRoutine *routine, const GcvResizeTable *table) {
+  return gcv_divide_up(routine->width, table->has_few_taps ? COLUMNS : GCV_RESIZE_TILE_COLUMNS);
 }
 
-void gcv_resize_plan_kernels(GcvRoutine *routine, GcvResizeTable *table) {
-  routine->n_kernels = 1 + takes_two_passes(table);
-  if (takes_two_passes(table)) {
-    routine->gpu_workspace_size = (gsize)routine->n_inputs * routine->inputs[0]->height *
-                                  table->x.length *
-                                  gcv_depths[gcv_weighing_depth(routine->depth)].size;
-    return;
-  }
+static int count_blocks_down(const GcvRoutine *routine, const GcvResizeTable *table) {
+  return gcv_divide_up(routine->height, table->block_rows);
+}
+
+static gboolean has_enough_blocks(const GcvRoutine *routine, const GcvResizeTable *table) {
+  return count_blocks_across(routine, table) * count_blocks_down(routine, table) >= GOOD_BLOCKS;
+}
+
+static void plan_few_taps(const GcvRoutine *routine, GcvResizeTable *table) {
   const int columns = widest_span(routine, &table->x, COLUMNS);
   const gboolean has_box =
       step_of(&table->y) < SHARING * MIN(table->y.taps, 3) && step_of(&table->x) < table->x.taps;
-  for (table->warp_rows = MAX_WARP_ROWS;; table->warp_rows /= 2) {
-    const int rows = WARPS * table->warp_rows;
-    table->box_bytes =
-        has_box ? gcv_box_bytes(routine, columns, widest_span(routine, &table->y, rows)) : 0;
-    const int blocks = gcv_divide_up(routine->width, COLUMNS) * count_blocks_down(routine, table);
-    if (table->warp_rows == 1 || (table->box_bytes <= GOOD_BOX_BYTES && blocks >= GOOD_BLOCKS))
+  for (table->block_rows = WARPS * MAX_WARP_ROWS;; table->block_rows /= 2) {
+    const int rows = widest_span(routine, &table->y, table->block_rows);
+    table->box_bytes = has_box ? gcv_box_bytes(routine, columns, rows) : 0;
+    if (table->block_rows == WARPS ||
+        (table->box_bytes <= GOOD_BOX_BYTES && has_enough_blocks(routine, table)))
       break;
   }
   if (table->box_bytes > GCV_MAX_BOX_BYTES)
     table->box_bytes = 0;
 }
 
-static gboolean has_padding(const GcvResizeAxis *axis, int length) {
-  return axis->last_target - axis->first_target + 1 < length;
+/* The most output rows that need no more input rows than this. */
+static int fit_rows(const GcvRoutine *routine, const GcvResizeAxis *axis, int input_rows) {
+  int rows = MAX_TILE_OUTPUT_ROWS;
+  while (rows > 1 && widest_span(routine, axis, rows) > input_rows)
+    rows--;
+  return rows;
+}
+
+static void plan_tiles(GcvRoutine *routine, GcvResizeTable *table) {
+  if (table->y.taps > MAX_TILE_TAPS) {
+    table->pass = GCV_RESIZE_ONLY_DOWN;
+    table->block_rows = WARPS;
+    routine->gpu_workspace_size = (gsize)routine->n_inputs * routine->inputs[0]->height *
+                                  count_blocks_across(routine, table) * GCV_RESIZE_TILE_COLUMNS *
+                                  gcv_depths[gcv_weighing_depth(routine->depth)].size;
+    return;
+  }
+  table->block_rows = fit_rows(routine, &table->y, GCV_RESIZE_TILE_ROWS);
+  if (!has_enough_blocks(routine, table))
+    table->block_rows = fit_rows(routine, &table->y, GCV_RESIZE_TILE_ROWS / 2);
+}
+
+void gcv_resize_plan_kernels(GcvRoutine *routine, GcvResizeTable *table) {
+  routine->n_kernels = 1;
+  if (table->has_few_taps)
+    plan_few_taps(routine, table);
+  else
+    plan_tiles(routine, table);
 }
 
 /* Wider pixels and more taps need more registers. */
@@ -66,6 +91,8 @@ static GcvBlockShape shape_of(const GcvRoutine *routine, const GcvResizeTable *t
   const int size = gcv_pixel_size(routine->depth, routine->n_inputs);
   if (size > 4)
     return (GcvBlockShape){LANES, WARPS, 0, size <= 8 ? 4 : 2};
+  if (!table->has_few_taps)
+    return (GcvBlockShape){LANES, WARPS, 8, 1};
   return (GcvBlockShape){LANES, WARPS,
                          table->x.taps > 2 ? 4
                          : size == 4       ? 6
@@ -73,34 +100,33 @@ static GcvBlockShape shape_of(const GcvRoutine *routine, const GcvResizeTable *t
                          size == 4 ? 8 : 4};
 }
 
+/* Nothing here depends on a size, so that zooming compiles nothing. */
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
   const GcvResizeTable *table = routine->parameters;
   GString *definitions = kernel->definitions;
-  gcv_describe_pixels(routine, takes_two_passes(table) ? "resize-passes.cuh" : "resize.cuh",
+  gcv_describe_pixels(routine, table->has_few_taps ? "resize.cuh" : "resize-tiles.cuh",
                       shape_of(routine, table), kernel);
-  gcv_define(definitions, "METHOD %d", table->method);
-  gcv_define(definitions, "HAS_PADDING %d",
-             has_padding(&table->x, routine->width) || has_padding(&table->y, routine->height));
-  if (takes_two_passes(table))
+  const gboolean halves = table->has_few_taps && table->method == GCV_RESIZE_MEAN;
+  gcv_define(definitions, "METHOD %d", halves ? GCV_RESIZE_REALS : table->method);
+  gcv_define(definitions, "HAS_PADDING %d", table->may_pad);
+  if (!table->has_few_taps)
     return;
   gcv_define(definitions, "TAPS %d", table->x.taps);
-  gcv_define(definitions, "HAS_BOX %d", table->box_bytes > 0);
   kernel->shared_bytes = table->box_bytes;
-  kernel->result_byte =
-      table->method == GCV_RESIZE_BYTES && table->x.taps == 2 && table->box_bytes ? "3" : "0";
+  kernel->result_byte = table->method == GCV_RESIZE_BYTES && table->x.taps == 2 ? "3" : "0";
 }
 
 static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
   const GcvResizeTable *table = routine->parameters;
-  const int across = gcv_divide_up(routine->width, COLUMNS);
-  if (takes_two_passes(table)) {
+  const int across = count_blocks_across(routine, table);
+  if (table->pass == GCV_RESIZE_ONLY_DOWN) {
+    GcvResizeTable first = *table;
+    first.pass = GCV_RESIZE_ONLY_ACROSS;
+    first.block_rows = GCV_RESIZE_TILE_ROWS / 2;
     const int rows = table->y.last_source - table->y.first_source + 1;
-    launcher->launch(launcher, 0, gcv_divide_up(table->x.length, LANES), gcv_divide_up(rows, WARPS),
-                     NULL);
-    launcher->launch(launcher, 1, across, gcv_divide_up(routine->height, WARPS), NULL);
-  } else {
-    launcher->launch(launcher, 0, across, count_blocks_down(routine, table), NULL);
+    launcher->launch(launcher, 0, across, gcv_divide_up(rows, first.block_rows), &first);
   }
+  launcher->launch(launcher, 0, across, count_blocks_down(routine, table), NULL);
 }
 
 const GcvRoutineKind gcv_resize_routine = {"resize-table.h", "GcvResizeTable", gcv_resize_on_cpu,

@@ -9,7 +9,7 @@
 
 /* The routine that runs a table of taps, across and then down. */
 
-/* Of a block. A table of few taps has whole blocks across, so that kernels need no clamps. */
+/* Of a block. A table has whole blocks across, so that kernels need no clamps. */
 #define GCV_RESIZE_COLUMNS (32 * GCV_GEOMETRY_RUN)
 
 extern const GcvRoutineKind gcv_resize_routine;
@@ -31,8 +31,11 @@ typedef struct {
 
 typedef enum {
   GCV_FILTER_NEAREST,
+  GCV_FILTER_CENTRED_NEAREST,
   GCV_FILTER_LINEAR,
   GCV_FILTER_CUBIC,
+  GCV_FILTER_LANCZOS,
+  GCV_FILTER_TRIANGLE,     /* linear, and as much wider as the picture shrinks */
   GCV_FILTER_BLOCKS,       /* area by whole factors: every weight is 1 */
   GCV_FILTER_AREA,         /* area where both axes shrink */
   GCV_FILTER_GROWING_AREA, /* area otherwise: blocks, blended where they meet */

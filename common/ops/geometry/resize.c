@@ -10,6 +10,9 @@ const GEnumValue gcv_resize_interpolations[] = {
     {GCV_INTERPOLATION_NEAREST, "Copy one pixel", "nearest"},
     {GCV_INTERPOLATION_AREA, "The mean of the pixels covered; best for shrinking", "area"},
     {GCV_INTERPOLATION_CUBIC, "From 4x4 pixels; best for enlarging", "cubic"},
+    {GCV_INTERPOLATION_LANCZOS, "From 8x8 pixels; the sharpest", "lanczos"},
+    {GCV_INTERPOLATION_NEAREST_EXACT, "Copy the pixel under the centre", "nearest-exact"},
+    {GCV_INTERPOLATION_ANTIALIAS, "Linear over all the pixels covered, as in Pillow", "antialias"},
     {0}};
 
 typedef struct {
@@ -38,17 +41,22 @@ static void fill_axis(const GcvResizeTable *table, const GcvResizeAxis *axis,
                       GcvResizeFilter filter, const GcvScaling *scaling, GcvResizeEntry *entries) {
   g_autofree float *weights = g_new(float, axis->taps);
   const int shift = axis == &table->y && axis->taps == 2 ? GCV_RESIZE_DOWN_SHIFT : 0;
+  /* Taps outside the source then give their weights to its ends. */
+  const gboolean folds = !table->has_few_taps || (axis == &table->x && axis->taps == 2 &&
+                                                  table->method == GCV_RESIZE_BYTES);
   for (int i = 0; i < axis->length; i++) {
     memset(weights, 0, axis->taps * sizeof *weights);
     const int position = CLAMP(i, axis->first_target, axis->last_target) - axis->first_target;
-    entries[axis->offset + i].s32 =
+    const int first =
         axis->first_source + gcv_find_taps(filter, scaling, axis == &table->x, position, weights);
+    entries[axis->offset + i].s32 = folds ? gcv_resize_clamp(axis, first) : first;
     for (int k = 0; k < axis->taps; k++) {
-      GcvResizeEntry *weight = &entries[gcv_resize_weights(axis, k) + i];
+      const int tap = folds ? gcv_resize_clamp(axis, first + k) - gcv_resize_clamp(axis, first) : k;
+      GcvResizeEntry *weight = &entries[gcv_resize_weights(axis, tap) + i];
       if (table->method == GCV_RESIZE_BYTES)
-        weight->s32 = (int)lrintf(weights[k] * GCV_RESIZE_ONE) * (1 << shift);
+        weight->s32 += (int)lrintf(weights[k] * GCV_RESIZE_ONE) * (1 << shift);
       else
-        weight->f32 = weights[k];
+        weight->f32 += weights[k];
     }
   }
 }
@@ -58,19 +66,22 @@ static void fill_axis(const GcvResizeTable *table, const GcvResizeAxis *axis,
 static GcvResizeFilter choose_method(GcvResizeFilter filter, const GcvScaling scalings[2],
                                      GcvDepth depth, gboolean has_pairs, GcvResizeTable *table) {
   const int block = gcv_count_taps(filter, &scalings[0]) * gcv_count_taps(filter, &scalings[1]);
-  const gboolean rounds_up = filter == GCV_FILTER_BLOCKS && block == 4 &&
-                             scalings[0].growth == 0.5 && !has_pairs && depth != GCV_S8 &&
-                             depth < GCV_S32;
+  const gboolean halves = filter == GCV_FILTER_BLOCKS && block == 4 && scalings[0].growth == 0.5;
+  const gboolean rounds_up = halves && !has_pairs && depth != GCV_S8 && depth < GCV_S32;
   /* The same result, for less. */
   if (rounds_up && depth == GCV_U8)
     filter = GCV_FILTER_LINEAR;
-  const gboolean averages = filter == GCV_FILTER_BLOCKS || filter == GCV_FILTER_AREA;
-  table->method = filter == GCV_FILTER_NEAREST ? GCV_RESIZE_COPY
-                  : averages                   ? GCV_RESIZE_MEAN
-                  : depth == GCV_U8            ? GCV_RESIZE_BYTES
-                                               : GCV_RESIZE_REALS;
+  const gboolean copies = filter == GCV_FILTER_NEAREST || filter == GCV_FILTER_CENTRED_NEAREST;
+  const gboolean averages =
+      filter == GCV_FILTER_BLOCKS || filter == GCV_FILTER_AREA || filter == GCV_FILTER_TRIANGLE;
+  table->has_few_taps = halves || (!averages && filter != GCV_FILTER_LANCZOS);
+  table->method = copies                             ? GCV_RESIZE_COPY
+                  : !averages && depth == GCV_U8     ? GCV_RESIZE_BYTES
+                  : averages || !table->has_few_taps ? GCV_RESIZE_MEAN
+                                                     : GCV_RESIZE_REALS;
   table->scale = filter == GCV_FILTER_BLOCKS ? 1.F / (float)block : 1;
-  table->bias = rounds_up ? 0.125F : 0;
+  /* Only the negative zero changes nothing that it is added to. */
+  table->bias = rounds_up ? 0.125F : -0.F;
   return filter;
 }
 
@@ -79,7 +90,7 @@ static const GcvRoutine *add_routine(const GcvResize *resize, const GcvSiting in
                                      const GcvSiting out[2], GcvRoutine *routine) {
   const GcvPlacement *placement = &resize->placement;
   const GcvRect source = placement->source, target = placement->target;
-  GcvResizeTable table = {0};
+  GcvResizeTable table = {.may_pad = placement->may_pad};
   const GcvScaling scalings[] = {
       lay_out_axis((Span){source.x, source.width}, in[0], (Span){target.x, target.width}, out[0],
                    placement->width, &table.x),
@@ -96,10 +107,7 @@ static const GcvRoutine *add_routine(const GcvResize *resize, const GcvSiting in
                     routine->n_inputs == 2 && in[0].spacing == 1, &table);
   table.x.taps = gcv_count_taps(filter, &scalings[0]);
   table.y.taps = gcv_count_taps(filter, &scalings[1]);
-  if (MAX(table.x.taps, table.y.taps) <= GCV_RESIZE_FEW_TAPS) {
-    table.x.taps = table.y.taps = MAX(table.x.taps, table.y.taps);
-    table.x.length = GST_ROUND_UP_N(table.x.length, GCV_RESIZE_COLUMNS);
-  }
+  table.x.length = GST_ROUND_UP_N(table.x.length, GCV_RESIZE_COLUMNS);
   table.y.offset = gcv_resize_weights(&table.x, table.x.taps);
   routine->table_size = gcv_resize_weights(&table.y, table.y.taps) * sizeof(GcvResizeEntry);
   GcvResizeEntry *entries = gcv_graph_alloc(routine->inputs[0]->graph, routine->table_size);

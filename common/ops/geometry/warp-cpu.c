@@ -35,8 +35,25 @@ GCV_VECTORIZED static void map_stretch(const GcvWarp *warp, int x, int y, Stretc
     map_as(warp, GCV_MAP_PINHOLE, x, y, stretch);
   else if (warp->map.kind == GCV_MAP_FULL_PINHOLE)
     map_as(warp, GCV_MAP_FULL_PINHOLE, x, y, stretch);
-  else
+  else if (warp->map.kind == GCV_MAP_FISHEYE)
     map_as(warp, GCV_MAP_FISHEYE, x, y, stretch);
+  else if (warp->map.kind == GCV_MAP_RECTIFIED_PINHOLE)
+    map_as(warp, GCV_MAP_RECTIFIED_PINHOLE, x, y, stretch);
+  else
+    map_as(warp, GCV_MAP_RECTIFIED_FISHEYE, x, y, stretch);
+}
+
+GCV_VECTORIZED static void read_stretch(const GcvWarp *warp, const GcvLookup *map, int x, int y,
+                                        Stretch *restrict stretch) {
+  const gboolean is_subsampled = gcv_warp_is_subsampled(warp);
+  GcvMapEntry entries[STRETCH];
+  for (int i = 0; i < STRETCH; i++)
+    entries[i] = is_subsampled ? gcv_warp_sited_entry(warp, map, x + i, y)
+                               : gcv_warp_map_entry(warp, map, x + i, y);
+  for (int i = 0; i < STRETCH; i++) {
+    stretch->x[i] = gcv_warp_single_taps(warp->taps, entries[i].x);
+    stretch->y[i] = gcv_warp_single_taps(warp->taps, entries[i].y);
+  }
 }
 
 GCV_VECTORIZED static void locate_taps(const GcvRoutine *routine, int taps, int pitch,
@@ -147,7 +164,10 @@ static void warp_stretch(const GcvRoutine *routine, const GcvCpuRun *run, const 
   const GcvWarp *warp = routine->parameters;
   const int size = gcv_depths[routine->depth].size;
   Stretch stretch;
-  map_stretch(warp, x, y, &stretch);
+  if (warp->map.kind == GCV_MAP_OPERAND)
+    read_stretch(warp, &run->lookups[0], x, y, &stretch);
+  else
+    map_stretch(warp, x, y, &stretch);
   locate_taps(routine, warp->taps, run->in[0].pitch, &stretch);
   for (int c = 0; c < routine->n_inputs; c++) {
     Samples taps[MAX_TAPS], results;

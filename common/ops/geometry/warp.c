@@ -9,6 +9,12 @@
 #define GOOD_THREADS 115000
 /* Blocks along each axis whose boxes stand for all. */
 #define PROBES 5
+/* How much more of the input an operand map may take for a block than plain scaling would. */
+#define OPERAND_SPREAD 1.4
+/* No block's pixels lie further past the output's edge. */
+#define MAX_BLOCK_COLUMNS 64
+#define CACHE_BLOCK_COLUMNS 32
+#define CACHE_BLOCK_ROWS 8
 
 /* Four-byte pixels are bound by loading the box, of which a larger block wastes less. */
 static GcvBlockShape shape_of(const GcvRoutine *routine, const GcvWarp *warp) {
@@ -65,24 +71,83 @@ static void plan_blocks(const GcvRoutine *routine, GcvWarp *warp) {
   }
 }
 
+/* For each pixel: see warp-cache.cuh. */
+static int count_cached_words(const GcvRoutine *routine) {
+  const GcvWarp *warp = routine->parameters;
+  if (warp->map.kind == GCV_MAP_AFFINE || warp->map.kind == GCV_MAP_OPERAND)
+    return 0;
+  return warp->taps == 1 ? 1 : gcv_warp_weighs_bytes(routine) ? 2 : 3;
+}
+
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
   const GcvWarp *warp = routine->parameters;
+  const gboolean fills_cache = number + 1 < routine->n_kernels;
+  const gboolean reads_operand = warp->map.kind == GCV_MAP_OPERAND;
+  GString *definitions = kernel->definitions;
+  gcv_define(definitions, "MAP_KIND %d", warp->map.kind);
+  gcv_define(definitions, "TAPS %d", warp->taps);
+  gcv_define(definitions, "BORDER %d", routine->extent.border);
+  gcv_define(definitions, "CACHED_WORDS %d", count_cached_words(routine));
+  gcv_define(definitions, "FILLS_CACHE %d", fills_cache);
+  if (fills_cache) {
+    *kernel = (GcvRoutineKernel){
+        "warp-cache.cuh", {CACHE_BLOCK_COLUMNS, CACHE_BLOCK_ROWS}, .definitions = definitions};
+    return;
+  }
   gcv_describe_pixels(routine, "warp.cuh", shape_of(routine, warp), kernel);
-  gcv_define(kernel->definitions, "MAP_KIND %d", warp->map.kind);
-  gcv_define(kernel->definitions, "TAPS %d", warp->taps);
-  gcv_define(kernel->definitions, "BORDER %d", routine->extent.border);
-  gcv_define(kernel->definitions, "WEIGHS_BYTES %d", gcv_warp_weighs_bytes(routine));
+  gcv_define(definitions, "READS_OPERAND %d", reads_operand);
+  gcv_define(definitions, "IS_SUBSAMPLED %d", reads_operand && gcv_warp_is_subsampled(warp));
+  gcv_define(definitions, "WEIGHS_BYTES %d", gcv_warp_weighs_bytes(routine));
   kernel->shared_bytes = warp->box_bytes;
   kernel->result_byte = gcv_warp_weighs_bytes(routine) ? "2" : "0";
 }
 
 static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
   const GcvWarp *warp = routine->parameters;
-  launcher->launch(launcher, 0, gcv_divide_up(routine->width, block_columns(routine, warp)),
+  if (routine->gpu_cache_size && launcher->must_fill_cache)
+    launcher->launch(launcher, 0, gcv_divide_up(routine->width, CACHE_BLOCK_COLUMNS),
+                     gcv_divide_up(routine->height, CACHE_BLOCK_ROWS), NULL);
+  launcher->launch(launcher, routine->n_kernels - 1,
+                   gcv_divide_up(routine->width, block_columns(routine, warp)),
                    gcv_divide_up(routine->height, warp->block_rows), NULL);
 }
 
 static const GcvRoutineKind kind = {"warp-taps.h", "GcvWarp", gcv_warp_on_cpu, describe, launch};
+
+/* Cuts the number down to what the result holds. */
+static GcvFixed make_fixed(double *number) {
+  *number = ldexp(trunc(ldexp(*number, 64)), -64);
+  const double head = floor(ldexp(*number, 32));
+  return (GcvFixed){(gint64)head, (guint32)ldexp(ldexp(*number, 32) - head, 32)};
+}
+
+/* An affine map that leaves the reach takes the slower way of a perspective, which has clamps. */
+static void prepare_affine(const GcvRoutine *routine, GcvWarp *warp) {
+  for (int axis = 0; axis < 2; axis++) {
+    double *row = warp->map.after.m[axis];
+    const double furthest = fabs(row[0]) * (routine->width + MAX_BLOCK_COLUMNS) +
+                            fabs(row[1]) * routine->height + fabs(row[2]);
+    if (!(furthest < GCV_WARP_REACH)) {
+      warp->map.kind = GCV_MAP_PERSPECTIVE;
+      return;
+    }
+    GcvFixedRow *fixed = &warp->axes.affine[axis];
+    fixed->per_column = make_fixed(&row[0]);
+    fixed->per_row = make_fixed(&row[1]);
+    memcpy(&fixed->origin, &(double){row[2] + GCV_WARP_BIAS}, sizeof fixed->origin);
+  }
+}
+
+static void prepare_operand(const GcvBuild *build, const GcvSiting in[2], const GcvSiting out[2],
+                            GcvRoutine *routine, GcvWarp *warp) {
+  routine->lookups[routine->n_lookups++] = build->operand.channels[0];
+  for (int axis = 0; axis < 2; axis++)
+    warp->axes.operand[axis] = (GcvMapAxis){out[axis].spacing, (float)out[axis].site,
+                                            (float)in[axis].site, 1.F / (float)in[axis].spacing};
+  warp->map.after =
+      (GcvProjection){{{OPERAND_SPREAD * routine->inputs[0]->width / routine->width},
+                       {0, OPERAND_SPREAD * routine->inputs[0]->height / routine->height}}};
+}
 
 static void warp_group(GcvBuild *build, const GcvChannelGroup *group, GcvWarp warp,
                        const double *surround) {
@@ -92,7 +157,6 @@ static void warp_group(GcvBuild *build, const GcvChannelGroup *group, GcvWarp wa
   gcv_find_siting(build->out.format, lead, out);
   warp.map = gcv_map_for_channel(warp.map, in, out);
   GcvRoutine description = {.kind = &kind,
-                            .n_kernels = 1,
                             .n_inputs = group->n_channels,
                             .extent.border = build->settings->border,
                             .n_outputs = group->n_channels,
@@ -105,6 +169,13 @@ static void warp_group(GcvBuild *build, const GcvChannelGroup *group, GcvWarp wa
     description.inputs[i] = build->in.channels[group->channels[i]];
     description.border_values[i] = surround[group->channels[i]];
   }
+  if (warp.map.kind == GCV_MAP_AFFINE)
+    prepare_affine(&description, &warp);
+  else if (warp.map.kind == GCV_MAP_OPERAND)
+    prepare_operand(build, in, out, &description, &warp);
+  description.gpu_cache_size = count_cached_words(&description) * sizeof(guint32) *
+                               GST_ROUND_UP_4(description.width) * description.height;
+  description.n_kernels = description.gpu_cache_size ? 2 : 1;
   plan_blocks(&description, &warp);
   const GcvRoutine *routine = gcv_routine_add(&description);
   for (int i = 0; i < group->n_channels; i++)
@@ -129,10 +200,14 @@ static void warp_picture(const GcvImage *in, GcvImage *out, gconstpointer data) 
   *out = build.out;
 }
 
-gboolean gcv_build_warp(GcvBuild *build, const GcvMap *map, GcvInterpolation interpolation) {
-  const GcvWarp warp = {*map, interpolation == GCV_INTERPOLATION_NEAREST ? 1
-                              : interpolation == GCV_INTERPOLATION_CUBIC ? 4
-                                                                         : 2};
+gboolean gcv_build_warp(GcvBuild *build, const GcvMapSettings *settings,
+                        GcvInterpolation interpolation) {
+  GcvWarp warp = {.taps = interpolation == GCV_INTERPOLATION_NEAREST ? 1
+                          : interpolation == GCV_INTERPOLATION_CUBIC ? 4
+                                                                     : 2,
+                  .is_relative = settings->is_relative};
+  if (!gcv_build_map(build, settings, &warp.map))
+    return FALSE;
   double surround[GCV_MAX_CHANNELS] = {0};
   if (!gcv_build_surround(build, 0,
                           build->settings->border == GCV_BORDER_CONSTANT ? NULL : "border=constant",

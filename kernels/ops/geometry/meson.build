@@ -1,10 +1,12 @@
 kernel_files += files(
   'box.cuh',
   'pixels.cuh',
-  'resize-passes.cuh',
   'resize-shared.cuh',
   'resize-table.h',
+  'resize-tiles.cuh',
   'resize.cuh',
+  'warp-cache.cuh',
+  'warp-sources.cuh',
   'warp-taps.h',
   'warp.cuh',
 )

@@ -57,3 +57,52 @@ GCV_INLINE gcv_u32 gcv_weigh_pair(const GcvPixel *first, const GcvPixel *second,
       __byte_perm(first->words[0], second->words[0], channel < 2 ? 0x5140 : 0x7362);
   return gcv_dot_halves(weights, pairs, channel % 2, total);
 }
+
+/* A span is up to four neighbouring pixels. Where small ones come straight from memory, they share
+ * their loads. */
+#if defined(GCV_PLAIN_INPUT) && GCV_PLAIN_STEP <= 4
+#define GCV_SPAN 4
+typedef struct {
+  gcv_u32 words[GCV_PLAIN_STEP + 1];
+} GcvSpan;
+
+/* Of `count` pixels from x. Those from `end` on, which lies beyond x, are anything. */
+GCV_INLINE GcvSpan gcv_fetch_span(const GcvArguments *a, int x, int y, int count, int end) {
+  const gcv_u32 start = x * GCV_PLAIN_STEP & ~3U;
+  const gcv_u32 *from = (const gcv_u32 *)gcv_plane_at(&a->GCV_PLAIN_INPUT, start, y);
+  const int bytes = end * GCV_PLAIN_STEP - start;
+  GcvSpan span = {};
+  GCV_EACH (w, GCV_WORDS(count * GCV_PLAIN_STEP + (GCV_PLAIN_STEP < 4 ? 3 : 0)))
+    if (w == 0 || 4 * w < bytes)
+      span.words[w] = from[w];
+  return span;
+}
+
+GCV_INLINE GcvPixel gcv_span_pixel(const GcvSpan *span, int x, int i) {
+  gcv_u32 words[GCV_PLAIN_STEP];
+  GCV_EACH (w, GCV_PLAIN_STEP)
+    words[w] = GCV_PLAIN_STEP == 4
+                   ? span->words[w]
+                   : __funnelshift_r(span->words[w], span->words[w + 1], 8 * GCV_PLAIN_STEP * x);
+  const GcvPixel pixel = {{gcv_word_at(words, sizeof words, i * GCV_PLAIN_STEP)}};
+  return pixel;
+}
+#else
+#define GCV_SPAN 1
+typedef GcvPixel GcvSpan;
+
+GCV_INLINE GcvSpan gcv_fetch_span(const GcvArguments *a, int x, int y, int count, int end) {
+  return gcv_gather_pixel(a, x, y);
+}
+
+GCV_INLINE GcvPixel gcv_span_pixel(const GcvSpan *span, int x, int i) {
+  return *span;
+}
+#endif
+
+/* Brings a pixel on its way, if it comes straight from memory. This may run before GCV_BEGIN(). */
+GCV_INLINE void gcv_prefetch_pixel(const GcvArguments *a, int x, int y) {
+#ifdef GCV_PLAIN_INPUT
+  gcv_prefetch_line(gcv_plane_at(&a->GCV_PLAIN_INPUT, x * GCV_PLAIN_STEP, y));
+#endif
+}

@@ -3,6 +3,14 @@
 
 #include "pixels.cuh"
 
+#if GCV_METHOD == GCV_RESIZE_COPY
+typedef GCV_RESULT GcvTotal;
+#elif GCV_METHOD == GCV_RESIZE_BYTES
+typedef gcv_s32 GcvTotal;
+#else
+typedef GcvReal GcvTotal;
+#endif
+
 GCV_INLINE const GcvResizeEntry *gcv_entries(const GcvArguments *a, int offset) {
   return (const GcvResizeEntry *)a->routine.table + offset;
 }
@@ -22,8 +30,12 @@ GCV_INLINE GcvReal gcv_add_across(int tap, GcvReal total, const GcvPixel *pixel,
   return gcv_add_tap(tap, total, fmaf(biased, weight, -GCV_FLOAT_BIAS * weight), 1);
 }
 
+/* A total of bytes is never negative, and a bias rounds it into the low byte of a float. */
 GCV_INLINE GCV_RESULT gcv_result_of_total(const GcvArguments *a, GcvReal total) {
-  return GCV_FROM_REAL(GCV_OF_REAL(gcv_resize_finish)(&a->parameters, GCV_METHOD, total));
+  if (GCV_IS_UNSIGNED && GCV_SAMPLE_SIZE == 1)
+    return __float_as_int(fminf(fmaf(total, a->parameters.scale, a->parameters.bias), 255) +
+                          GCV_FLOAT_BIAS);
+  return GCV_FROM_REAL(GCV_OF_REAL(gcv_resize_finish)(&a->parameters, GCV_RESIZE_MEAN, total));
 }
 
 GCV_INLINE void gcv_emit_padded(const GcvArguments *a, int x, int y, GcvExchange *exchange) {

@@ -9,9 +9,10 @@
 #define GCV_RESIZE_REALS 2
 #define GCV_RESIZE_MEAN 3 /* as REALS, but weights may be spare, and the total is scaled */
 
-/* Up to this many, both axes have the same number, and a GPU makes one pass. */
-#define GCV_RESIZE_FEW_TAPS 4
+/* Of lanczos. */
+#define GCV_RESIZE_MAX_BYTE_TAPS 8
 #define GCV_RESIZE_ONE 2048
+#define GCV_RESIZE_HALF (GCV_RESIZE_ONE * GCV_RESIZE_ONE / 2) /* after both passes */
 #define GCV_RESIZE_DOWN_SHIFT 6
 
 typedef union {
@@ -26,11 +27,19 @@ typedef struct {
   int first_source, last_source, first_target, last_target;
 } GcvResizeAxis;
 
+/* Of the kernel for any number of taps: a block's columns, and the input rows that it can hold. */
+#define GCV_RESIZE_TILE_COLUMNS 32
+#define GCV_RESIZE_TILE_ROWS 40
+
+typedef enum { GCV_RESIZE_BOTH_WAYS, GCV_RESIZE_ONLY_ACROSS, GCV_RESIZE_ONLY_DOWN } GcvResizePass;
+
 typedef struct {
   GcvResizeAxis x, y;
   int method;
   gcv_f32 scale, bias;
-  int warp_rows, box_bytes; /* on a GPU */
+  bool has_few_taps; /* 1, 2 or 4 on both axes. Otherwise those outside the source weigh nothing. */
+  bool may_pad;
+  int block_rows, box_bytes, pass; /* on a GPU */
 } GcvResizeTable;
 
 /* Where the weights of a tap start among the entries. */
@@ -51,17 +60,22 @@ GCV_INLINE gcv_s32 gcv_resize_bytes_across(int taps, gcv_s32 total) {
   return taps == 2 ? total >> 4 : total;
 }
 
+/* Of a total that started at GCV_RESIZE_HALF. */
+GCV_INLINE gcv_s32 gcv_resize_byte_of(gcv_s32 total) {
+  return gcv_clamp(total >> 22, 0, 255);
+}
+
 /* Of two taps, OpenCV cuts each product down to two fractional bits. Their weights come shifted, so
- * that the result is the top byte. Of four, it is the whole word. */
+ * that the result is the top byte. Of more, it is the whole word. */
 GCV_INLINE gcv_u32 gcv_resize_bytes_down(int taps, const gcv_s32 *rows, const gcv_s32 *weights) {
   if (taps == 2)
     return (((gcv_u32)rows[0] * (gcv_u32)weights[0] + (1U << 23)) & ~0U << 22) +
            (gcv_u32)rows[1] * (gcv_u32)weights[1];
-  gcv_s32 total = 1 << 21;
+  gcv_s32 total = GCV_RESIZE_HALF;
   GCV_UNROLL
   for (int k = 0; k < taps; k++)
     total += rows[k] * weights[k];
-  return gcv_clamp(total >> 22, 0, 255);
+  return gcv_resize_byte_of(total);
 }
 
 /* gcv_resize_add_TYPE() is not fused, as OpenCV's is not. A spare tap must not spread a NaN. */

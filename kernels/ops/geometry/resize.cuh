@@ -5,12 +5,11 @@
 #include "box.cuh"
 #include "resize-shared.cuh"
 
-#if GCV_METHOD == GCV_RESIZE_COPY
-typedef GCV_RESULT GcvTotal;
-#elif GCV_METHOD == GCV_RESIZE_BYTES
-typedef gcv_s32 GcvTotal;
+/* Pairs of three-byte pixels take three loads and not four. */
+#if GCV_METHOD == GCV_RESIZE_BYTES && GCV_TAPS == 2 && GCV_PLAIN_STEP == 3
+#define GCV_GATHERS_SPANS 1
 #else
-typedef GcvReal GcvTotal;
+#define GCV_GATHERS_SPANS 0
 #endif
 
 typedef struct {
@@ -32,11 +31,12 @@ GCV_INLINE GcvFootprint gcv_find_box(const GcvArguments *a, int top, int bottom)
 }
 
 /* Those of the lane's columns. Where it gathers, they are a warp apart, so that loads coalesce. */
-GCV_INLINE void gcv_read_entries(const GcvArguments *a, int offset, gcv_u32 *entries) {
+GCV_INLINE void gcv_read_entries(const GcvArguments *a, bool has_box, int offset,
+                                 gcv_u32 *entries) {
   const GcvResizeEntry *block = gcv_entries(a, offset + blockIdx.x * GCV_BLOCK_X * GCV_RUN);
-  GCV_EACH (i, GCV_HAS_BOX ? 0 : GCV_RUN)
+  GCV_EACH (i, has_box ? 0 : GCV_RUN)
     entries[i] = (block + threadIdx.x)[i * GCV_BLOCK_X].s32;
-  if (GCV_HAS_BOX)
+  if (has_box)
     gcv_read_run(block + threadIdx.x * GCV_RUN, 4 * GCV_RUN, entries);
 }
 
@@ -44,13 +44,12 @@ GCV_INLINE void gcv_read_entries(const GcvArguments *a, int offset, gcv_u32 *ent
 GCV_INLINE void gcv_collect_run(GcvExchange *exchange) {
   __shared__ __align__(16) GcvPixel rows[GCV_BLOCK_Y][32 * GCV_RUN];
   GcvPixel *row = rows[threadIdx.y], run[GCV_RUN];
-  const int byte = GCV_METHOD == GCV_RESIZE_BYTES && GCV_TAPS == 2 ? 3 : 0;
   __syncwarp();
   GCV_EACH (i, GCV_RUN) {
     GcvPiece pieces[4 * GCV_PIXEL_WORDS] = {};
     GCV_EACH (c, GCV_TILES) {
       GCV_TILE_PUT(pieces, c, exchange->results[c][i]);
-      pieces[c].at = byte;
+      pieces[c].at = GCV_RESULT_BYTE(i);
     }
     gcv_pack(pieces, GCV_SAMPLE_SIZE, sizeof(GcvPixel), row[i * 32 + threadIdx.x].words);
   }
@@ -58,19 +57,21 @@ GCV_INLINE void gcv_collect_run(GcvExchange *exchange) {
   gcv_read_run(row + threadIdx.x * GCV_RUN, sizeof run, (gcv_u32 *)run);
   GCV_EACH (c, GCV_TILES)
     GCV_EACH (i, GCV_RUN)
-      exchange->results[c][i] = gcv_sample_of(&run[i], c);
+      exchange->results[c][i] = GCV_RESULT_BYTE(i) ? (GCV_RESULT)(run[i].words[0] << 8 * (3 - c))
+                                                   : gcv_sample_of(&run[i], c);
 }
 
-GCV_INLINE GcvColumns gcv_read_columns(const GcvArguments *a, const GcvFootprint *box) {
+GCV_INLINE GcvColumns gcv_read_columns(const GcvArguments *a, bool has_box,
+                                       const GcvFootprint *box) {
   const GcvResizeAxis *axis = &a->parameters.x;
   GcvColumns taps;
   gcv_u32 firsts[GCV_RUN];
-  gcv_read_entries(a, 0, firsts);
+  gcv_read_entries(a, has_box, 0, firsts);
   GCV_EACH (k, GCV_TAPS) {
-    gcv_read_entries(a, gcv_resize_weights(axis, k), taps.weights[k]);
+    gcv_read_entries(a, has_box, gcv_resize_weights(axis, k), taps.weights[k]);
     GCV_EACH (i, GCV_RUN) {
       const int column = gcv_resize_clamp(axis, firsts[i] + k);
-      taps.columns[k][i] = GCV_HAS_BOX ? gcv_box_column(box, column - box->x) : column;
+      taps.columns[k][i] = has_box ? gcv_box_column(box, column - box->x) : column;
     }
   }
   return taps;
@@ -97,14 +98,20 @@ GCV_INLINE GcvTotal gcv_weigh_across(const GcvColumns *taps, int i, const GcvPix
 }
 
 /* The row is the box's, or else the input's. */
-GCV_INLINE GcvFilteredRow gcv_filter_row(const GcvArguments *a, const GcvFootprint *box,
-                                         const GcvColumns *taps, int row) {
+GCV_INLINE GcvFilteredRow gcv_filter_row(const GcvArguments *a, bool has_box,
+                                         const GcvFootprint *box, const GcvColumns *taps, int row) {
   GcvFilteredRow filtered;
   GCV_EACH (i, GCV_RUN) {
     GcvPixel pixels[GCV_TAPS];
-    GCV_EACH (k, GCV_TAPS)
-      pixels[k] = GCV_HAS_BOX ? gcv_box_pixel(gcv_box_row(box, row) + taps->columns[k][i])
-                              : gcv_gather_pixel(a, taps->columns[k][i], row);
+    if (GCV_GATHERS_SPANS && !has_box) {
+      const int x = taps->columns[0][i];
+      const GcvSpan span = gcv_fetch_span(a, x, row, GCV_TAPS, taps->columns[GCV_TAPS - 1][i] + 1);
+      GCV_EACH (k, GCV_TAPS)
+        pixels[k] = gcv_span_pixel(&span, x, k);
+    }
+    GCV_EACH (k, GCV_GATHERS_SPANS && !has_box ? 0 : GCV_TAPS)
+      pixels[k] = has_box ? gcv_box_pixel(gcv_box_row(box, row) + taps->columns[k][i])
+                          : gcv_gather_pixel(a, taps->columns[k][i], row);
     GCV_EACH (c, GCV_TILES)
       filtered.totals[c][i] = gcv_weigh_across(taps, i, pixels, c);
   }
@@ -125,16 +132,17 @@ GCV_INLINE GCV_RESULT gcv_weigh_down(const GcvArguments *a, const GcvTotal *colu
 #endif
 }
 
-GCV_KERNEL {
+GCV_INLINE void gcv_resize(const GcvArguments &arguments, bool has_box) {
   /* The table is no frame, so it can be read while the kernel before this one still runs. */
   const GcvResizeAxis *axis = &arguments.parameters.y;
-  const int warp_rows = arguments.parameters.warp_rows, height = arguments.launch.height;
+  const int warp_rows = (gcv_u32)arguments.parameters.block_rows / GCV_BLOCK_Y,
+            height = arguments.launch.height;
   const int x = (blockIdx.x * GCV_BLOCK_X + threadIdx.x) * GCV_RUN;
   const int block_top = blockIdx.y * GCV_BLOCK_Y * warp_rows,
             top = block_top + threadIdx.y * warp_rows;
   const GcvFootprint box =
       gcv_find_box(&arguments, block_top, min(block_top + GCV_BLOCK_Y * warp_rows, height));
-  const GcvColumns taps = gcv_read_columns(&arguments, &box);
+  const GcvColumns taps = gcv_read_columns(&arguments, has_box, &box);
   /* Each lane holds the entries of one of the warp's rows. */
   gcv_s32 entries[1 + GCV_TAPS];
   GCV_EACH (k, 1 + GCV_TAPS)
@@ -143,7 +151,7 @@ GCV_KERNEL {
                      ->s32;
 
   GCV_BEGIN(a);
-  if (GCV_HAS_BOX)
+  if (has_box)
     gcv_load_box(a, &box, axis->first_source, axis->last_source, GCV_NO_BORDER);
 
   GcvFilteredRow rows[GCV_TAPS] = {};
@@ -156,15 +164,15 @@ GCV_KERNEL {
       weights[k] = __shfl_sync(~0U, entries[1 + k], lane);
 
     const bool is_picture = !GCV_HAS_PADDING || gcv_resize_reaches(axis, y);
-    if (is_picture && GCV_HAS_BOX) {
+    if (is_picture && has_box) {
       _Pragma("unroll 1") for (next = max(next, first); next < first + GCV_TAPS; next++) {
         GCV_EACH (k, GCV_TAPS - 1)
           rows[k] = rows[k + 1];
-        rows[GCV_TAPS - 1] = gcv_filter_row(a, &box, &taps, next - box.y);
+        rows[GCV_TAPS - 1] = gcv_filter_row(a, has_box, &box, &taps, next - box.y);
       }
     } else if (is_picture) {
       GCV_EACH (k, GCV_TAPS)
-        rows[k] = gcv_filter_row(a, &box, &taps, gcv_resize_clamp(axis, first + k));
+        rows[k] = gcv_filter_row(a, has_box, &box, &taps, gcv_resize_clamp(axis, first + k));
     }
 
     GcvExchange exchange;
@@ -175,8 +183,15 @@ GCV_KERNEL {
           column[k] = rows[k].totals[c][i];
         exchange.results[c][i] = gcv_weigh_down(a, column, weights);
       }
-    if (!GCV_HAS_BOX)
+    if (!has_box)
       gcv_collect_run(&exchange);
     gcv_emit_padded(a, x, y, &exchange);
   }
+}
+
+GCV_KERNEL {
+  if (arguments.parameters.box_bytes)
+    gcv_resize(arguments, true);
+  else
+    gcv_resize(arguments, false);
 }

@@ -1,13 +1,42 @@
 /* Which samples a warp reads around a position, and how it weighs them. */
 #pragma once
 
+#ifndef __CUDACC__
+#include <string.h>
+#endif
+
+#include "routine.h"
 #include "warp-map.h"
 #include "window.h"
+
+/* A number with 64 fractional bits. */
+typedef struct {
+  gcv_s64 head; /* with 32 of them */
+  gcv_u32 tail;
+} GcvFixed;
+
+/* A row of an affine matrix, for cards whose double precision is slow. */
+typedef struct {
+  GcvFixed per_column, per_row;
+  gcv_u64 origin; /* the bits of a biased coordinate */
+} GcvFixedRow;
+
+/* Along one axis, the output's sample i lies at pixel i * spacing + site of an operand map. */
+typedef struct {
+  int spacing;
+  gcv_f32 site;
+  gcv_f32 input_site, input_density; /* the same for the input, where density is 1 / spacing */
+} GcvMapAxis;
 
 typedef struct {
   GcvMap map;
   int taps;                  /* a side: 1, 2 or 4 */
   int block_rows, box_bytes; /* on a GPU */
+  bool is_relative;          /* an operand holds offsets */
+  union {
+    GcvFixedRow affine[2];
+    GcvMapAxis operand[2];
+  } axes;
 } GcvWarp;
 
 /* With this added, a coordinate's low word is its fraction, and its high word counts pixels. */
@@ -21,23 +50,92 @@ typedef struct {
   gcv_u32 fraction;
 } GcvWarpTaps;
 
+GCV_INLINE GcvWarpTaps gcv_warp_taps_at(int taps, gcv_u32 whole, gcv_u32 fraction) {
+  const bool rounds_up = taps == 1 && (fraction | (whole & 1)) > 1U << 31;
+  const GcvWarpTaps found = {(int)(whole + rounds_up - (taps == 4)), fraction};
+  return found;
+}
+
+GCV_INLINE GcvWarpTaps gcv_warp_taps_of_bits(int taps, gcv_u64 bits) {
+  return gcv_warp_taps_at(taps, (gcv_u32)(bits >> 32) - GCV_WARP_BIAS_WORD, (gcv_u32)bits);
+}
+
 /* Of a biased coordinate. Beyond the reach, the first tap is anything but a place in a frame. */
 GCV_INLINE GcvWarpTaps gcv_warp_taps(int taps, gcv_f64 coordinate) {
   const union {
     gcv_f64 real;
     gcv_u64 bits;
   } number = {coordinate};
-  const gcv_u32 whole = (gcv_u32)(number.bits >> 32) - GCV_WARP_BIAS_WORD,
-                fraction = (gcv_u32)number.bits;
-  const bool rounds_up = taps == 1 && (fraction | (whole & 1)) > 1U << 31;
-  const GcvWarpTaps found = {(int)(whole + rounds_up - (taps == 4)), fraction};
-  return found;
+  return gcv_warp_taps_of_bits(taps, number.bits);
 }
 
 /* Also takes infinity and NaN, which a divisor of 0 gives. */
 GCV_INLINE GcvWarpTaps gcv_warp_far_taps(int taps, gcv_f64 coordinate) {
   const gcv_f64 raised = GCV_MAX(GCV_WARP_BIAS - GCV_WARP_REACH, coordinate);
   return gcv_warp_taps(taps, GCV_MIN(GCV_WARP_BIAS + GCV_WARP_REACH, raised));
+}
+
+/* Of a coordinate with no bias, which may be anything. */
+GCV_INLINE GcvWarpTaps gcv_warp_single_taps(int taps, gcv_f32 coordinate) {
+  const gcv_f32 reach = (gcv_f32)GCV_WARP_REACH, raised = GCV_MAX(-reach, coordinate);
+  const gcv_f32 near = GCV_MIN(reach, raised), whole = floorf(near);
+  /* Just below 0, the difference rounds to 1. */
+  const gcv_f32 fraction = GCV_MIN(0x1.fffffep-1F, near - whole);
+  return gcv_warp_taps_at(taps, (gcv_u32)(int)whole, (gcv_u32)(fraction * 0x1p32F));
+}
+
+typedef struct {
+  gcv_f32 x, y;
+} GcvMapEntry;
+
+GCV_INLINE GcvMapEntry gcv_warp_make_absolute(const GcvWarp *warp, GcvMapEntry entry, int x,
+                                              int y) {
+  entry.x += warp->is_relative ? (gcv_f32)x : 0;
+  entry.y += warp->is_relative ? (gcv_f32)y : 0;
+  return entry;
+}
+
+/* Pixels past the map's edge repeat it. */
+GCV_INLINE GcvMapEntry gcv_warp_map_entry(const GcvWarp *warp, const GcvLookup *map, int x, int y) {
+  x = GCV_MIN(x, map->width - 1);
+  y = GCV_MIN(y, map->height - 1);
+  const gcv_u8 *at = (const gcv_u8 *)gcv_lookup_sample(map, x, y);
+  GcvMapEntry entry;
+#ifdef __CUDA_ARCH__
+  if ((gcv_u64)at % sizeof entry == 0) {
+    const float2 both = *(const float2 *)at;
+    entry.x = both.x, entry.y = both.y;
+  } else
+#endif
+    memcpy(&entry, at, sizeof entry);
+  return gcv_warp_make_absolute(warp, entry, x, y);
+}
+
+GCV_INLINE GcvMapEntry gcv_warp_entry_between(GcvMapEntry from, GcvMapEntry to, gcv_f32 share) {
+  from.x += (to.x - from.x) * share;
+  from.y += (to.y - from.y) * share;
+  return from;
+}
+
+/* For a subsampled channel, whose samples may lie between the map's pixels. */
+GCV_INLINE GcvMapEntry gcv_warp_sited_entry(const GcvWarp *warp, const GcvLookup *map, int x,
+                                            int y) {
+  const GcvMapAxis *across = &warp->axes.operand[0], *down = &warp->axes.operand[1];
+  const int left = x * across->spacing, right = left + (across->site > 0);
+  const int top = y * down->spacing, bottom = top + (down->site > 0);
+  GcvMapEntry entry = gcv_warp_entry_between(
+      gcv_warp_entry_between(gcv_warp_map_entry(warp, map, left, top),
+                             gcv_warp_map_entry(warp, map, right, top), across->site),
+      gcv_warp_entry_between(gcv_warp_map_entry(warp, map, left, bottom),
+                             gcv_warp_map_entry(warp, map, right, bottom), across->site),
+      down->site);
+  entry.x = (entry.x - across->input_site) * across->input_density;
+  entry.y = (entry.y - down->input_site) * down->input_density;
+  return entry;
+}
+
+GCV_INLINE bool gcv_warp_is_subsampled(const GcvWarp *warp) {
+  return warp->axes.operand[0].spacing * warp->axes.operand[1].spacing > 1;
 }
 
 GCV_INLINE bool gcv_warp_misses(int taps, int first, int length) {

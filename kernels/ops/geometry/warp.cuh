@@ -2,6 +2,7 @@
  * guess: a run that needs any pixel outside it gathers its own. */
 
 #include "box.cuh"
+#include "warp-sources.cuh"
 
 #define GCV_COLUMNS (GCV_BLOCK_X * GCV_RUN)
 #define GCV_IS_CONSTANT (GCV_BORDER == GCV_BORDER_CONSTANT)
@@ -9,21 +10,16 @@
 /* Rounding keeps an affine map monotonic, so its corners bound it. */
 #define GCV_BOX_IS_SURE (GCV_BOX_HAS_BORDER && GCV_MAP_KIND == GCV_MAP_AFFINE)
 
-GCV_INLINE GcvPoint gcv_source_of(const GcvArguments *a, gcv_f64 x, gcv_f64 y) {
-  const GcvPoint point = {x, y};
-  return gcv_map_point(&a->parameters.map, GCV_MAP_KIND, point, GCV_WARP_BIAS);
-}
-
 /* The samples that the taps of four neighbouring lanes span. Returns whether a box should hold
  * them.
  */
-GCV_INLINE bool gcv_span_corners(gcv_f64 coordinate, int length, int *low, int *high) {
-  *low = *high = gcv_warp_far_taps(GCV_TAPS, coordinate).first;
+GCV_INLINE bool gcv_span_corners(int first, int length, int *low, int *high) {
+  *low = *high = first;
   GCV_EACH (k, 2) {
     *low = min(*low, __shfl_xor_sync(~0U, *low, 1 << k));
     *high = max(*high, __shfl_xor_sync(~0U, *high, 1 << k));
   }
-  const int bulge = GCV_MAP_KIND >= GCV_MAP_PINHOLE;
+  const int bulge = GCV_READS_OPERAND ? 2 : GCV_MAP_KIND >= GCV_MAP_PINHOLE;
   *low -= bulge;
   *high += bulge + GCV_TAPS - 1;
   const int beyond = GCV_BORDER == GCV_BORDER_REPLICATE ? (int)GCV_WARP_REACH / 2 : 0;
@@ -37,12 +33,12 @@ GCV_INLINE bool gcv_span_corners(gcv_f64 coordinate, int length, int *low, int *
 
 /* It has no rows if it misses the frame or does not fit. */
 GCV_INLINE GcvFootprint gcv_guess_box(const GcvArguments *a, int top, int bottom) {
-  const GcvPoint corner =
-      gcv_source_of(a, blockIdx.x * GCV_COLUMNS + threadIdx.x % 2 * (GCV_COLUMNS - 1),
-                    threadIdx.x & 2 ? bottom - 1 : top);
+  const GcvSource corner =
+      gcv_locate(a, blockIdx.x * GCV_COLUMNS + threadIdx.x % 2 * (GCV_COLUMNS - 1),
+                 threadIdx.x & 2 ? bottom - 1 : top);
   int left, right, first, last;
-  const bool is_good = gcv_span_corners(corner.x, a->routine.input_width, &left, &right) &
-                       gcv_span_corners(corner.y, a->routine.input_height, &first, &last);
+  const bool is_good = gcv_span_corners(corner.x.first, a->routine.input_width, &left, &right) &
+                       gcv_span_corners(corner.y.first, a->routine.input_height, &first, &last);
   GcvFootprint box = gcv_box_around(left, max(right, left), first, last - first + 1, false);
   if (!is_good || box.rows * box.pitch > a->parameters.box_bytes)
     box.rows = 0;
@@ -89,11 +85,10 @@ GCV_INLINE void gcv_interpolate(const GcvArguments *a, GcvWarpTaps x, GcvWarpTap
 }
 
 /* Sets the last result of the run. */
-GCV_INLINE void gcv_interpolate_anywhere(const GcvArguments *a, GcvPoint source,
+GCV_INLINE void gcv_interpolate_anywhere(const GcvArguments *a, GcvSource source,
                                          GcvExchange *exchange) {
   const int width = a->routine.input_width, height = a->routine.input_height;
-  const GcvWarpTaps x = gcv_warp_far_taps(GCV_TAPS, source.x),
-                    y = gcv_warp_far_taps(GCV_TAPS, source.y);
+  const GcvWarpTaps x = source.x, y = source.y;
 
   int columns[GCV_TAPS], rows[GCV_TAPS];
   GCV_EACH (k, GCV_TAPS) {
@@ -116,36 +111,33 @@ GCV_INLINE void gcv_gather_run(const GcvArguments *a, int x, int y, GcvExchange 
     GCV_EACH (c, GCV_TILES)
       GCV_EACH (k, GCV_RUN - 1)
         exchange->results[c][k] = exchange->results[c][k + 1];
-    gcv_interpolate_anywhere(a, gcv_source_of(a, x + i, y), exchange);
+    gcv_interpolate_anywhere(a, gcv_locate(a, x + i, y), exchange);
   }
 }
 
 GCV_INLINE void gcv_warp_run(const GcvArguments *a, const GcvFootprint *box, int x, int y,
                              GcvExchange *exchange) {
-  GcvWarpTaps across[GCV_RUN], down[GCV_RUN];
+  GcvSource sources[GCV_RUN];
+  gcv_locate_run(a, x, y, sources);
   bool is_in_box = true;
-  GCV_EACH (i, GCV_RUN) {
-    const GcvPoint source = gcv_source_of(a, x + i, y);
-    across[i] = gcv_warp_taps(GCV_TAPS, source.x);
-    down[i] = gcv_warp_taps(GCV_TAPS, source.y);
-    is_in_box &= gcv_box_holds(a, box, across[i], down[i]);
-  }
+  GCV_EACH (i, GCV_RUN)
+    is_in_box &= gcv_box_holds(a, box, sources[i].x, sources[i].y);
   if (is_in_box) {
     GCV_EACH (i, GCV_RUN) {
-      const gcv_u8 *first =
-          gcv_box_row(box, down[i].first - box->y) + gcv_box_column(box, across[i].first - box->x);
+      const gcv_u8 *first = gcv_box_row(box, sources[i].y.first - box->y) +
+                            gcv_box_column(box, sources[i].x.first - box->x);
       GcvPixel pixels[GCV_TAPS * GCV_TAPS];
       GCV_EACH (k, GCV_TAPS * GCV_TAPS)
         pixels[k] =
             gcv_box_pixel(first + k / GCV_TAPS * box->pitch + k % GCV_TAPS * GCV_PIXEL_SIZE);
-      gcv_interpolate(a, across[i], down[i], pixels, i, exchange);
+      gcv_interpolate(a, sources[i].x, sources[i].y, pixels, i, exchange);
     }
     return;
   }
 
   bool is_all_border = true;
   GCV_EACH (i, GCV_RUN) {
-    is_all_border &= gcv_is_all_border(a, across[i], down[i]);
+    is_all_border &= gcv_is_all_border(a, sources[i].x, sources[i].y);
     GCV_EACH (c, GCV_TILES)
       exchange->results[c][i] = gcv_border_result(a, c);
   }
@@ -156,8 +148,16 @@ GCV_INLINE void gcv_warp_run(const GcvArguments *a, const GcvFootprint *box, int
 GCV_KERNEL {
   const int block_rows = arguments.parameters.block_rows, top = blockIdx.y * block_rows;
   const int bottom = min(top + block_rows, arguments.launch.height);
-  const GcvFootprint box = gcv_guess_box(&arguments, top, bottom);
+  const int x = blockIdx.x * GCV_COLUMNS + threadIdx.x * GCV_RUN;
+  if (GCV_LOADS_SOURCES && x < arguments.launch.width)
+    for (int y = top + threadIdx.y; y < bottom; y += GCV_BLOCK_Y)
+      gcv_prefetch_sources(&arguments, x, y);
+  GcvFootprint box;
+  if (!GCV_LOADS_SOURCES)
+    box = gcv_guess_box(&arguments, top, bottom);
   GCV_BEGIN(a);
+  if (GCV_LOADS_SOURCES)
+    box = gcv_guess_box(a, top, bottom);
   const int last_row = a->routine.input_height - 1;
   const bool is_inside = (box.x | box.y) >= 0 &&
                          box.x + box.runs * GCV_TILE_RUN <= a->routine.input_width &&
@@ -167,7 +167,6 @@ GCV_KERNEL {
   else
     gcv_load_box(a, &box, 0, last_row, GCV_BORDER);
 
-  const int x = blockIdx.x * GCV_COLUMNS + threadIdx.x * GCV_RUN;
   if (x >= a->launch.width)
     return;
   _Pragma("unroll 1") for (int y = top + threadIdx.y; y < bottom; y += GCV_BLOCK_Y) {

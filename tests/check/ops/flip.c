@@ -33,7 +33,10 @@ static Frame *flipped(const Frame *frame, const Direction *direction) {
 static void check(const Direction *direction, const char *type) {
   for (int i = 0; i < N_SHAPES; i++) {
     TEST_SCOPE;
-    const Shape shape = random_shape(i);
+    Shape shape = random_shape(i);
+    /* Only then does centred chroma land on its sites. */
+    if (frame_is_yuv(frame_new(type, 2, 2)))
+      shape = (Shape){shape.width + 1, shape.height + 1, shape.layout};
     const Frame *frame = frame_random(type, shape.width, shape.height);
     for (int c = 0; c < frame->n_channels; c++)
       if (direction->transposes && frame_x_shift(frame, c) != frame_y_shift(frame, c))
@@ -59,6 +62,46 @@ static void every_direction(int variant) {
 static void every_format(int transposes) {
   for (int i = 0; i < N_VIDEO_FORMATS; i++)
     check(&directions[transposes ? 4 : 1], video_formats[i]);
+}
+
+/* Chroma that measures its own position must still do so afterwards. */
+static void chroma_stays_with_its_pixels(int variant) {
+  static const struct {
+    const char *type;
+    double site[2];
+  } kinds[] = {{"NV12,chroma-site=mpeg2", {0, 0.5}},
+               {"I420,chroma-site=cosited", {0, 0}},
+               {"NV12,chroma-site=jpeg", {0.5, 0.5}},
+               {"YUY2,chroma-site=mpeg2", {0, 0}}};
+  const double *site = kinds[variant / 2].site, slope = 8;
+  Frame *frame = frame_new(kinds[variant / 2].type, 24 + variant % 2, 20 + variant % 2);
+  const int down = 1 << frame_y_shift(frame, 1), columns = frame->channels[1]->width;
+  for (int i = 0; i < (int)mat_length(frame->channels[1]); i++) {
+    const int x = i % columns * 2, y = i / columns * down;
+    mat_set(frame->channels[1], i, slope * (x + site[0]));
+    mat_set(frame->channels[2], i, slope * (y + site[1]));
+  }
+  /* The same for each pixel. */
+  Frame *places = frame_new("u8c2", frame->width, frame->height);
+  for (int i = 0; i < frame->width * frame->height; i++) {
+    const int x = i % frame->width, y = i / frame->width;
+    mat_set(places->channels[0], i, slope * x);
+    mat_set(places->channels[1], i, slope * y);
+  }
+  FOR_EACH (direction, directions) {
+    const Frame *got = run_frame(description_of(direction), frame, NULL);
+    const Frame *moved = flipped(places, direction);
+    for (int c = 0; c < 2; c++) {
+      const Mat *place = moved->channels[c];
+      const gsize at = 4 * down * place->width + 2 * 5;
+      const double first = mat_get(place, at);
+      const double expected = first + site[0] * (mat_get(place, at + 1) - first) +
+                              site[1] * (mat_get(place, at + place->width) - first);
+      const double sample = mat_get(got->channels[c + 1], 4 * got->channels[1]->width + 5);
+      test_expect(sample == expected, "chroma comes from %g, not %g", sample / slope,
+                  expected / slope);
+    }
+  }
 }
 
 /* direction may be NULL. */
@@ -188,6 +231,7 @@ static void boxes_move_with_the_picture(int variant) {
 static const TestCase cases[] = {
     {"every_direction", every_direction, G_N_ELEMENTS(directions)},
     {"every_format", every_format, 2},
+    {"chroma_stays_with_its_pixels", chroma_stays_with_its_pixels, 8},
     {"follows_the_orientation_tag", follows_the_orientation_tag, 2},
     {"a_streams_tag_goes_before_a_global_one", a_streams_tag_goes_before_a_global_one},
     {"takes_a_tag_before_caps", takes_a_tag_before_caps},

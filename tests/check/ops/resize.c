@@ -3,7 +3,7 @@
 #include "support/opencv-geometry.h"
 #include "support/support.h"
 
-static const char *const interpolations[] = {"nearest", "linear", "area", "cubic"};
+static const char *const interpolations[] = {"nearest", "linear", "area", "cubic", "lanczos"};
 #define N_INTERPOLATIONS G_N_ELEMENTS(interpolations)
 
 /* What should come of some settings. Rectangles left empty are whole frames. */
@@ -39,11 +39,13 @@ static void check(const Frame *frame, const Scaling *scaling) {
   }
   frame_quantize(expected);
   /* OpenCV refuses s8, so its results come from f64. */
-  if (g_str_equal(scaling->interpolation, "nearest"))
+  const gboolean may_differ =
+      g_str_equal(scaling->interpolation, "cubic") || frame->depth == S8 ||
+      (g_str_equal(scaling->interpolation, "lanczos") && frame->depth != U8);
+  if (g_str_has_prefix(scaling->interpolation, "nearest"))
     expect_frame_equal(got, expected);
   else
-    expect_result(got, expected, g_str_equal(scaling->interpolation, "cubic") || frame->depth == S8,
-                  frame_largest(frame));
+    expect_result(got, expected, may_differ, frame_largest(frame));
 }
 
 /* Growing, shrinking a little, by whole factors and a lot, and one of each. */
@@ -53,7 +55,7 @@ static const Point sizes[] = {{301, 77}, {156, 36}, {131, 29}, {78, 18}, {52, 12
 
 static void every_ratio(int variant) {
   const char *const types[][2] = {
-      {"u8c1", "u8c3"}, {"u8c4", "u16c1"}, {"u8c1", "f32c1"}, {"u8c3", "u16c1"}};
+      {"u8c1", "u8c3"}, {"u8c4", "u16c1"}, {"u8c1", "f32c1"}, {"u8c3", "u16c1"}, {"u8c3", "f32c1"}};
   const Frame *frame = frame_random(types[variant / 2][variant % 2], 156, 36);
   FOR_EACH (size, sizes)
     check(frame, &(Scaling){*size, interpolations[variant / 2]});
@@ -84,6 +86,77 @@ static void spans_many_blocks(int variant) {
   const Point large[] = {{1700, 420}, {1001, 233}, {513, 120}, {140, 33}};
   FOR_EACH (size, large)
     check(frame, &(Scaling){*size, "linear"});
+  const Point smaller[] = {{513, 120}, {70, 9}};
+  FOR_EACH (size, smaller)
+    check(frame, &(Scaling){*size, "area"});
+  check(frame, &(Scaling){{301, 420}, "lanczos"});
+}
+
+/* OpenCV's releases agree where the source's sides are odd, and no centre lies on an edge. */
+static void nearest_exact_takes_the_centre(int variant) {
+  const Frame *frame = frame_random("RGB", 75, 41);
+  const Point others[] = {{25, 7}, {31, 13}, {225, 67}, {1, 1}};
+  FOR_EACH (size, others)
+    check(frame, &(Scaling){*size, "nearest-exact"});
+  expect_frame_equal(run_frame("cudaresize width=2 height=1 interpolation=nearest-exact",
+                               frame_of_values("GRAY8", 4, 1, (double[]){1, 2, 3, 4}), NULL),
+                     frame_of_values("GRAY8", 2, 1, (double[]){2, 4}));
+}
+
+/* One of Pillow's passes, which rounds to the picture's depth. The result is transposed. */
+static Mat *shrink_rows_as_pillow(const Mat *source, int length) {
+  Mat *result = mat_new(source->depth, 1, source->height, length);
+  const double step = (double)source->width / length;
+  for (int i = 0; i < length * source->height; i++) {
+    const int x = i / source->height, y = i % source->height;
+    double sum = 0, total = 0;
+    for (int k = 0; k < source->width; k++) {
+      const double weight = fmax(1 - fabs(k + 0.5 - (x + 0.5) * step) / fmax(step, 1), 0);
+      sum += weight * mat_get(source, y * source->width + k);
+      total += weight;
+    }
+    mat_set(result, i, sum / total);
+  }
+  return result;
+}
+
+static void antialias_follows_pillow(int variant) {
+  const char *const types[] = {"RGB", "GRAY16_LE", "f32c2"};
+  const Frame *frame = frame_random(types[variant], 156, 36);
+  FOR_EACH (size, sizes) {
+    Frame *expected = frame_new_like(frame, size->x, size->y);
+    for (int c = 0; c < frame->n_channels; c++)
+      expected->channels[c] =
+          shrink_rows_as_pillow(shrink_rows_as_pillow(frame->channels[c], size->x), size->y);
+    expect_result(run_frame(description_of(&(Scaling){*size, "antialias"}), frame, NULL), expected,
+                  1, frame_largest(frame));
+  }
+}
+
+static void derived_sides_hold_whole_chroma(int variant) {
+  static const struct {
+    const char *type, *settings, *downstream;
+    Point size;
+  } rows[] = {{"NV12", "width=50", "", {50, 28}},
+              {"I420", "width=62", "", {62, 34}},
+              {"I420", "height=30", "", {54, 30}},
+              {"NV12", "", ",width=62", {62, 34}},
+              {"NV12", "", ",width=[1,63]", {62, 34}},
+              {"YUY2", "height=30", "", {54, 30}},
+              {"YUY2", "width=62", "", {62, 35}},
+              {"RGB", "width=62", "", {62, 35}},
+              {"NV12", "width=61", "", {61, 34}},
+              {"NV12", "roi=0,0,31,21", "", {31, 21}},
+              {"NV12,interlace-mode=interleaved", "width=62", "", {62, 36}}};
+  FOR_EACH (row, rows) {
+    const Frame *got =
+        run_frame(test_format("cudaresize %s", row->settings), frame_new(row->type, 128, 72),
+                  &(Setup){.downstream = test_format("video/x-raw%s", row->downstream)});
+    GstVideoInfo info;
+    test_expect(gst_video_info_from_caps(&info, got->caps) && info.width == row->size.x &&
+                    info.height == row->size.y && info.par_n == info.par_d,
+                "got %s", caps_text(got));
+  }
 }
 
 static void tiny_frames(int variant) {
@@ -130,6 +203,8 @@ static void crops_and_pads(int variant) {
        "fit=letterbox border-value=1,2,3,4",
        .target = {0, 25, 120, 40},
        {1, 2, 3, 4}},
+      {{60, 50}, "lanczos", "fit=corner", .target = {0, 0, 60, 20}, {0, 0, 0, 255}},
+      {{90, 10}, "area", "fit=corner border-value=9", .target = {0, 0, 30, 10}, {9, 9, 9, 255}},
       {{30, 30}, "linear", "fit=crop", .source = {40, 0, 40, 40}},
       {{50, 9}, "cubic", "roi=101,-3,50,20", .source = {101, 0, 19, 17}},
       {{40, 40},
@@ -282,6 +357,9 @@ static const TestCase cases[] = {
     {"every_depth", every_depth, N_DEPTHS},
     {"every_format", every_format, N_VIDEO_FORMATS},
     {"spans_many_blocks", spans_many_blocks, 2},
+    {"nearest_exact_takes_the_centre", nearest_exact_takes_the_centre},
+    {"antialias_follows_pillow", antialias_follows_pillow, 3},
+    {"derived_sides_hold_whole_chroma", derived_sides_hold_whole_chroma},
     {"tiny_frames", tiny_frames},
     {"halving_two_channels_rounds_as_opencv_does", halving_two_channels_rounds_as_opencv_does},
     {"pixels_are_centred_on_their_grid", pixels_are_centred_on_their_grid},

@@ -85,6 +85,11 @@ static void orders_layouts_and_depths(int variant) {
       expect_normalized(singles, stretched(colors_of(frame, *order), width, 19), &imagenet);
       expect_mat_near(run_tensor(test_format("%s depth=f16", description), frame, &setup),
                       opencv_half_bits(singles), 0, "f16");
+      expect_mat_near(run_tensor(test_format("cudatensor width=%d height=19 order=%s layout=%s "
+                                             "depth=u8",
+                                             width, *order, layout),
+                                 frame, &setup),
+                      stretched(colors_of(frame, *order), width, 19), 0, "u8");
     }
   }
 }
@@ -120,6 +125,9 @@ static void units_of_8_bits(int variant) {
   expect_normalized(
       run_tensor("cudatensor order=bgr scale=1 mean=\"104 117 123,\" std=2", frame, NULL),
       colors_of(frame, "bgr"), &caffe);
+  expect_mat_near(run_tensor("cudatensor order=gray depth=u8",
+                             frame_of_values("GRAY16_LE", 3, 1, (double[]){0, 25700, 65535}), NULL),
+                  frame_of_values("GRAY8", 3, 1, (double[]){0, 100, 255})->channels[0], 0, "u8");
 }
 
 static double result_field(GstBuffer *buffer, const char *field) {
@@ -145,6 +153,13 @@ static void fits_and_tells_how(int variant) {
        {0.25, 0.25},
        {0, 10},
        {20, 15, 10, 5}},
+      {"fit=corner border-value=114",
+       {0, 0, 160, 80},
+       {0, 0, 40, 20},
+       {114, 114, 114},
+       {0.25, 0.25},
+       {0, 0},
+       {20, 5, 10, 5}},
       {"fit=crop", {40, 0, 80, 80}, {0, 0, 40, 40}, {0}, {0.5, 0.5}, {-20, 0}, {20, 10, 20, 10}},
       {"fit=letterbox roi=90,10,25,50",
        {90, 10, 25, 50},
@@ -251,6 +266,7 @@ static void bad_settings(int variant) {
       {"mean=123.675,116.28,103.53", "scale=1"},
       {"mean=red", "mean takes"},
       {"std=1,0,1", "std takes"},
+      {"depth=u8 mean=0.5", "takes no scale, mean"},
       {"scale=0", "scale must"},
       {"fit=letterbox border-value=256", "border-value takes"},
       {"border-value=114", "fit=letterbox"},
@@ -277,7 +293,7 @@ static const TestCase cases[] = {
     {"red_comes_first", red_comes_first},
     {"halves_round_to_even", halves_round_to_even},
     {"units_of_8_bits", units_of_8_bits},
-    {"fits_and_tells_how", fits_and_tells_how, 4},
+    {"fits_and_tells_how", fits_and_tells_how, 5},
     {"fits_the_picture_as_it_is_shown", fits_the_picture_as_it_is_shown},
     {"changes_while_playing", changes_while_playing},
     {"takes_its_size_from_caps", takes_its_size_from_caps},

@@ -11,6 +11,7 @@ static const char *const borders[N_BORDERS] = {"reflect-101", "replicate", "refl
 #define KEYSTONE "1.1371,0.2113,-4.7319; 0.0537,1.3177,-2.1193; 0.00113,0.00271,1"
 #define SHRINK "0.1113,0.0131,1.3177; -0.0119,0.0917,2.7131"
 #define ZOOM_OUT "0.7131,0.0131,11.3177; -0.0119,0.6917,7.7131"
+#define ROTATION "0.9936,-0.0549,0.0983; 0.0497,0.9972,0.0549; -0.1011,-0.0497,0.9936"
 #define CAMERA "96.31,0,61.7; 0,95.17,40.2; 0,0,1"
 
 typedef struct {
@@ -162,6 +163,7 @@ static void centred_chroma_mirrors_exactly(int variant) {
 static const struct {
   const char *distortion, *new_camera;
   gboolean is_fisheye;
+  const char *rotation;
 } lenses[] = {
     {"-0.31,0.11,0.002,-0.003", NULL},
     {"0.21,-0.05,-0.004,0.001,0.02", "70,0.5,66; 0,71,35; 0,0,1"},
@@ -170,18 +172,24 @@ static const struct {
     {"-0.2,0.05,0.002,0.001,0.01,0.1,0.01,0.02,0.01,-0.004,0.02,0.003,0.05,-0.08", NULL},
     {"0.08,-0.03,0.01,-0.002", NULL, TRUE},
     {"-0.04,0.02,-0.01,0.002", "12,0,60; 0,12,42; 0,0,1", TRUE},
+    {"-0.31,0.11,0.002,-0.003,0.01", "90,0,66; 0,90,35; 0,0,1", FALSE, ROTATION},
+    {"0.08,-0.03,0.01,-0.002", NULL, TRUE, ROTATION},
 };
 
 static const char *lens_settings(int index) {
-  return test_format("camera-matrix=\"" CAMERA "\" distortion=%s model=%s new-camera-matrix=\"%s\"",
+  return test_format("camera-matrix=\"" CAMERA "\" distortion=%s model=%s new-camera-matrix=\"%s\""
+                     " rectification=\"%s\"",
                      lenses[index].distortion, lenses[index].is_fisheye ? "fisheye" : "pinhole",
-                     lenses[index].new_camera ? lenses[index].new_camera : "");
+                     lenses[index].new_camera ? lenses[index].new_camera : "",
+                     lenses[index].rotation ? lenses[index].rotation : "");
 }
 
 static Mat *lens_map(int index) {
-  return opencv_lens_map(matrix_of(CAMERA), matrix_of(lenses[index].distortion),
-                         matrix_of(lenses[index].new_camera ? lenses[index].new_camera : CAMERA),
-                         lenses[index].is_fisheye, 124, 82);
+  return opencv_lens_map(
+      matrix_of(CAMERA), matrix_of(lenses[index].distortion),
+      matrix_of(lenses[index].new_camera ? lenses[index].new_camera : CAMERA),
+      matrix_of(lenses[index].rotation ? lenses[index].rotation : "1,0,0; 0,1,0; 0,0,1"),
+      lenses[index].is_fisheye, 124, 82);
 }
 
 static void every_lens(int index) {
@@ -193,6 +201,87 @@ static void every_lens(int index) {
   expect_frame_near(run_frame(test_format("cudawarp border=replicate %s", lens_settings(index)),
                               coordinates, NULL),
                     remapped(coordinates, lens_map(index), (Sampling){2, REPLICATE}), 2e-5);
+}
+
+static void turns_about_the_centre(int variant) {
+  const Frame *frame = frame_random("RGB", 75, 40);
+  check_map(frame, "angle=31.7 scale=1.3",
+            opencv_matrix_map(opencv_rotation_matrix(37, 19.5, 31.7, 1.3), FALSE, 75, 40),
+            (Sampling){2, CONSTANT}, LAYOUT_DEFAULT);
+  expect_frame_equal(run_frame("cudawarp", frame, NULL), frame);
+  expect_frame_equal(run_frame("cudawarp angle=90 width=40 height=75", frame, NULL),
+                     run_frame("cudaflip video-direction=90l", frame, NULL));
+  /* It comes after a lens or a matrix. */
+  const char *const firsts[] = {lens_settings(0), lens_settings(5), "matrix=\"" KEYSTONE "\""};
+  FOR_EACH (first, firsts)
+    expect_frame_near(
+        run_frame(test_format("cudawarp %s angle=180", *first), frame, NULL),
+        run_frame(test_format("cudawarp %s ! cudaflip video-direction=180", *first), frame, NULL),
+        1);
+  /* With pixels twice as wide as tall, one step across is two down. */
+  Frame *wide = frame_new("GRAY8,pixel-aspect-ratio=2/1", 5, 5);
+  mat_set(wide->channels[0], 2 * 5 + 3, 200);
+  test_expect(mat_get(run_frame("cudawarp angle=90", wide, NULL)->channels[0], 2) == 200,
+              "it turns the samples, not the picture");
+}
+
+/* A smooth map with some wild entries, on the grid where every release of OpenCV is exact. */
+static Mat *rough_map(int width, int height, gboolean is_relative) {
+  const Mat *smooth = opencv_matrix_map(matrix_of(KEYSTONE), FALSE, width, height);
+  Mat *map = mat_new(F32, 2, width, height);
+  for (int i = 0; i < 2 * width * height; i++) {
+    const double place = i % 61 ? mat_get(smooth, i) : i % 331 - 99.25;
+    const int own = i % 2 ? i / 2 / width : i / 2 % width;
+    mat_set(map, i, round(32 * place) / 32 - (is_relative ? own : 0));
+  }
+  return map;
+}
+
+static void follows_a_map(int border) {
+  const char *const types[] = {"RGBA", "GRAY8", "f32c1"};
+  const Point size = {141 + 3 * border, 90};
+  const Mat *map = rough_map(size.x, size.y, FALSE);
+  for (int i = 0; i < 3; i++) {
+    const gboolean is_relative = (i + border) % 2;
+    const Frame *frame = frame_random(types[(i + border) % 3], 120, 70);
+    Frame *expected = frame_new_like(frame, size.x, size.y);
+    for (int c = 0; c < frame->n_channels; c++)
+      expected->channels[c] = opencv_remap(frame->channels[c], map, interpolations[i], border);
+    const Setup setup = {(i + border) % N_LAYOUTS,
+                         .operand =
+                             frame_from_mat("f32c2", rough_map(size.x, size.y, is_relative))};
+    expect_result(run_frame(test_format("cudawarp interpolation=%s border=%s relative-map=%d",
+                                        interpolations[i], borders[border], is_relative),
+                            frame, &setup),
+                  expected, i > 0, frame_largest(frame));
+  }
+}
+
+static void a_map_keeps_chroma_on_its_sites(int variant) {
+  const char *const types[] = {"NV12,chroma-site=mpeg2", "I420,chroma-site=jpeg", "YUY2"};
+  const Mat *exact = opencv_matrix_map(matrix_of(TURN), FALSE, 74, 40);
+  Mat *map = mat_new(F32, 2, 74, 40);
+  for (gsize i = 0; i < mat_length(map); i++)
+    mat_set(map, i, mat_get(exact, i));
+  const Frame *frame = frame_random(types[variant], 74, 40);
+  expect_frame_near(run_frame("cudawarp", frame, &(Setup){.operand = frame_from_mat("f32c2", map)}),
+                    run_frame("cudawarp matrix=\"" TURN "\"", frame, NULL), 1);
+}
+
+static void a_map_may_hold_anything(int variant) {
+  const double places[] = {NAN, INFINITY, -INFINITY, 3e38, -1, -1e-30};
+  Frame *map = frame_new("f32c2", G_N_ELEMENTS(places), 1);
+  for (gsize i = 0; i < G_N_ELEMENTS(places); i++)
+    mat_set(map->channels[0], i, places[i]);
+  const Frame *frame = frame_solid("GRAY8", 9, 9, (double[]){50});
+  Rig *rig = rig_new("cudawarp border-value=7", &(Setup){.operand = map});
+  GstBuffer *buffer = buffer_from_frame(frame, LAYOUT_DEFAULT);
+  gst_buffer_add_video_region_of_interest_meta(buffer, "face", 1, 1, 2, 2);
+  rig_push_buffer(rig, frame, buffer);
+  expect_frame_equal(rig_pull(rig), frame_of_values("GRAY8", 6, 1, (double[]){7, 7, 7, 7, 7, 50}));
+  const GstVideoRegionOfInterestMeta *box =
+      gst_buffer_get_video_region_of_interest_meta(rig->output);
+  test_expect(box && box->w == 6 && box->h == 1, "a box does not cover all that it might");
 }
 
 static void survives_infinity(int border) {
@@ -298,7 +387,10 @@ static void fusion_changes_nothing(int variant) {
 static void refuses_bad_settings(int variant) {
 #define LENS "camera-matrix=9,0,4,0,9,4,0,0,1 "
   const char *const cases[][2] = {
-      {"", "Set either matrix"},
+      {"scale=0", "scale must"},
+      {"relative-map=true", "relative-map needs"},
+      {"rectification=1,0,0;0,1,0;0,0,1", "rectification needs camera-matrix"},
+      {LENS "rectification=1,2,3,4", "rectification takes"},
       {LENS "matrix=1,0,0;0,1,0", "Set either matrix"},
       {"matrix=1,0;0,1;0,0", "2 or 3 rows of 3"},
       {"matrix=1,2,0;2,4,0", "must have an inverse"},
@@ -314,6 +406,10 @@ static void refuses_bad_settings(int variant) {
       {LENS "distortion=1,2,3,4,5 model=fisheye", "takes 4."}};
   FOR_EACH (one, cases)
     expect_refusal(test_format("cudawarp %s", (*one)[0]), (*one)[1], NULL);
+  const Setup with_map = {.operand = frame_new("f32c2", 8, 8)};
+  expect_refusal("cudawarp angle=1", "no use for", &with_map);
+  expect_refusal("cudawarp width=9", "The map is 8x8", &with_map);
+  expect_refusal("cudawarp", "2 f32 channels", &(Setup){.operand = frame_new("RGB", 8, 8)});
 }
 
 static const TestCase cases[] = {
@@ -326,6 +422,10 @@ static const TestCase cases[] = {
     {"whole_steps_copy_exactly", whole_steps_copy_exactly},
     {"centred_chroma_mirrors_exactly", centred_chroma_mirrors_exactly},
     {"every_lens", every_lens, G_N_ELEMENTS(lenses)},
+    {"turns_about_the_centre", turns_about_the_centre},
+    {"follows_a_map", follows_a_map, N_BORDERS},
+    {"a_map_keeps_chroma_on_its_sites", a_map_keeps_chroma_on_its_sites, 3},
+    {"a_map_may_hold_anything", a_map_may_hold_anything},
     {"survives_infinity", survives_infinity, N_BORDERS},
     {"the_border_is_a_colour", the_border_is_a_colour},
     {"pixel_aspect_changes_no_size", pixel_aspect_changes_no_size},

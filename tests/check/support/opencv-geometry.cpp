@@ -16,10 +16,10 @@
 namespace {
 
 int interpolation_of(const char *name) {
-  const std::map<std::string, int> codes = {{"nearest", cv::INTER_NEAREST},
-                                            {"linear", cv::INTER_LINEAR},
-                                            {"area", cv::INTER_AREA},
-                                            {"cubic", cv::INTER_CUBIC}};
+  const std::map<std::string, int> codes = {
+      {"nearest", cv::INTER_NEAREST},  {"linear", cv::INTER_LINEAR},
+      {"area", cv::INTER_AREA},        {"cubic", cv::INTER_CUBIC},
+      {"lanczos", cv::INTER_LANCZOS4}, {"nearest-exact", cv::INTER_NEAREST_EXACT}};
   return codes.at(name);
 }
 
@@ -56,14 +56,14 @@ Mat *opencv_matrix_map(const Mat *matrix, gboolean is_inverse, int width, int he
 }
 
 Mat *opencv_lens_map(const Mat *camera, const Mat *distortion, const Mat *new_camera,
-                     gboolean is_fisheye, int width, int height) {
+                     const Mat *rotation, gboolean is_fisheye, int width, int height) {
   std::array<cv::Mat, 2> axes;
   if (is_fisheye != 0)
     cv::fisheye::initUndistortRectifyMap(to_opencv(camera), to_opencv(distortion),
-                                         cv::Mat::eye(3, 3, CV_64F), to_opencv(new_camera),
+                                         to_opencv(rotation), to_opencv(new_camera),
                                          {width, height}, CV_32FC1, axes[0], axes[1]);
   else
-    cv::initUndistortRectifyMap(to_opencv(camera), to_opencv(distortion), cv::noArray(),
+    cv::initUndistortRectifyMap(to_opencv(camera), to_opencv(distortion), to_opencv(rotation),
                                 to_opencv(new_camera), {width, height}, CV_32FC1, axes[0], axes[1]);
   cv::Mat map;
   cv::merge(axes.data(), axes.size(), map);
@@ -81,6 +81,17 @@ Mat *opencv_warp(const Mat *source, const Mat *matrix, const char *interpolation
       cv::warpPerspective(in, out, to_opencv(matrix), in.size(), flags, code_of(border),
                           cv::Scalar::all(border_value));
   });
+}
+
+Mat *opencv_rotation_matrix(double x, double y, double angle, double scale) {
+  return from_opencv(cv::getRotationMatrix2D(cv::Point2d(x, y), angle, scale));
+}
+
+Mat *opencv_remap(const Mat *source, const Mat *map, const char *interpolation, int border) {
+  cv::Mat result;
+  cv::remap(to_opencv(source), result, to_opencv(map), cv::noArray(),
+            interpolation_of(interpolation), code_of(border));
+  return from_opencv(result);
 }
 
 int opencv_border_index(int index, int length, int border) {

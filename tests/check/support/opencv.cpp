@@ -22,6 +22,8 @@ const OpencvConstant opencv_constants[] = {
     {"cudaresize", "interpolation", "linear", cv::INTER_LINEAR},
     {"cudaresize", "interpolation", "cubic", cv::INTER_CUBIC},
     {"cudaresize", "interpolation", "area", cv::INTER_AREA},
+    {"cudaresize", "interpolation", "lanczos", cv::INTER_LANCZOS4},
+    {"cudaresize", "interpolation", "nearest-exact", cv::INTER_NEAREST_EXACT},
     {"cudawarp", "interpolation", "nearest", cv::INTER_NEAREST},
     {"cudacvtcolor", "to", "gray", cv::COLOR_BGR2GRAY},
     {"cudacvtcolor", "to", "gray", cv::COLOR_RGB2GRAY},
@@ -108,6 +110,7 @@ const OpencvConstant opencv_constants[] = {
     {"cudaarith", "depth", "s32", CV_32S},
     {"cudaarith", "depth", "f32", CV_32F},
     {"cudaarith", "depth", "f64", CV_64F},
+    {"cudatensor", "depth", "u8", CV_8U},
     {"cudatensor", "depth", "f32", CV_32F},
     {"cudatensor", "depth", "f16", CV_16F},
 #if CV_VERSION_MAJOR > 4 || CV_VERSION_MINOR >= 8
