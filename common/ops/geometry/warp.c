@@ -142,8 +142,9 @@ static void prepare_operand(const GcvBuild *build, const GcvSiting in[2], const 
                             GcvRoutine *routine, GcvWarp *warp) {
   routine->lookups[routine->n_lookups++] = build->operand.channels[0];
   for (int axis = 0; axis < 2; axis++)
-    warp->axes.operand[axis] = (GcvMapAxis){out[axis].spacing, (float)out[axis].site,
-                                            (float)in[axis].site, 1.F / (float)in[axis].spacing};
+    warp->axes.operand[axis] =
+        (GcvMapAxis){out[axis].spacing, (int)out[axis].site, (float)fmod(out[axis].site, 1),
+                     (float)in[axis].site, 1.F / (float)in[axis].spacing};
   warp->map.after =
       (GcvProjection){{{OPERAND_SPREAD * routine->inputs[0]->width / routine->width},
                        {0, OPERAND_SPREAD * routine->inputs[0]->height / routine->height}}};

@@ -21,11 +21,11 @@ typedef struct {
   gcv_u64 origin; /* the bits of a biased coordinate */
 } GcvFixedRow;
 
-/* Along one axis, the output's sample i lies at pixel i * spacing + site of an operand map. */
+/* Along one axis, the output's sample i lies at i * spacing + start + share of an operand map. */
 typedef struct {
-  int spacing;
-  gcv_f32 site;
-  gcv_f32 input_site, input_density; /* the same for the input, where density is 1 / spacing */
+  int spacing, start;
+  gcv_f32 share;
+  gcv_f32 input_site, input_density; /* as in the input's GcvSiting; density is 1 / spacing */
 } GcvMapAxis;
 
 typedef struct {
@@ -121,14 +121,14 @@ GCV_INLINE GcvMapEntry gcv_warp_entry_between(GcvMapEntry from, GcvMapEntry to, 
 GCV_INLINE GcvMapEntry gcv_warp_sited_entry(const GcvWarp *warp, const GcvLookup *map, int x,
                                             int y) {
   const GcvMapAxis *across = &warp->axes.operand[0], *down = &warp->axes.operand[1];
-  const int left = x * across->spacing, right = left + (across->site > 0);
-  const int top = y * down->spacing, bottom = top + (down->site > 0);
+  const int left = x * across->spacing + across->start, right = left + (across->share > 0);
+  const int top = y * down->spacing + down->start, bottom = top + (down->share > 0);
   GcvMapEntry entry = gcv_warp_entry_between(
       gcv_warp_entry_between(gcv_warp_map_entry(warp, map, left, top),
-                             gcv_warp_map_entry(warp, map, right, top), across->site),
+                             gcv_warp_map_entry(warp, map, right, top), across->share),
       gcv_warp_entry_between(gcv_warp_map_entry(warp, map, left, bottom),
-                             gcv_warp_map_entry(warp, map, right, bottom), across->site),
-      down->site);
+                             gcv_warp_map_entry(warp, map, right, bottom), across->share),
+      down->share);
   entry.x = (entry.x - across->input_site) * across->input_density;
   entry.y = (entry.y - down->input_site) * down->input_density;
   return entry;

@@ -258,7 +258,8 @@ static void follows_a_map(int border) {
 }
 
 static void a_map_keeps_chroma_on_its_sites(int variant) {
-  const char *const types[] = {"NV12,chroma-site=mpeg2", "I420,chroma-site=jpeg", "YUY2"};
+  const char *const types[] = {"NV12,chroma-site=mpeg2", "I420,chroma-site=jpeg", "YUY2",
+                               "NV12,interlace-mode=interleaved"};
   const Mat *exact = opencv_matrix_map(matrix_of(TURN), FALSE, 74, 40);
   Mat *map = mat_new(F32, 2, 74, 40);
   for (gsize i = 0; i < mat_length(map); i++)
@@ -424,7 +425,7 @@ static const TestCase cases[] = {
     {"every_lens", every_lens, G_N_ELEMENTS(lenses)},
     {"turns_about_the_centre", turns_about_the_centre},
     {"follows_a_map", follows_a_map, N_BORDERS},
-    {"a_map_keeps_chroma_on_its_sites", a_map_keeps_chroma_on_its_sites, 3},
+    {"a_map_keeps_chroma_on_its_sites", a_map_keeps_chroma_on_its_sites, 4},
     {"a_map_may_hold_anything", a_map_may_hold_anything},
     {"survives_infinity", survives_infinity, N_BORDERS},
     {"the_border_is_a_colour", the_border_is_a_colour},
