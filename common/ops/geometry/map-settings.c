@@ -85,7 +85,7 @@ static void allow_any_rays(GcvMap *map) {
 
 static gboolean read_rectification(GcvBuild *build, const GcvNumberList *list, GcvMap *map) {
   GcvProjection rotation;
-  if (read_projection(list, &rotation) != 3 || !gcv_projection_invert(&rotation))
+  if (!read_projection(list, 3, 3, &rotation) || !gcv_projection_invert(&rotation))
     return gcv_build_refuse(build, "rectification takes a rotation: 3 rows of 3 numbers.");
   map->before = gcv_projection_product(rotation, map->before);
   allow_any_rays(map);
