@@ -42,6 +42,8 @@ typedef struct {
   char *covers; /* the elements whose work it does, after that of a stage that joins it */
   int width, height;
   gboolean joins_next; /* on the GPU it shares a kernel with the next, and stores nothing */
+  /* On the GPU, luma's kernel also makes the chroma that comes from the same pixels. */
+  gboolean carries_next, is_carried;
 
   int n_windows, n_tiles;
   const GcvNode *windows[GCV_MAX_STAGE_WINDOWS]; /* or the routine's outputs */
@@ -123,5 +125,5 @@ static inline gboolean gcv_stage_stores_v210(const GcvStage *stage) {
 }
 
 static inline int gcv_stage_count_kernels(const GcvStage *stage) {
-  return stage->routine ? stage->routine->n_kernels : !stage->joins_next;
+  return stage->routine ? stage->routine->n_kernels : !stage->joins_next && !stage->is_carried;
 }

@@ -67,6 +67,32 @@ static gboolean can_join(const GcvSchedule *schedule, const GcvStage *stage, con
   return joins;
 }
 
+static gboolean only_maps_to_output(const GcvSchedule *schedule, const GcvStage *stage) {
+  return stage->n_windows == 0 && stage->n_measures == 0 && stage->n_stores > 0 &&
+         !gcv_stage_stores_v210(stage) &&
+         slot_at(schedule, stage->stores[0].places[0].slot)->frame == GCV_OUTPUT_FRAME;
+}
+
+/* Whether the next stage is subsampled chroma that needs samples which this one has at hand. */
+static gboolean can_carry(const GcvSchedule *schedule, const GcvStage *stage,
+                          const GcvStage *next) {
+  if (!only_maps_to_output(schedule, stage) || !only_maps_to_output(schedule, next) ||
+      next->width == stage->width || next->width != (stage->width + 1) / 2 ||
+      (next->height != stage->height && next->height != (stage->height + 1) / 2))
+    return FALSE;
+  g_autofree guint8 *for_luma = gcv_schedule_mark_results(schedule, stage);
+  g_autofree guint8 *for_chroma = gcv_schedule_mark_results(schedule, next);
+  gcv_schedule_mark_inputs(schedule, stage->index, for_luma, GCV_NODE_REMAP);
+  gcv_schedule_mark_inputs(schedule, stage->index, for_chroma, GCV_NODE_REMAP);
+  for (int id = 0; id < gcv_schedule_count_nodes(schedule); id++) {
+    const GcvNode *node = gcv_schedule_node(schedule, id);
+    if (for_luma[id] && for_chroma[id] && node->width == stage->width &&
+        node->kind != GCV_NODE_CONSTANT)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* A result takes the memory of an earlier one that nothing reads any more. */
 static void place_results(GcvSchedule *schedule, const int *last_uses) {
   g_autofree Block *blocks = g_new0(Block, schedule->slots->len);
@@ -127,8 +153,10 @@ void gcv_schedule_lay_out_scratch(GcvSchedule *schedule) {
   g_autofree int *last_uses = find_last_uses(schedule);
   for (int index = 0; index + 1 < (int)schedule->stages->len; index++) {
     GcvStage *stage = stage_at(schedule, index);
-    stage->joins_next = can_join(schedule, stage, stage_at(schedule, index + 1), last_uses);
-    index += stage->joins_next;
+    GcvStage *next = stage_at(schedule, index + 1);
+    stage->joins_next = can_join(schedule, stage, next, last_uses);
+    stage->carries_next = next->is_carried = can_carry(schedule, stage, next);
+    index += stage->joins_next || stage->carries_next;
   }
   place_results(schedule, last_uses);
   for (int index = 0; index < (int)schedule->stages->len; index++)

@@ -1,5 +1,6 @@
 #include "common/graph/levels.h"
-#include "common/ops/color/conversions.h"
+#include "common/image/light.h"
+#include "common/ops/color/color.h"
 #include "gst/base/element.h"
 
 #define AUTOMATIC (-1)
@@ -56,9 +57,10 @@ static gboolean build_blend(GcvBuild *build) {
   const int n_channels = gcv_build_scope(build, GCV_SCOPE_COLOR);
   if (!gcv_build_take_operand(build, n_channels))
     return FALSE;
-  if (build->in.format->type->is_yuv) {
-    GcvImage alike = {build->in.format, {[3] = build->operand.channels[3]}};
-    gcv_yuv_from_yuv(&build->operand, &alike, GCV_CHROMA_NEAREST);
+  if (build->in.format->type->is_yuv ||
+      !gcv_format_has_same_light(build->in.format, build->operand.format)) {
+    GcvImage alike = {build->in.format};
+    gcv_color_convert(&build->operand, &alike, GCV_CHROMA_NEAREST);
     build->operand = alike;
   }
   if (build->mask)

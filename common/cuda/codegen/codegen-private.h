@@ -45,6 +45,7 @@ typedef struct {
   GHashTable *names; /* from a node or a load at a position, to its variable */
   GPtrArray *positions;
   const GcvNode *table_index; /* the node that `value` stands for, in a table's entry */
+  const GcvPosition *chroma;  /* of a carried stage, in rows where it starts at the root's pixel */
   gboolean starts_inside;     /* its first pixel lies in the frame */
   gboolean loads_late;        /* in the body, since few runs get this far */
 } GcvFunction;

@@ -84,6 +84,9 @@ static const char *map_axis(GcvWriter *writer, GcvAxisMap map, const char *at, i
 const GcvPosition *gcv_position_remap(GcvFunction *function, const GcvPosition *from, GcvAxisMap x,
                                       GcvAxisMap y, const GcvNode *node) {
   const int height = y == GCV_AXIS_CLAMP ? node->inputs[0]->height : 0;
+  if (from == function->chroma && x == GCV_AXIS_HALVE &&
+      y == (from->map_y == GCV_AXIS_DOUBLE ? GCV_AXIS_HALVE : GCV_AXIS_SAME))
+    return from->parent;
   for (guint i = 0; i < function->positions->len; i++) {
     const GcvPosition *known = function->positions->pdata[i];
     if (known->parent == from && known->map_x == x && known->map_y == y && known->height == height)

@@ -51,12 +51,12 @@ static const char *write_side(GcvFunction *function, const GcvStore *store, cons
   return write_store_pieces(function, &one, root);
 }
 
-static void append_store(GcvFunction *function, const GcvPlace *place, int bytes,
+static void append_store(GcvFunction *function, const GcvPlace *place, const GcvPosition *at,
                          const char *pieces, int piece_size) {
-  g_string_append_printf(function->body, "  gcv_store%s(&a->%s, x * %d, y, %d, %s, %d);\n",
+  g_string_append_printf(function->body, "  gcv_store%s(&a->%s, %s * %d, %s, %d, %s, %d);\n",
                          gcv_slot_is_unaligned(function->writer, place->slot) ? "_unaligned" : "",
-                         gcv_plane_argument(function->writer, place->slot), place->step, bytes,
-                         pieces, piece_size);
+                         gcv_plane_argument(function->writer, place->slot), at->x, place->step,
+                         at->y, at->count * place->step, pieces, piece_size);
 }
 
 /* A region chooses whole words by a mask, which is cheaper than choosing each sample. */
@@ -73,7 +73,7 @@ static void write_store(GcvFunction *function, const GcvStore *store, const GcvP
   }
   const GcvNode *region = region_of(writer, store->nodes[0]);
   if (!region || gcv_slot_is_unaligned(writer, place->slot)) {
-    append_store(function, place, bytes, write_store_pieces(function, store, root), size);
+    append_store(function, place, root, write_store_pieces(function, store, root), size);
     return;
   }
 
@@ -83,7 +83,7 @@ static void write_store(GcvFunction *function, const GcvStore *store, const GcvP
   if (stage->n_windows > 0 && stage->n_stores == 1 && bytes >= 16) {
     g_string_append_printf(function->body, "  if (gcv_region_holds(&a->%s, x, y, %d)) {\n", edges,
                            root->count);
-    append_store(function, place, bytes, inside, size);
+    append_store(function, place, root, inside, size);
     g_string_append(function->body, "  return;\n  }\n");
     function->loads_late = TRUE;
   }
@@ -91,7 +91,24 @@ static void write_store(GcvFunction *function, const GcvStore *store, const GcvP
   const char *words = declare_pieces(function, bytes, 4);
   g_string_append_printf(function->body, "  gcv_blend(a->%s.s32, x, y, %d, %d, %s, %s, %d, %s);\n",
                          edges, place->step, bytes, inside, outside, size, words);
-  append_store(function, place, bytes, words, 4);
+  append_store(function, place, root, words, 4);
+}
+
+/* Each row that starts a row of chroma stores that too, from the samples that made its luma. */
+static void write_carried_stores(GcvFunction *function, const GcvPosition *root) {
+  const GcvKernel *kernel = function->writer->kernel;
+  const GcvStage *chroma = kernel->schedule->stages->pdata[kernel->stage->index + 1];
+  const gboolean skips_rows = chroma->height != kernel->stage->height;
+  function->chroma = gcv_position_remap(function, root, GCV_AXIS_DOUBLE,
+                                        skips_rows ? GCV_AXIS_DOUBLE : GCV_AXIS_SAME, NULL);
+  if (skips_rows)
+    g_string_append(function->body, "  if (y & 1) return;\n");
+  for (int s = 0; s < chroma->n_stores; s++) {
+    const GcvStore *store = &chroma->stores[s];
+    append_store(function, &store->places[0], function->chroma,
+                 write_store_pieces(function, store, function->chroma),
+                 gcv_depths[store->nodes[0]->depth].size);
+  }
 }
 
 /* In place of a store, for the kernel's next part. */
@@ -136,6 +153,8 @@ static void write_output_pair(GcvWriter *writer, GString *out) {
     write_keep(&function, t, root);
   for (int s = 0; !stage->joins_next && s < stage->n_stores; s++)
     write_store(&function, &stage->stores[s], root);
+  if (stage->carries_next)
+    write_carried_stores(&function, root);
   for (int m = 0; m < stage->n_measures; m++)
     write_measure(&function, m, root);
   append_pair(out, &function, "", "GcvFetched", "GcvExchange *e");

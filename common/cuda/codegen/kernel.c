@@ -112,7 +112,7 @@ void gcv_kernels_add(GPtrArray *kernels, const GcvSchedule *schedule, guint unal
     for (int number = 0; number < MAX(gcv_stage_count_kernels(stage), 1); number++)
       g_ptr_array_add(kernels,
                       new_kernel(schedule, index, number, unaligned_frames, n_multiprocessors));
-    index += stage->joins_next;
+    index += stage->joins_next || stage->carries_next;
   }
 }
 

@@ -3,7 +3,9 @@
 #include "kernels/shared/v210.h"
 
 static void choose_map(GcvKernel *kernel) {
-  const int pixel = gcv_kernel_widest_output(kernel, kernel->stage);
+  /* Half a run of carried chroma must still fill a word. */
+  const int widest = gcv_kernel_widest_output(kernel, kernel->stage);
+  const int pixel = kernel->stage->carries_next ? MIN(widest, 2) : widest;
   const int run = gcv_stage_stores_v210(kernel->stage) ? GCV_V210_RUN : gcv_run_for(pixel);
   const int rows = run == GCV_V210_RUN ? 1 : pixel == 3 || pixel == 4 ? 4 : 2, block_y = 8;
   gcv_kernel_set_blocks(kernel, "walk-map.cuh", run, 32, block_y);

@@ -19,12 +19,14 @@ static const int architectures[] = {75, 80, 86, 90, 100, 120, 990};
 
 static const struct {
   const char *description, *type, *walk; /* part of the name of its first kernel's file */
+  const char *downstream;
 } families[] = {
     {"cudacvtcolor to=hsv", "NV12", "map"},
     {"cudacvtcolor to=lab", "RGB", "map"},
     {"cudaflip video-direction=180 roi=1,1,9,9", "YUY2", "map"},
     {"cudaarith op=to-cartesian depth=f64", "f32c2", "map"},
     {"cudalut gamma=2", "RGBA", "map"},
+    {"cudacvtcolor", "P010_10LE,colorimetry=bt2100-hlg", "map", "video/x-raw,format=I420"},
     {"cudastats stats=norms+locations+stddev", "I420", "measure"},
     {"cudastats stats=sqr-sum roi=1,1,9,9", "s32c2", "measure"},
     {"cudastats", "f32c1", "measure"},
@@ -120,7 +122,8 @@ static void every_family(int index) {
   const gboolean compiles = load_compiler();
 
   /* The schedule is the same on both back ends. */
-  Rig *rig = rig_new(test_format("%s backend=cpu name=it", families[index].description), NULL);
+  Rig *rig = rig_new(test_format("%s backend=cpu name=it", families[index].description),
+                     &(Setup){.downstream = families[index].downstream});
   rig_process(rig, frame_random(families[index].type, 35, 21));
   const GcvSchedule *schedule = ((GcvFilter *)rig_element(rig, "it"))->runner->schedules[0];
 
