@@ -23,7 +23,8 @@ typedef struct {
 
   int depth; /* GcvDepth, or GCV_DEPTH_SAME */
   gboolean process_alpha;
-  int operand; /* GcvOperandChoice */
+  gboolean gives_sdr; /* the element's own work leaves SDR in BT.709 */
+  int operand;        /* GcvOperandChoice */
 
   int ksize, ksize_y, anchor_x, anchor_y;
   int border; /* GcvBorder */

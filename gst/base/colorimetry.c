@@ -109,7 +109,7 @@ static GstVideoColorimetry prefer_colorimetry(const GcvNegotiation *self, GstPad
     find_consumers(source_pad, &found);
   const gboolean loses_hdr =
       gcv_transfer_of(in) != GCV_TRANSFER_SDR && is_deep(in->type) && !is_deep(out->type);
-  if (!keeps_light(self->element, in->type, outputs.types[0]) ||
+  if (self->settings->gives_sdr || !keeps_light(self->element, in->type, outputs.types[0]) ||
       (converts && (loses_hdr || found.n_others == 0)))
     return ordinary_colorimetry(out, found.n_jpeg > 0 && found.n_jpeg == found.n_sdr);
   return kept_colorimetry(in, *out);

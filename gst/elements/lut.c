@@ -22,6 +22,9 @@ static const GEnumValue colormaps[] = {{GCV_COLORMAP_NONE, "No colour map", "non
 static const GcvProperty properties[] = {
     {"file", "A 1D or 3D .cube file, which is read once each time that this is set",
      GCV_PROPERTY_STRING, AT(file), .changes_caps = TRUE, .names_file = TRUE},
+    {"to-sdr",
+     "The file converts HDR or wide colours to SDR in BT.709, so label the output as that",
+     GCV_PROPERTY_BOOLEAN, AT(shared.gives_sdr), .changes_caps = TRUE},
     {"table", "256 whole numbers from 0 to 255, or one such row or column for each channel",
      GCV_PROPERTY_STRING, AT(table)},
     {"gamma", "In place of a table: 255 (value / 255) ^ (1 / gamma), so above 1 brightens",
@@ -217,6 +220,9 @@ static gboolean build_lookup(GcvBuild *build) {
   const Settings *settings = (const Settings *)build->settings;
   if (has_file(settings))
     return build_grade(build);
+  if (settings->shared.gives_sdr)
+    return gcv_build_refuse(build, "to-sdr describes a file. To tone-map without one, ask "
+                                   "cudacvtcolor for colorimetry=bt709.");
   return settings->colormap == GCV_COLORMAP_NONE ? build_curves(build)
                                                  : build_colormap(build, settings->colormap);
 }

@@ -6,6 +6,7 @@
   "cudaarith op=multiply scalar=1.5 ! cudaarith op=subtract scalar=20 ! "                          \
   "cudachannels select=2,1,0,3 ! cudaarith op=absdiff scalar=90 ! cudalut gamma=2.2 ! "            \
   "cudaarith op=not ! cudaarith op=max scalar=16 ! cudathreshold type=trunc threshold=235"
+#define TO_NV12 "cudacvtcolor ! capsfilter caps=\"video/x-raw(ANY),format=NV12\""
 #define STOCK_CONVERSION                                                                           \
   "cudaupload ! queue ! cudaconvert ! video/x-raw(memory:CUDAMemory),format=BGRA ! "               \
   "cudadownload ! queue"
@@ -62,6 +63,10 @@ static const Row table[] = {
     {"cudachannels select=2,1,0,3", "RGBA", PEER_SWAP_CHANNELS},
     {"cudapair ! cudaarith op=add", "RGBA", PEER_ADD, .feed = FEED_OPERAND},
     {"cudaarith op=multiply scalar=1.5", "RGBA", PEER_MULTIPLY},
+    {TO_NV12, "P010_10LE:bt2100-pq", .targets = {11.6, 25.8}},
+    {TO_NV12, "P010_10LE:bt2100-hlg"},
+    {TO_NV12, "RGBA"},
+    {"cudalut gamma=2.2", "P010_10LE"},
     {EIGHT_STEPS, "RGBA"},
     {"cudacvtcolor to=bgra ! queue", "RGBA", .targets = {280, 1100}, .feed = FEED_HOST},
     {"cudacvtcolor to=bgra ! queue", "RGBA", .feed = FEED_PAGEABLE},
@@ -124,6 +129,8 @@ static const Row camera_table[] = {
     {"cudahistogram", "RGBA", PEER_HISTOGRAM, .gain = 2, .waits = TRUE},
     {"cudahistogram packed=true", "GRAY8", PEER_HISTOGRAM, .gain = 2, .waits = TRUE},
     {"cudahistogram packed=true", "RGBA", PEER_HISTOGRAM, .gain = 2, .waits = TRUE},
+    {"cudalut file=<33cube>", "NV12"},
+    {"cudalut file=<33cube>", "RGBA"},
     {"cudaequalize", "GRAY8", PEER_EQUALIZE, .gain = 2},
     {CANNY, "GRAY8", PEER_CANNY, .gain = 2},
     {CANNY, "GRAY8", PEER_CANNY, .gain = 2, .feed = FEED_TILED},

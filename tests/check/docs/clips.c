@@ -80,14 +80,23 @@ static void write_still(const char *file, const char *encoder) {
     test_abort("cannot write %s: %s", file, error->message);
 }
 
+static void write_text(const char *file, const char *text) {
+  if (!g_file_set_contents(file, text, -1, NULL))
+    test_abort("cannot write %s", file);
+}
+
 gboolean clip_write(const char *file) {
   static const struct {
     const char *suffix;
     void (*write)(const char *file, const char *element);
     const char *element;
-  } kinds[] = {{".png", write_still, "pngenc"},     {".jpg", write_still, "jpegenc"},
-               {".mp4", write_h264, "mp4mux"},      {".mov", write_h264, "qtmux"},
-               {".mkv", write_h264, "matroskamux"}, {".h264", write_h264, "identity"}};
+  } kinds[] = {{".png", write_still, "pngenc"},
+               {".jpg", write_still, "jpegenc"},
+               {".mp4", write_h264, "mp4mux"},
+               {".mov", write_h264, "qtmux"},
+               {".mkv", write_h264, "matroskamux"},
+               {".h264", write_h264, "identity"},
+               {".cube", write_text, "LUT_1D_SIZE 2\n0 0 0\n1 1 0.5\n"}};
   FOR_EACH (kind, kinds) {
     if (g_str_has_suffix(file, kind->suffix)) {
       kind->write(file, kind->element);

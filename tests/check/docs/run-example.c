@@ -35,13 +35,15 @@ static const char *stand_in_for(const char *element) {
 static const char *relocate(const Example *example, const char *setting, const char *element,
                             const char *directory) {
   const gboolean is_uri = g_str_has_prefix(setting, "uri=");
-  if (is_uri ? !g_str_has_prefix(setting, "uri=file:") : !strstr(element, "file"))
+  const int name_length = (int)strcspn(setting, "=");
+  if (is_uri ? !g_str_has_prefix(setting, "uri=file:")
+             : !strstr(element, "file") && !g_str_has_prefix(setting, "file="))
     skip(example, "a network");
   g_autofree char *name = g_path_get_basename(strchr(setting, '=') + 1);
   const char *file = test_format("%s/%s", directory, name);
   if (!g_str_has_suffix(element, "sink") && !clip_write(file))
     skip(example, test_format("a stand-in for %s", name));
-  return test_format(is_uri ? "uri=file://%s" : "location=%s", file);
+  return test_format("%.*s=%s%s", name_length, setting, is_uri ? "file://" : "", file);
 }
 
 /* The command */
@@ -75,7 +77,8 @@ static const char **adapt(const Example *example, char **word, const char *direc
     const char *text = *word;
     if (!strpbrk(text, "=!./"))
       text = element = stand_in_for(text);
-    else if (g_str_has_prefix(text, "location=") || g_str_has_prefix(text, "uri="))
+    else if (g_str_has_prefix(text, "location=") || g_str_has_prefix(text, "uri=") ||
+             g_str_has_prefix(text, "file="))
       text = relocate(example, text, element, directory);
     else if (g_str_has_prefix(text, "device=") || g_str_has_prefix(text, "num-buffers="))
       continue;

@@ -161,6 +161,16 @@ static const Frame *blue(void) {
   return frame_solid("RGBA", 5, 3, (double[]){40, 80, 200, 7});
 }
 
+static void not_tone_mapped_twice(int variant) {
+  const Frame *hdr = frame_solid("P010_10LE,colorimetry=bt2100-hlg", 4, 4,
+                                 (double[]){502 << 6, 512 << 6, 512 << 6});
+  const char *grading = test_format("%s to-sdr=true", grading_by(SWAP));
+  const Setup setup = {.downstream = "video/x-raw,format=NV12,colorimetry=bt709"};
+  expect_frame_near(run_frame(grading, hdr, &setup),
+                    frame_solid("NV12", 4, 4, (double[]){126, 128, 128}), 1);
+  test_expect(strstr(caps_text(run_frame(grading, hdr, NULL)), "bt709"), "It is not labelled SDR");
+}
+
 static void as_programs_save_them(int variant) {
   const char *const texts[] = {
       "\xef\xbb\xbf# Made by hand\r\nTITLE \"Gr\xfcn # 2\"\r\n\r\nLUT_3D_SIZE 2\r\n" SWAP_ROWS,
@@ -217,6 +227,7 @@ static const TestCase cases[] = {
     {"interpolation", interpolation, G_N_ELEMENTS(files)},
     {"yuv_goes_through_rgb", yuv_goes_through_rgb},
     {"not_a_number_is_black", not_a_number_is_black},
+    {"not_tone_mapped_twice", not_tone_mapped_twice},
     {"as_programs_save_them", as_programs_save_them},
     {"bad_files", bad_files},
     {"read_once_for_each_setting", read_once_for_each_setting},

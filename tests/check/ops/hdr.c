@@ -245,6 +245,14 @@ static void alpha_is_kept(int variant) {
   expect_mat_near(got->channels[3], in->channels[3], 0, "alpha");
 }
 
+static void operands_join_the_frames_light(int variant) {
+  const Setup setup = {.operand = frame_solid("P010_10LE,colorimetry=bt709", 16, 16,
+                                              (double[]){940 << 6, 512 << 6, 512 << 6})};
+  const Frame *got = run_frame("cudablend", reference_white(), &setup);
+  expect_first_sample(got, 573 << 6, 0);
+  expect_label(got, "bt2100-pq", TRUE);
+}
+
 static void back_ends_agree(int variant) {
   test_skip_without_gpu();
   const char *const pairs[][2] = {
@@ -278,6 +286,7 @@ static const TestCase cases[] = {
     {"labels_pass", labels_pass},
     {"masks_and_false_colors_are_not_hdr", masks_and_false_colors_are_not_hdr},
     {"alpha_is_kept", alpha_is_kept},
+    {"operands_join_the_frames_light", operands_join_the_frames_light},
     {"back_ends_agree", back_ends_agree},
     {"encoders_get_sdr", encoders_get_sdr},
 };
