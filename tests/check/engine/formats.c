@@ -240,7 +240,7 @@ static const struct {
     {"cudablur ksize=15"},
     {"cudastats", ALPHA_KEPT},
     {"cudathreshold method=otsu process-alpha=true"},
-    {"cudaresize width=8 height=4 interpolation=area"},
+    {"cudaresize width=8 height=8 interpolation=area"},
     {"cudahistogram", ALPHA_KEPT},
 };
 
