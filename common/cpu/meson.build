@@ -3,6 +3,7 @@ cpu_sources += files(
   'bundle.c',
   'byte-accumulator.c',
   'cursor.c',
+  'deep-steps.c',
   'measure.c',
   'routine.c',
   'stage.c',

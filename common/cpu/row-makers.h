@@ -15,6 +15,11 @@ typedef struct {
   const void *constant; /* the sample that they repeat, or NULL */
 } GcvStepInput;
 
+typedef void (*GcvDeepLoop)(const GcvValues *values, const void *a, const void *b, const void *c,
+                            void *out, int n);
+/* A loop that needs no rows in the working type, or NULL. */
+GcvDeepLoop gcv_find_deep_loop(const GcvNode *node, const GcvStepInput *inputs);
+
 GcvCpuStep *gcv_cpu_step_new(const GcvNode *node, const GcvStepInput *inputs);
 void gcv_cpu_step_free(GcvCpuStep *step);
 void gcv_cpu_step_run(const GcvCpuStep *step, const void *const *rows, void *out, int n);

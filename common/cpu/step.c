@@ -57,6 +57,7 @@ static const Loops loops[GCV_N_STEPS] = {GCV_STEPS(LIST_LOOPS)};
 
 struct GcvCpuStep {
   void (*run)(const GcvCpuStep *self, const void *const *rows, void *out, int n);
+  GcvDeepLoop deep_loop;
   const GcvNode *node;
   GcvStepInput inputs[GCV_MAX_STEP_INPUTS];
   GcvDepth work;
@@ -155,6 +156,7 @@ static Rows choose_rows(const GcvCpuStep *self) {
 GcvCpuStep *gcv_cpu_step_new(const GcvNode *node, const GcvStepInput *inputs) {
   GcvCpuStep *self = g_new0(GcvCpuStep, 1);
   self->node = node;
+  self->deep_loop = gcv_find_deep_loop(node, inputs);
   memcpy(self->inputs, inputs, node->n_inputs * sizeof *inputs);
   self->rows = choose_rows(self);
 
@@ -179,5 +181,9 @@ void gcv_cpu_step_free(GcvCpuStep *step) {
 }
 
 void gcv_cpu_step_run(const GcvCpuStep *step, const void *const *rows, void *out, int n) {
-  step->run(step, rows, out, n);
+  const int last = step->node->n_inputs - 1;
+  if (step->deep_loop)
+    step->deep_loop(&step->node->values, rows[0], rows[MIN(last, 1)], rows[last], out, n);
+  else
+    step->run(step, rows, out, n);
 }
