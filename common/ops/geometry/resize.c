@@ -87,7 +87,8 @@ static GcvResizeFilter choose_method(GcvResizeFilter filter, const GcvScaling sc
 
 /* The description has the inputs and their padding. */
 static const GcvRoutine *add_routine(const GcvResize *resize, const GcvSiting in[2],
-                                     const GcvSiting out[2], GcvRoutine *routine) {
+                                     const GcvSiting out[2], gboolean has_pairs,
+                                     GcvRoutine *routine) {
   const GcvPlacement *placement = &resize->placement;
   const GcvRect source = placement->source, target = placement->target;
   GcvResizeTable table = {.may_pad = placement->may_pad};
@@ -102,9 +103,8 @@ static const GcvRoutine *add_routine(const GcvResize *resize, const GcvSiting in
   routine->width = gcv_divide_up(placement->width, out[0].spacing);
   routine->height = gcv_siting_count(out[1], placement->height);
 
-  const GcvResizeFilter filter =
-      choose_method(gcv_choose_filter(resize->interpolation, scalings), scalings, routine->depth,
-                    routine->n_inputs == 2 && in[0].spacing == 1, &table);
+  const GcvResizeFilter filter = choose_method(gcv_choose_filter(resize->interpolation, scalings),
+                                               scalings, routine->depth, has_pairs, &table);
   table.x.taps = gcv_count_taps(filter, &scalings[0]);
   table.y.taps = gcv_count_taps(filter, &scalings[1]);
   table.x.length = GST_ROUND_UP_N(table.x.length, GCV_RESIZE_COLUMNS);
@@ -131,7 +131,10 @@ static void resize_group(const GcvResize *resize, const GcvChannelGroup *group,
     description.inputs[i] = in[group->channels[i]];
     description.border_values[i] = resize->padding[group->channels[i]];
   }
-  const GcvRoutine *routine = add_routine(resize, in_siting, out_siting, &description);
+  /* Two planes of YUV are not one matrix. */
+  const gboolean has_pairs =
+      group->n_channels == 2 && group->channels[0] == 0 && group->channels[1] == 1;
+  const GcvRoutine *routine = add_routine(resize, in_siting, out_siting, has_pairs, &description);
   for (int i = 0; i < group->n_channels; i++)
     out[group->channels[i]] = routine->outputs[i];
 }

@@ -359,6 +359,10 @@ static void yuv_has_alpha_as_rgb_does(int variant) {
   expect_mat_near(run_frame("cudacvtcolor to=rgba", frame, NULL)->channels[3], frame->channels[3],
                   0, "alpha");
 
+  const Frame *noise = frame_random("A420", 16, 8);
+  expect_frame_equal(recast(run_frame("cudaresize width=8 height=4", noise, NULL), "I420"),
+                     run_frame("cudaresize width=8 height=4", recast(noise, "I420"), NULL));
+
   const Setup blended = {.operand = frame_solid("A420", 16, 8, (double[]){81, 90, 240, 100})};
   expect_frame_equal(run_frame("cudablend", frame, &blended), frame);
   expect_frame_equal(run_frame("cudablend process-alpha=true", frame, &blended),
