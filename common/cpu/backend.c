@@ -2,6 +2,8 @@
 
 #include "common/cpu/stage.h"
 #include "common/memory/pool.h"
+#include "common/rows/rows.h"
+#include "common/rows/threads.h"
 
 /* Only grows. */
 typedef struct {
@@ -23,17 +25,18 @@ static GcvRunner *new_runner(GstObject *device, const GcvRunner *sibling) {
 
 static void free_runner(GcvRunner *runner) {
   CpuRunner *self = (CpuRunner *)runner;
-  g_free(self->scratch.data);
-  g_free(self->state.data);
-  g_free(self->routine_results.data);
+  free(self->scratch.data);
+  free(self->state.data);
+  free(self->routine_results.data);
   g_free(self);
 }
 
 /* Zeroed, so that row padding carries nothing of the process into a file. */
 static GstMemory *allocate_frame(const GcvFormat *format, gpointer data) {
   const gsize size = format->layout.size;
-  gpointer pixels = g_try_malloc0(size);
-  return pixels ? gst_memory_new_wrapped(0, pixels, size, 0, size, pixels, g_free) : NULL;
+  gpointer room = g_try_malloc0(size + GCV_CACHE_LINE);
+  return room ? gst_memory_new_wrapped(0, gcv_align_to_line(room), size, 0, size, room, g_free)
+              : NULL;
 }
 
 static gboolean configure_offered_pool(GstBufferPool *pool, const GcvFormat *format,
@@ -81,17 +84,26 @@ static gboolean fail_to_allocate(GError **error) {
 
 static gboolean reserve(Room *room, gsize size) {
   if (room->size < size) {
-    g_free(room->data);
-    room->data = g_try_malloc(size);
+    free(room->data);
+    room->data = gcv_rows_new(1, size);
     room->size = room->data ? size : 0;
   }
   return room->size >= size;
 }
 
+/* Fused elements keep to the lowest limit among them. */
+static int count_threads(const GcvSchedule *schedule) {
+  int count = gcv_count_threads(0);
+  for (int i = 0; i < schedule->n_operations; i++)
+    count = MIN(count, gcv_count_threads(schedule->operations[i]->settings->n_threads));
+  return count;
+}
+
 static gboolean prepare(GcvRunner *runner, GcvSchedule *schedule, GError **error) {
   g_autoptr(GPtrArray) stages = g_ptr_array_new_with_free_func((GDestroyNotify)gcv_cpu_stage_free);
   while (stages->len < schedule->stages->len) {
-    GcvCpuStage *stage = gcv_cpu_stage_new(schedule, schedule->stages->pdata[stages->len]);
+    GcvCpuStage *stage =
+        gcv_cpu_stage_new(schedule, schedule->stages->pdata[stages->len], count_threads(schedule));
     if (!stage)
       return fail_to_allocate(error);
     g_ptr_array_add(stages, stage);

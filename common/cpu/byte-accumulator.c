@@ -7,8 +7,8 @@
 #define BLOCK GCV_ACCUMULATOR_BLOCK
 #define MAX_BLOCKS (G_MAXUINT16 / G_MAXUINT8)
 
-void gcv_byte_accumulator_start(GcvByteAccumulator *self, int wants, int lanes) {
-  *self = (GcvByteAccumulator){wants, lanes};
+void gcv_byte_accumulator_start(GcvByteAccumulator *self, int wants, int lanes, int position) {
+  *self = (GcvByteAccumulator){wants, lanes, position};
   memset(self->lows, G_MAXUINT8, sizeof self->lows);
   for (int lane = 0; lane < lanes; lane++)
     gcv_accumulator_init(&self->accumulators[lane]);
@@ -43,7 +43,7 @@ DEFINE_PASS(add_sums, 16, sample)
 DEFINE_PASS(add_squares, 32, (sample * sample))
 DEFINE_PASS(count_nonzero, 16, sample != 0)
 
-static void empty_totals(GcvByteAccumulator *self) {
+void gcv_byte_accumulator_finish(GcvByteAccumulator *self) {
   for (int lane = 0; lane < self->lanes; lane++) {
     GcvAccumulator *accumulator = &self->accumulators[lane];
     for (int i = lane; i < BLOCK; i += self->lanes) {
@@ -65,7 +65,7 @@ static void add_totals(GcvByteAccumulator *self, const guint8 *bytes, int length
     return;
   const int n_blocks = (length + BLOCK - 1) / BLOCK;
   if (self->n_blocks + n_blocks > MAX_BLOCKS)
-    empty_totals(self);
+    gcv_byte_accumulator_finish(self);
   self->n_blocks += n_blocks;
   if (self->wants & (GCV_ACCUMULATOR_SUM | GCV_ACCUMULATOR_ABS_SUM))
     add_sums(self->sums, bytes, length);
@@ -90,7 +90,7 @@ static void settle(const GcvByteAccumulator *self, gcv_u8 *extremes, gboolean is
   while (row[x * self->lanes + lane] != best)
     x++;
   *value = best;
-  *(is_low ? &accumulator->min_at : &accumulator->max_at) = accumulator->count + x;
+  *(is_low ? &accumulator->min_at : &accumulator->max_at) = self->position + accumulator->count + x;
 }
 
 GCV_INLINE void widen(gcv_u8 *restrict lows, gcv_u8 *restrict highs, const guint8 *restrict row,
@@ -132,9 +132,4 @@ void gcv_byte_accumulator_add_row(GcvByteAccumulator *self, const guint8 *row, i
     add_extremes(self, row, length);
   for (int lane = 0; lane < self->lanes; lane++)
     self->accumulators[lane].count += width;
-}
-
-const GcvAccumulator *gcv_byte_accumulator_of_lane(GcvByteAccumulator *self, int lane) {
-  empty_totals(self);
-  return &self->accumulators[lane];
 }

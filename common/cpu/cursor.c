@@ -5,6 +5,8 @@
 #include "common/cpu/row-makers.h"
 #include "common/rows/samples.h"
 
+#define NO_ROW (-2)
+
 /* Writes the row into room, or returns where it already is. */
 typedef const void *(*MakeRow)(const GcvRowCursor *self, int y, void *room);
 
@@ -20,17 +22,21 @@ struct GcvRowCursor {
   MakeRow make;
   GcvRowCursor *inputs[GCV_MAX_CHANNELS];
 
-  const GcvPlace *place; /* the lead's */
+  GcvPlace place;               /* the lead's, if it loads */
+  const GcvCpuRun *routine_run; /* if that is where from */
   GcvPlane plane;
   guint8 offsets[GCV_MAX_PICKED_PIXEL];
   gboolean is_in_order;
   GcvCpuStep *step;
+  guint8 *table;
+  GcvCpuMixer *mixer;
+  GcvAxisMap chroma_rows;
   GcvCpuWindow *window;
   GcvCpuTranspose *transpose;
   guint8 mask[GCV_MAX_PIXEL]; /* of a merge */
 
-  int y;
-  const void *row;
+  int y;           /* of the row made last */
+  const void *row; /* unless that went to a reader's room */
   guint8 *buffer;
 };
 
@@ -45,21 +51,23 @@ static gboolean is_aligned(const GcvRowCursor *self, const void *row) {
 const void *gcv_cursor_read(GcvRowCursor *cursor, int y) {
   if (!cursor)
     return NULL;
-  if (cursor->y != y)
+  if (cursor->y != y || !cursor->row)
     cursor->row = cursor->make(cursor, y, cursor->buffer);
   cursor->y = y;
   return cursor->row;
 }
 
 static const void *load_row(const GcvRowCursor *self, int y, void *room) {
-  const guint8 *row = gcv_plane_row(&self->plane, y);
-  const int step = self->place->step, width = self->lead->width;
+  const guint8 *row = self->routine_run
+                          ? gcv_output_row(self->routine_run, -1 - self->place.slot, y)
+                          : gcv_plane_row(&self->plane, y);
+  const int step = self->place.step, width = self->lead->width;
   if (self->is_in_order && is_aligned(self, row))
     return row;
-  if (self->place->is_v210)
-    gcv_v210_gather(room, row, self->place->offset, step, width);
+  if (self->place.is_v210)
+    gcv_v210_gather(room, row, self->place.offset, step, width);
   else if (self->bundle.lanes == 1)
-    gcv_samples_gather(room, row + self->place->offset, self->size, step, width);
+    gcv_samples_gather(room, row + self->place.offset, self->size, step, width);
   else
     gcv_pixels_pick(room, self->size, row, step, self->offsets, width);
   return room;
@@ -68,10 +76,12 @@ static const void *load_row(const GcvRowCursor *self, int y, void *room) {
 /* As a GcvRowSource. */
 static const void *fetch_row(gpointer data, int y, void *room) {
   GcvRowCursor *self = data;
-  if (self->place)
-    return load_row(self, y, room);
-  const void *row = self->n_readers == 1 ? self->make(self, y, room) : gcv_cursor_read(self, y);
-  return row == room ? room : memcpy(room, row, row_size(self));
+  if (self->n_readers > 1 && self->make != load_row)
+    return gcv_cursor_read(self, y);
+  const void *row = self->make(self, y, room);
+  self->y = y;
+  self->row = NULL;
+  return row;
 }
 
 void gcv_cursor_write(GcvRowCursor *cursor, int y, void *out) {
@@ -126,6 +136,19 @@ static int map_row(GcvAxisMap map, int y, int height) {
   return map == GCV_AXIS_DOUBLE ? y / 2 : map == GCV_AXIS_HALVE ? y * 2 : y;
 }
 
+static const void *table_row(const GcvRowCursor *self, int y, void *room) {
+  gcv_bytes_look_up(room, gcv_cursor_read(self->inputs[0], y), self->table, (int)row_size(self));
+  return room;
+}
+
+static const void *mixed_row(const GcvRowCursor *self, int y, void *room) {
+  GcvRowCursor *chroma = self->inputs[1];
+  gcv_cpu_mixer_run(self->mixer, gcv_cursor_read(self->inputs[0], y),
+      chroma ? gcv_cursor_read(chroma, map_row(self->chroma_rows, y, chroma->lead->height)) : NULL, room,
+      self->lead->width);
+  return room;
+}
+
 static const void *remap_row(const GcvRowCursor *self, int y, void *room) {
   const GcvNode *node = self->lead;
   const guint8 *row =
@@ -142,24 +165,35 @@ static const void *remap_row(const GcvRowCursor *self, int y, void *room) {
 }
 
 static const void *window_row(const GcvRowCursor *self, int y, void *room) {
-  gcv_cpu_window_row(self->window, y, room);
+  gcv_cpu_window_row(self->window, y, y == self->y + 1, room);
   return room;
 }
 
 static const void *transposed_row(const GcvRowCursor *self, int y, void *room) {
-  return gcv_cpu_transpose_row(self->transpose, y);
+  return gcv_cpu_transpose_row(self->transpose, y, y == self->y + 1);
 }
 
-static const void *routine_row(const GcvRowCursor *self, int y, void *room) {
-  return gcv_plane_row(&self->plane, y);
+GcvPlane gcv_cursor_plane(const GcvRowCursor *cursor) {
+  GcvPlane plane = {0};
+  if (cursor->make == load_row && cursor->is_in_order && is_aligned(cursor, cursor->plane.data) &&
+      cursor->plane.pitch % gcv_depths[cursor->depth].size == 0)
+    plane = cursor->plane;
+  if (cursor->make == remap_row && cursor->lead->remap.x == GCV_AXIS_SAME &&
+      cursor->lead->remap.y == GCV_AXIS_MIRROR) {
+    const GcvPlane upright = gcv_cursor_plane(cursor->inputs[0]);
+    if (upright.data)
+      plane = (GcvPlane){gcv_plane_row(&upright, cursor->lead->height - 1), -upright.pitch};
+  }
+  plane.row_bytes = (int)row_size(cursor);
+  return plane;
+}
+
+int gcv_cursor_routine_plane(const GcvRowCursor *cursor) {
+  return cursor && cursor->routine_run && cursor->is_in_order ? -1 - cursor->place.slot : -1;
 }
 
 static GcvRowCursor *get_cursor(GcvRowCursors *cursors, GcvBundle bundle, GcvDepth depth,
                                 gconstpointer pace);
-
-static GcvRowCursor *get_input(GcvRowCursors *cursors, GcvBundle bundle, gconstpointer pace) {
-  return get_cursor(cursors, bundle, gcv_bundle_lead(&bundle)->depth, pace);
-}
 
 /* A lane that may hold anything repeats the lead. */
 static const GcvNode *node_in(const GcvRowCursor *self, int lane) {
@@ -169,11 +203,14 @@ static const GcvNode *node_in(const GcvRowCursor *self, int lane) {
 static void start_load(GcvRowCursors *cursors, GcvRowCursor *self) {
   const int size = gcv_depths[self->depth].size;
   self->make = load_row;
-  self->place = gcv_schedule_find(cursors->schedule, cursors->stage, self->lead);
-  self->is_in_order = self->place->step == self->size;
+  const GcvRowContext *context = cursors->context;
+  gcv_find_place(context->schedule, context->stage, self->lead, &self->place);
+  self->routine_run = self->place.slot < 0 ? cursors->routine_run : NULL;
+  self->is_in_order = self->place.step == self->size && !self->place.is_v210;
   for (int lane = 0; lane < self->bundle.lanes; lane++) {
-    const int offset =
-        gcv_schedule_find(cursors->schedule, cursors->stage, node_in(self, lane))->offset;
+    GcvPlace place;
+    gcv_find_place(context->schedule, context->stage, node_in(self, lane), &place);
+    const int offset = place.offset;
     self->is_in_order &= !self->bundle.nodes[lane] || offset == lane * size;
     for (int byte = 0; byte < size; byte++)
       self->offsets[lane * size + byte] = offset + byte;
@@ -183,7 +220,7 @@ static void start_load(GcvRowCursors *cursors, GcvRowCursor *self) {
 static void start_join(GcvRowCursors *cursors, GcvRowCursor *self) {
   self->make = join_row;
   for (int lane = 0; lane < self->bundle.lanes; lane++)
-    self->inputs[lane] = get_input(cursors, gcv_bundle_of(node_in(self, lane)), self->pace);
+    self->inputs[lane] = gcv_cursors_get(cursors, gcv_bundle_of(node_in(self, lane)), self->pace);
 }
 
 static void start_merge(GcvRowCursors *cursors, GcvRowCursor *self, int odd_lane) {
@@ -191,7 +228,8 @@ static void start_merge(GcvRowCursors *cursors, GcvRowCursor *self, int odd_lane
     self->mask[i] = i % self->size / gcv_depths[self->depth].size == odd_lane ? 0xff : 0;
   self->make = merge_row;
   for (int i = 0; i < 2; i++)
-    self->inputs[i] = get_input(cursors, gcv_bundle_select(&self->bundle, odd_lane, i), self->pace);
+    self->inputs[i] =
+        gcv_cursors_get(cursors, gcv_bundle_select(&self->bundle, odd_lane, i), self->pace);
 }
 
 static void start_constant(GcvRowCursor *self) {
@@ -225,9 +263,7 @@ static gboolean takes_bytes(const GcvRowCursor *self) {
 static GcvDepth narrowest_depth(GcvRowCursors *cursors, const GcvRowCursor *reader,
                                 const GcvBundle *bundle) {
   const GcvNode *lead = gcv_bundle_lead(bundle);
-  int odd_lane = 0;
-  if (gcv_bundle_choose_making(bundle, cursors->schedule, cursors->stage, &odd_lane) !=
-      GCV_BY_ITS_LEAD)
+  if (!gcv_bundle_follows_lead(bundle, cursors->context->schedule, cursors->context->stage))
     return lead->depth;
   if (lead->kind == GCV_NODE_WINDOW && lead->window->shape.form != GCV_WINDOW_TRANSPOSE)
     return gcv_cpu_window_least_depth(lead);
@@ -242,7 +278,29 @@ static const void *repeated_sample(const GcvRowCursor *self) {
              : NULL;
 }
 
+static gboolean start_mixer(GcvRowCursors *cursors, GcvRowCursor *self) {
+  GcvMixerInputs inputs;
+  self->mixer = gcv_cpu_mixer_new(&self->bundle, cursors->context->schedule,
+                                  cursors->context->stage, &inputs);
+  if (!self->mixer)
+    return FALSE;
+  self->make = mixed_row;
+  self->chroma_rows = inputs.second_rows;
+  self->inputs[0] = gcv_cursors_get(cursors, inputs.first, self->pace);
+  if (inputs.second.lanes)
+    self->inputs[1] = gcv_cursors_get(cursors, inputs.second, self);
+  return TRUE;
+}
+
 static void start_step(GcvRowCursors *cursors, GcvRowCursor *self) {
+  GcvBundle source;
+  self->table =
+      gcv_cpu_tabulate(self->bundle, cursors->context->schedule, cursors->context->stage, &source);
+  if (self->table) {
+    self->make = table_row;
+    self->inputs[0] = gcv_cursors_get(cursors, source, self->pace);
+    return;
+  }
   GcvStepInput inputs[GCV_MAX_STEP_INPUTS];
   for (int i = 0; i < self->lead->n_inputs; i++) {
     const GcvBundle bundle = gcv_bundle_inputs(&self->bundle, i);
@@ -255,33 +313,31 @@ static void start_step(GcvRowCursors *cursors, GcvRowCursor *self) {
 }
 
 static void start_window(GcvRowCursors *cursors, GcvRowCursor *self) {
-  const GcvRowSource source = {fetch_row,
-                               get_input(cursors, gcv_bundle_inputs(&self->bundle, 0), cursors)};
+  const GcvBundle input = gcv_bundle_inputs(&self->bundle, 0);
   const gboolean transposes = self->lead->window->shape.form == GCV_WINDOW_TRANSPOSE;
   self->make = transposes ? transposed_row : window_row;
   if (transposes)
-    self->transpose =
-        gcv_cpu_transpose_new(self->lead->height, self->lead->width, self->size, source);
+    self->transpose = gcv_cpu_transpose_new(self->lead->height, self->lead->width, self->size,
+                                            gcv_cursors_get_whole(cursors, input, TRUE));
   else
-    self->window = gcv_cpu_window_new(&self->bundle, self->depth, source);
-  cursors->is_out_of_memory |= !self->window && !self->transpose;
+    self->window =
+        gcv_cpu_window_new(&self->bundle, self->depth,
+                           (GcvRowSource){fetch_row, gcv_cursors_get(cursors, input, cursors)});
+  cursors->context->is_out_of_memory |= !self->window && !self->transpose;
 }
 
 static void start_remap(GcvRowCursors *cursors, GcvRowCursor *self) {
   self->make = remap_row;
-  self->inputs[0] = get_input(cursors, gcv_bundle_inputs(&self->bundle, 0),
-                              self->lead->remap.y == GCV_AXIS_SAME ? self->pace : self);
-}
-
-static void start_routine_output(GcvRowCursors *cursors, GcvRowCursor *self) {
-  self->make = routine_row;
-  self->plane = cursors->routine_outputs[gcv_routine_output_index(self->lead)];
+  self->inputs[0] = gcv_cursors_get(cursors, gcv_bundle_inputs(&self->bundle, 0),
+                                    self->lead->remap.y == GCV_AXIS_SAME ? self->pace : self);
 }
 
 static void start(GcvRowCursors *cursors, GcvRowCursor *self) {
+  if (start_mixer(cursors, self))
+    return;
   int odd_lane = 0;
-  const GcvMaking making =
-      gcv_bundle_choose_making(&self->bundle, cursors->schedule, cursors->stage, &odd_lane);
+  const GcvMaking making = gcv_bundle_choose_making(&self->bundle, cursors->context->schedule,
+                                                    cursors->context->stage, &odd_lane);
   if (making == GCV_BY_LOADING)
     start_load(cursors, self);
   else if (making == GCV_BY_JOINING)
@@ -296,8 +352,6 @@ static void start(GcvRowCursors *cursors, GcvRowCursor *self) {
     start_window(cursors, self);
   else if (self->lead->kind == GCV_NODE_REMAP)
     start_remap(cursors, self);
-  else if (self->lead->kind == GCV_NODE_ROUTINE)
-    start_routine_output(cursors, self);
   else
     self->make = region_row;
 }
@@ -320,7 +374,7 @@ static GcvRowCursor *get_cursor(GcvRowCursors *cursors, GcvBundle bundle, GcvDep
                          .n_readers = 1};
   self->buffer = gcv_rows_new(1, row_size(self));
   g_ptr_array_add(cursors->all, self);
-  cursors->is_out_of_memory |= !self->buffer;
+  cursors->context->is_out_of_memory |= !self->buffer;
   if (self->buffer)
     start(cursors, self);
   return self;
@@ -331,27 +385,56 @@ static void free_cursor(gpointer data) {
   g_clear_pointer(&self->step, gcv_cpu_step_free);
   g_clear_pointer(&self->window, gcv_cpu_window_free);
   g_clear_pointer(&self->transpose, gcv_cpu_transpose_free);
+  g_free(self->table);
+  g_free(self->mixer);
   free(self->buffer);
   g_free(self);
 }
 
-void gcv_cursors_init(GcvRowCursors *cursors, const GcvSchedule *schedule, int stage) {
-  *cursors = (GcvRowCursors){schedule, stage, g_ptr_array_new_with_free_func(free_cursor)};
+GcvPlane gcv_row_context_new_plane(GcvRowContext *context, int row_bytes, int height) {
+  const GcvPlane plane = {gcv_rows_new(height, row_bytes), (int)gcv_rows_pitch(row_bytes),
+                          row_bytes};
+  context->is_out_of_memory |= !plane.data;
+  return plane;
+}
+
+void gcv_cursors_init(GcvRowCursors *cursors, GcvRowContext *context) {
+  *cursors =
+      (GcvRowCursors){context, g_ptr_array_new_with_free_func(free_cursor), g_ptr_array_new()};
 }
 
 void gcv_cursors_clear(GcvRowCursors *cursors) {
   g_ptr_array_unref(cursors->all);
+  g_ptr_array_unref(cursors->of_wholes);
 }
 
-GcvRowCursor *gcv_cursors_get(GcvRowCursors *cursors, GcvBundle bundle) {
-  return get_input(cursors, bundle, NULL);
+GcvRowCursor *gcv_cursors_get(GcvRowCursors *cursors, GcvBundle bundle, gconstpointer pace) {
+  return get_cursor(cursors, bundle, gcv_bundle_lead(&bundle)->depth, pace);
 }
 
-void gcv_cursors_bind(GcvRowCursors *cursors, const GcvBinding *binding) {
-  for (guint i = 0; i < cursors->all->len; i++) {
-    GcvRowCursor *cursor = cursors->all->pdata[i];
-    cursor->y = -1;
-    if (cursor->place)
-      cursor->plane = gcv_schedule_bind(cursors->schedule, binding, cursor->place->slot);
+const GcvPlane *gcv_cursors_get_whole(GcvRowCursors *cursors, GcvBundle bundle, gboolean may_stay) {
+  GPtrArray *wholes = cursors->context->wholes;
+  GcvRowCursor *cursor = gcv_cursors_get(cursors, bundle, wholes);
+  const guint index = cursors->of_wholes->len;
+  g_ptr_array_add(cursors->of_wholes, cursor);
+  if (index == wholes->len) {
+    const int height = cursor->lead->height;
+    const GcvWhole whole = {
+        .room = gcv_row_context_new_plane(cursors->context, (int)row_size(cursor), height),
+        height,
+        may_stay};
+    g_ptr_array_add(wholes, g_memdup2(&whole, sizeof whole));
   }
+  return &((GcvWhole *)wholes->pdata[index])->plane;
+}
+
+void gcv_cursors_bind(GcvRowCursors *cursors) {
+  const GcvRowContext *context = cursors->context;
+  for (guint i = 0; cursors->frame != context->frame && i < cursors->all->len; i++) {
+    GcvRowCursor *cursor = cursors->all->pdata[i];
+    cursor->y = NO_ROW;
+    if (cursor->make == load_row && !cursor->routine_run)
+      cursor->plane = gcv_schedule_bind(context->schedule, context->binding, cursor->place.slot);
+  }
+  cursors->frame = context->frame;
 }

@@ -1,4 +1,4 @@
-/* Runs a stage row by row: stores its results and measures them. */
+/* Runs a stage row by row, in bands that threads share: stores its results and measures them. */
 #pragma once
 
 #include "common/cpu/cursor.h"
@@ -10,18 +10,24 @@
 typedef struct GcvCpuStage GcvCpuStage;
 
 /* Returns NULL if memory has run out. */
-GcvCpuStage *gcv_cpu_stage_new(const GcvSchedule *schedule, const GcvStage *stage);
+GcvCpuStage *gcv_cpu_stage_new(const GcvSchedule *schedule, const GcvStage *stage, int n_threads);
 void gcv_cpu_stage_free(GcvCpuStage *stage);
 void gcv_cpu_stage_run(GcvCpuStage *stage, const GcvBinding *binding, GcvAccumulator *accumulators);
 
-/* Gathers a routine's inputs into whole planes, and runs it. */
+/* Gives a routine its inputs, and runs it. */
 
 typedef struct GcvCpuRoutine GcvCpuRoutine;
 
-/* Gives the cursors the planes of its outputs. */
-GcvCpuRoutine *gcv_cpu_routine_new(const GcvStage *stage, GcvRowCursors *cursors);
+GcvCpuRoutine *gcv_cpu_routine_new(const GcvStage *stage, GcvRowContext *context, int n_threads);
+/* Call before the cursors are asked for any of its outputs. */
+void gcv_cpu_routine_add_thread(GcvCpuRoutine *self, int thread, GcvRowCursors *cursors,
+                                int band_height);
 void gcv_cpu_routine_free(GcvCpuRoutine *self);
-void gcv_cpu_routine_run(GcvCpuRoutine *self, const GcvBinding *binding);
+/* Needs the context's wholes. */
+void gcv_cpu_routine_start_frame(GcvCpuRoutine *self);
+/* An output plane goes straight to its destination, if that has data: the band's first row. */
+void gcv_cpu_routine_make_band(GcvCpuRoutine *self, int thread, int top, int bottom,
+                               const GcvPlane *destinations);
 
 /* Adds a row to an accumulator. */
 
@@ -37,6 +43,7 @@ void gcv_cpu_measure(GcvAccumulator *accumulator, int wants, GcvDepth depth, con
 
 typedef struct {
   int wants, lanes;
+  int position; /* of the first sample */
   int n_blocks; /* in the narrow totals */
   gcv_u16 sums[GCV_ACCUMULATOR_BLOCK], nonzero[GCV_ACCUMULATOR_BLOCK];
   gcv_u32 squares[GCV_ACCUMULATOR_BLOCK];
@@ -44,7 +51,7 @@ typedef struct {
   GcvAccumulator accumulators[GCV_MAX_CHANNELS];
 } GcvByteAccumulator;
 
-void gcv_byte_accumulator_start(GcvByteAccumulator *self, int wants, int lanes);
+void gcv_byte_accumulator_start(GcvByteAccumulator *self, int wants, int lanes, int position);
 void gcv_byte_accumulator_add_row(GcvByteAccumulator *self, const guint8 *row, int width);
-/* Of the rows so far. */
-const GcvAccumulator *gcv_byte_accumulator_of_lane(GcvByteAccumulator *self, int lane);
+/* Brings the accumulators up to date. */
+void gcv_byte_accumulator_finish(GcvByteAccumulator *self);

@@ -51,7 +51,6 @@ typedef struct {
 #define LIST_LOOPS(ID, name, types) {FOR_##types(LIST_LOOP, name)},
 static const Loops loops[GCV_N_STEPS] = {GCV_STEPS(LIST_LOOPS)};
 
-#define BYTE_VALUES 256
 /* Samples converted at a time, which keeps them in the nearest cache. */
 #define CHUNK 512
 
@@ -63,8 +62,6 @@ struct GcvCpuStep {
   GcvDepth work;
   Loop loop;
   Rows rows;
-  int looked_up; /* the input that indexes the table */
-  guint8 table[BYTE_VALUES];
 };
 
 static void run_in_work(const GcvCpuStep *self, const void *const *rows, void *out, int n) {
@@ -99,11 +96,14 @@ static void run_cast(const GcvCpuStep *self, const void *const *rows, void *out,
   gcv_samples_convert(out, self->node->depth, rows[0], self->inputs[0].depth, n);
 }
 
-static void run_table(const GcvCpuStep *self, const void *const *rows, void *out, int n) {
-  const guint8 *in = rows[self->looked_up];
-#pragma GCC unroll 8
+/* Ends that the compiler knows for bytes let it compare bytes. */
+GCV_VECTORIZED static void run_in_range(const GcvCpuStep *self, const void *const *rows,
+                                        void *restrict out, int n) {
+  const guint8 lower = self->node->values.s32[0], upper = self->node->values.s32[1];
+  const GcvValues ends = {.s32 = {lower, upper}};
+  const guint8 *samples = rows[0], *kept = rows[1];
   for (int x = 0; x < n; x++)
-    ((guint8 *)out)[x] = self->table[in[x]];
+    ((guint8 *)out)[x] = gcv_in_range_s32(&ends, samples[x], kept[x], 0);
 }
 
 /* Whether the step only takes integers to another depth. */
@@ -116,29 +116,6 @@ static gboolean is_cast(const GcvCpuStep *self) {
          (node->step.id == GCV_STEP_COPY ||
           (node->step.id == GCV_STEP_SCALE &&
            memcmp(node->values.s32, neutral.s32, sizeof neutral.s32) == 0));
-}
-
-/* Works out every result in advance, if a step makes a byte of one byte. */
-static gboolean tabulate(GcvCpuStep *self) {
-  const GcvNode *node = self->node;
-  double samples[GCV_MAX_STEP_INPUTS][BYTE_VALUES];
-  int n_varying = 0;
-  for (int i = 0; i < node->n_inputs; i++) {
-    const GcvStepInput *input = &self->inputs[i];
-    if (input->constant) {
-      gcv_samples_fill(samples[i], input->constant, gcv_depths[input->depth].size, BYTE_VALUES);
-      continue;
-    }
-    if (n_varying++ > 0 || input->depth != GCV_U8)
-      return FALSE;
-    self->looked_up = i;
-    for (int value = 0; value < BYTE_VALUES; value++)
-      ((guint8 *)samples[i])[value] = value;
-  }
-  if (n_varying == 0 || node->depth != GCV_U8)
-    return FALSE;
-  run_in_work(self, (const void *[]){samples[0], samples[1], samples[2]}, self->table, BYTE_VALUES);
-  return TRUE;
 }
 
 static Rows choose_rows(const GcvCpuStep *self) {
@@ -169,8 +146,9 @@ GcvCpuStep *gcv_cpu_step_new(const GcvNode *node, const GcvStepInput *inputs) {
 
   if (is_cast(self))
     self->run = run_cast;
-  else if ((gcv_depth_is_real(work) || node->step.table_size) && tabulate(self))
-    self->run = run_table;
+  else if (id == GCV_STEP_IN_RANGE && work == GCV_S32 && self->rows == ROWS_OF_BYTES &&
+           (gcv_u32)(node->values.s32[0] | node->values.s32[1]) <= G_MAXUINT8)
+    self->run = run_in_range;
   else
     self->run = self->rows == ROWS_OF_WORK ? run_in_work : run_on_bytes;
   return self;

@@ -73,11 +73,14 @@ static void narrow_sums(GcvTerms *terms) {
   const Range bytes = {0, G_MAXUINT8};
   const Range rows = terms->across->len ? range_of_sum(terms->across, bytes) : bytes;
   terms->work = depth_for(rows);
-  terms->total = depth_for(range_of_sum(terms->down, rows));
+  const Range totals = range_of_sum(terms->down, rows);
+  terms->total = depth_for(totals);
   if (terms->work == GCV_S32 || (is_rounded && terms->total == GCV_S16))
     terms->total = GCV_S32;
   if (terms->total == GCV_S32 && (terms->folds_blocks || !terms->across->len))
     terms->work = GCV_S32;
+  if (is_rounded && terms->total == GCV_U16)
+    terms->short_rounding = gcv_fold_shorten_rounding(&terms->window, (int)totals.high);
 }
 
 void gcv_terms_init(GcvTerms *terms, const GcvNode *node) {

@@ -1,7 +1,7 @@
 /* The cheapest terms and types that give a window's exact result. */
 #pragma once
 
-#include "common/graph/window.h"
+#include "common/rows/fold.h"
 
 /* A sample at level k stands for this to the power of k neighbours in a row, already folded. */
 #define GCV_LEVEL_RADIX 3
@@ -15,6 +15,7 @@ typedef struct {
   GcvWindow window; /* without taps, and with their common factor in the multiplier */
   GcvDepth work;    /* of the samples, and of a separable window's row totals */
   GcvDepth total;
+  GcvShortRounding short_rounding; /* all 0 unless it gives the same as the window's */
   int n_levels;
   /* Whether the rows fold in blocks, at a cost that does not grow with the height. */
   gboolean folds_blocks;

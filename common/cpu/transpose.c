@@ -4,15 +4,9 @@
 
 #include "common/rows/vectorized.h"
 
-/* Columns turned at a time: whole cache lines of the input, whatever the size of a pixel. */
-#define BAND 64
-
 struct GcvCpuTranspose {
   int width, height, size;
-  GcvRowSource source;
-  const guint8 **rows;
-  guint8 *room; /* for rows that lie nowhere else */
-  gsize room_pitch;
+  const GcvPlane *input;
   guint8 *band;
   gsize band_pitch;
 };
@@ -21,7 +15,7 @@ static const GcvVector positions = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
 
 /* A square with a vector for a row. Pixels of three bytes pass through it as four, so that it
  * reads and writes a little past the square. */
-GCV_INLINE void turn_square(guint8 *to, gsize pitch, const guint8 *const *rows, gsize offset,
+GCV_INLINE void turn_square(guint8 *to, gsize pitch, const guint8 *from, gssize from_pitch,
                             guint8 size) {
   const guint8 cell = size == 3 ? 4 : size, pair = 2 * cell;
   const int side = GCV_VECTOR_SIZE / cell;
@@ -31,7 +25,7 @@ GCV_INLINE void turn_square(guint8 *to, gsize pitch, const guint8 *const *rows, 
   GcvVector square[GCV_VECTOR_SIZE], zipped[GCV_VECTOR_SIZE];
 #pragma GCC unroll 16
   for (int i = 0; i < side; i++) {
-    memcpy(&square[i], rows[i] + offset, sizeof(GcvVector));
+    memcpy(&square[i], from + i * from_pitch, sizeof(GcvVector));
     square[i] = gcv_pick(square[i], spread);
   }
 #pragma GCC unroll 4
@@ -54,8 +48,8 @@ static void turn_pixels(const GcvCpuTranspose *self, int first, int x, int end_x
   const gsize size = self->size;
   for (int y = 0; y < self->height; y++)
     for (int i = x; i < end_x; i++)
-      memcpy(self->band + i * self->band_pitch + y * size, self->rows[y] + (first + i) * size,
-             size);
+      memcpy(self->band + i * self->band_pitch + y * size,
+             (guint8 *)gcv_plane_row(self->input, y) + (first + i) * size, size);
 }
 
 GCV_INLINE void turn_squares(const GcvCpuTranspose *self, int first, int columns, guint8 size) {
@@ -63,6 +57,7 @@ GCV_INLINE void turn_squares(const GcvCpuTranspose *self, int first, int columns
   const int readable = MIN(columns, self->width - first - (size == 3 ? 2 : 0));
   const int whole_columns = MAX(readable, 0) / side * side;
   const gsize pitch = self->band_pitch;
+  const GcvPlane input = *self->input;
   guint8 *band = self->band;
   if (height < side) {
     turn_pixels(self, first, 0, columns);
@@ -71,15 +66,15 @@ GCV_INLINE void turn_squares(const GcvCpuTranspose *self, int first, int columns
   for (int next = 0; next < height; next += side) {
     /* The last squares overlap those before. */
     const gsize y = MIN(next, height - side);
-    const guint8 *const *rows = self->rows + y;
+    const guint8 *row = gcv_plane_row(&input, (int)y);
     for (gsize x = 0; x < (gsize)whole_columns; x += side)
-      turn_square(band + x * pitch + y * size, pitch, rows, (first + x) * size, size);
+      turn_square(band + x * pitch + y * size, pitch, row + (first + x) * size, input.pitch, size);
   }
   turn_pixels(self, first, whole_columns, columns);
 }
 
 GCV_VECTORIZED static void turn_band(const GcvCpuTranspose *self, int first) {
-  const int columns = MIN(BAND, self->width - first);
+  const int columns = MIN(GCV_TURNED_COLUMNS, self->width - first);
   if (self->size == 1)
     turn_squares(self, first, columns, 1);
   else if (self->size == 2)
@@ -94,30 +89,24 @@ GCV_VECTORIZED static void turn_band(const GcvCpuTranspose *self, int first) {
     turn_pixels(self, first, 0, columns);
 }
 
-const void *gcv_cpu_transpose_row(GcvCpuTranspose *self, int y) {
-  for (int row = 0; y == 0 && row < self->height; row++)
-    self->rows[row] =
-        self->source.fetch(self->source.data, row, self->room + row * self->room_pitch);
-  if (y % BAND == 0)
-    turn_band(self, y);
-  return self->band + y % BAND * self->band_pitch;
+const void *gcv_cpu_transpose_row(GcvCpuTranspose *self, int y, gboolean continues) {
+  const int index = y % GCV_TURNED_COLUMNS;
+  if (index == 0 || !continues)
+    turn_band(self, y - index);
+  return self->band + index * self->band_pitch;
 }
 
-GcvCpuTranspose *gcv_cpu_transpose_new(int width, int height, int size, GcvRowSource source) {
+GcvCpuTranspose *gcv_cpu_transpose_new(int width, int height, int size, const GcvPlane *input) {
   GcvCpuTranspose *self = g_new(GcvCpuTranspose, 1);
-  *self = (GcvCpuTranspose){width, height, size, source, g_new(const guint8 *, height)};
-  self->room_pitch = gcv_rows_pitch((gsize)width * size);
-  self->room = gcv_rows_new(height, self->room_pitch);
+  *self = (GcvCpuTranspose){width, height, size, input};
   self->band_pitch = gcv_rows_pitch((gsize)height * size + GCV_VECTOR_SIZE);
-  self->band = gcv_rows_new(BAND, self->band_pitch);
-  if (!self->room || !self->band)
+  self->band = gcv_rows_new(GCV_TURNED_COLUMNS, self->band_pitch);
+  if (!self->band)
     g_clear_pointer(&self, gcv_cpu_transpose_free);
   return self;
 }
 
 void gcv_cpu_transpose_free(GcvCpuTranspose *transpose) {
-  g_free(transpose->rows);
-  free(transpose->room);
   free(transpose->band);
   g_free(transpose);
 }

@@ -25,6 +25,7 @@ struct GcvCpuWindow {
   guint8 *padded, *totals;
   guint8 *newest; /* the fold of the rows taken since the last block */
   GcvTerm *listed;
+  int start; /* the row that it began at, which is the first of the ring */
 };
 
 static guint8 *ring_row(const GcvCpuWindow *self, int row) {
@@ -73,10 +74,10 @@ static GcvTerm term_of(const GcvCpuWindow *self, const GcvTap *tap, const guint8
   return (GcvTerm){row + tap->level * self->pitch + (gsize)tap->column * self->size, tap->weight};
 }
 
-/* Row 0 is the first that the window covers, above the frame's. */
+/* Row 0 is the first that the window covered at its start. */
 static void take_row(const GcvCpuWindow *self, int row) {
   guint8 *padded = self->is_separable ? self->padded : ring_row(self, row);
-  pad_row(self, row - self->extent->anchor_y, padded);
+  pad_row(self, self->start + row - self->extent->anchor_y, padded);
   add_levels(self, padded);
   if (!self->is_separable)
     return;
@@ -108,7 +109,9 @@ static int list_blocks(const GcvCpuWindow *self, int y) {
   return phase > 0 ? 2 : 1;
 }
 
-void gcv_cpu_window_row(GcvCpuWindow *self, int y, void *out) {
+void gcv_cpu_window_row(GcvCpuWindow *self, int y, gboolean continues, void *out) {
+  self->start = continues ? self->start : y;
+  y -= self->start;
   const GcvTerms *terms = &self->terms;
   const int height = self->extent->height;
   for (int row = y == 0 ? 0 : y + height - 1; row < y + height; row++)
@@ -118,7 +121,9 @@ void gcv_cpu_window_row(GcvCpuWindow *self, int y, void *out) {
   const gboolean is_rounded = terms->window.shape.rounding != GCV_ROUND_NONE;
   const gboolean is_final = !is_rounded && self->depth == terms->total;
   self->fold_down(is_final ? out : self->totals, FALSE, self->listed, count, self->length);
-  if (is_rounded)
+  if (terms->short_rounding.multipliers[0])
+    gcv_fold_round_short(terms->short_rounding, out, self->totals, self->length);
+  else if (is_rounded)
     gcv_fold_round(&terms->window, out, self->totals, terms->total, self->length);
   else if (!is_final)
     gcv_samples_convert(out, self->depth, self->totals, terms->total, self->length);

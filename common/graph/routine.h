@@ -9,8 +9,9 @@
 /* They share a kernel's arguments with the steps. */
 #define GCV_MAX_PARAMETER_BYTES 1280
 
-/* One frame on the CPU. Each plane holds one whole channel. */
-typedef struct {
+/* One frame on the CPU. Each plane holds one whole channel, unless GcvCpuRows says otherwise. */
+typedef struct GcvCpuRun GcvCpuRun;
+struct GcvCpuRun {
   GcvRoutineMemory memory;
   GBytes *frame_data; /* from the element's inspect(), or NULL */
   GcvPlane in[GCV_MAX_ROUTINE_INPUTS], out[GCV_MAX_CHANNELS];
@@ -20,7 +21,23 @@ typedef struct {
   void *thread_workspace;
   guint8 *thread_workspaces;
   gsize thread_workspace_pitch;
-} GcvCpuRun;
+  /* For gcv_input_row() and gcv_output_row(). */
+  const void *(*pull_row)(const GcvCpuRun *run, int input, int y);
+  gpointer puller;
+  int top;
+  gboolean continues; /* this thread's last band was the one above, in the same frame */
+};
+
+/* A routine that makes its outputs a band at a time, on any thread, so that they stay in the cache.
+ * Its inputs may then be the frames themselves: it touches nothing past the end of a row. */
+typedef struct {
+  /* Runs after run_on_cpu(), which has no outputs then. Bands start on even rows. */
+  void (*make)(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom);
+  /* It treats all channels alike, and has them in one plane on each side. */
+  gboolean interleaves;
+  /* It reads only through gcv_input_row(), so inputs that must be computed get no planes. */
+  gboolean pulls;
+} GcvCpuRows;
 
 /* A kernel's source and blocks. kernels/cuda/prelude.cuh lists what the file can use. */
 typedef struct {
@@ -58,6 +75,7 @@ typedef struct {
   /* `number` is below n_kernels, and is also GCV_NUMBER in the kernel. */
   void (*describe)(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel);
   void (*launch)(const GcvRoutine *routine, GcvLauncher *launcher);
+  GcvCpuRows cpu_rows; /* optional; with it, so is run_on_cpu */
   /* It maps each sample by what it finds in the whole frame, and so leaves fields apart. */
   gboolean is_pointwise;
 } GcvRoutineKind;

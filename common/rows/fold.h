@@ -19,3 +19,12 @@ GcvFoldFunc gcv_fold_choose(GcvFold fold, GcvDepth samples, GcvDepth totals);
 GcvFoldFunc gcv_fold_into_u64(void);
 /* Rounds as the window's shape says. Totals for u8 may be u16 in place of s32. */
 void gcv_fold_round(const GcvWindow *window, void *out, const void *totals, GcvDepth depth, int n);
+
+/* Rounds u16 totals to bytes within 16 bits: adds, then twice keeps the top half of a product. */
+typedef struct {
+  gcv_u16 offset, multipliers[2];
+} GcvShortRounding;
+
+/* One that equals a window's GCV_ROUND_TO_U8 for all totals up to the highest, or else zeros. */
+GcvShortRounding gcv_fold_shorten_rounding(const GcvWindow *window, int highest);
+void gcv_fold_round_short(GcvShortRounding rounding, guint8 *out, const void *totals, int n);

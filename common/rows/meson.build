@@ -1,5 +1,6 @@
 cpu_sources += files(
   'fold.c',
+  'lookup.c',
   'padding.c',
   'pixels.c',
   'samples.c',

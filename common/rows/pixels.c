@@ -49,16 +49,18 @@ GCV_VECTORIZED void gcv_pixels_mirror(guint8 *restrict to, const guint8 *from, i
     memcpy(to + x * size, last - x * size, size);
 }
 
-GCV_INLINE void merge(guint8 *to, const guint8 *from, const guint8 *mask, int length) {
-#pragma GCC unroll 1
-  for (int i = 0; i < length; i++)
-    to[i] = (to[i] & ~mask[i]) | (from[i] & mask[i]);
-}
-
 GCV_VECTORIZED void gcv_pixels_merge(guint8 *restrict to, const guint8 *restrict from,
                                      const guint8 *restrict mask, int length) {
-  for (; length >= GCV_MAX_PIXEL;
-       length -= GCV_MAX_PIXEL, to += GCV_MAX_PIXEL, from += GCV_MAX_PIXEL)
-    merge(to, from, mask, GCV_MAX_PIXEL);
-  merge(to, from, mask, length);
+  typedef guint8 Pixel __attribute__((vector_size(GCV_MAX_PIXEL)));
+  Pixel bits, kept, taken;
+  memcpy(&bits, mask, sizeof bits);
+  int i = 0;
+  for (; i + GCV_MAX_PIXEL <= length; i += GCV_MAX_PIXEL) {
+    memcpy(&kept, to + i, sizeof kept);
+    memcpy(&taken, from + i, sizeof taken);
+    kept ^= (kept ^ taken) & bits;
+    memcpy(to + i, &kept, sizeof kept);
+  }
+  for (; i < length; i++)
+    to[i] ^= (to[i] ^ from[i]) & mask[i % GCV_MAX_PIXEL];
 }

@@ -43,26 +43,6 @@ void gcv_samples_convert(void *to, GcvDepth to_depth, const void *from, GcvDepth
   converters[from_depth](to, to_depth, from, n);
 }
 
-/* Runs a statement with SIZE as a constant, which is what lets the compiler vectorise it. */
-#define WITH_CONSTANT(NAME, value, a, b, c, d, statement)                                          \
-  do {                                                                                             \
-    if ((value) == (a)) {                                                                          \
-      enum { NAME = (a) };                                                                         \
-      statement;                                                                                   \
-    } else if ((value) == (b)) {                                                                   \
-      enum { NAME = (b) };                                                                         \
-      statement;                                                                                   \
-    } else if ((value) == (c)) {                                                                   \
-      enum { NAME = (c) };                                                                         \
-      statement;                                                                                   \
-    } else {                                                                                       \
-      enum { NAME = (d) };                                                                         \
-      statement;                                                                                   \
-    }                                                                                              \
-  } while (0)
-#define WITH_SIZE(size, statement) WITH_CONSTANT(SIZE, size, 1, 2, 4, 8, statement)
-#define WITH_COUNT(count, statement) WITH_CONSTANT(COUNT, count, 1, 2, 3, 4, statement)
-
 GCV_INLINE void move(guint8 *restrict to, gssize to_step, const guint8 *restrict from,
                      gssize from_step, gssize size, gssize n) {
   for (gssize x = 0; x < n; x++)
@@ -71,13 +51,14 @@ GCV_INLINE void move(guint8 *restrict to, gssize to_step, const guint8 *restrict
 
 GCV_VECTORIZED void gcv_samples_gather(void *to, const guint8 *from, int size, int step, int n) {
   if (step <= 4 * size && step % size == 0)
-    WITH_SIZE(size, WITH_COUNT(step / size, move(to, SIZE, from, (gssize)COUNT * SIZE, SIZE, n)));
+    GCV_WITH_SIZE(size,
+                  GCV_WITH_COUNT(step / size, move(to, SIZE, from, (gssize)COUNT * SIZE, SIZE, n)));
   else
-    WITH_SIZE(size, move(to, SIZE, from, step, SIZE, n));
+    GCV_WITH_SIZE(size, move(to, SIZE, from, step, SIZE, n));
 }
 
 void gcv_samples_scatter(guint8 *to, const void *from, int size, int step, int n) {
-  WITH_SIZE(size, move(to, step, from, SIZE, SIZE, n));
+  GCV_WITH_SIZE(size, move(to, step, from, SIZE, SIZE, n));
 }
 
 GCV_INLINE void interleave(guint8 *restrict to, const void *const *rows, gssize count, gssize size,
@@ -90,7 +71,7 @@ GCV_INLINE void interleave(guint8 *restrict to, const void *const *rows, gssize 
 
 GCV_VECTORIZED void gcv_samples_interleave(guint8 *to, const void *const *rows, int n_rows,
                                            int size, int n) {
-  WITH_SIZE(size, WITH_COUNT(n_rows, interleave(to, rows, COUNT, SIZE, n)));
+  GCV_WITH_SIZE(size, GCV_WITH_COUNT(n_rows, interleave(to, rows, COUNT, SIZE, n)));
 }
 
 void gcv_samples_double(void *to, const void *from, int size, int n) {

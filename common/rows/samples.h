@@ -21,6 +21,12 @@ void gcv_samples_fill(void *to, const void *pixel, int size, int n);
 void gcv_v210_gather(void *to, const guint8 *from, int offset, int step, int n);
 void gcv_v210_interleave(guint8 *to, const void *const *rows, int n);
 
+#define GCV_BYTE_VALUES 256
+
+void gcv_bytes_look_up(guint8 *to, const guint8 *from, const guint8 *table, int n);
+/* Whether that takes this processor about as long as adding. */
+gboolean gcv_lookups_are_quick(void);
+
 /* Loops that move whole pixels, whatever their samples are. Sizes are in bytes. */
 
 #define GCV_MAX_PIXEL 32

@@ -186,7 +186,7 @@ static void withdraw(Job *job) {
 void gcv_share_bands(int n_threads, int height, int band_height, GcvBandFunc func, gpointer data) {
   const gint64 n_bands = gcv_divide_up(height, band_height);
   Job job;
-  job.n_threads = n_threads = (int)CLAMP(n_bands / 2, 1, n_threads);
+  job.n_threads = n_threads = (int)CLAMP(n_bands, 1, n_threads);
   job.height = height;
   job.band_height = band_height;
   job.func = func;
@@ -211,9 +211,7 @@ typedef struct {
 
 static void run_rows(gpointer data, int thread, int top, int bottom) {
   const Split *split = data;
-  GcvCpuRun run = *split->run;
-  run.thread = thread;
-  run.thread_workspace = gcv_thread_workspace(&run, thread);
+  const GcvCpuRun run = gcv_run_of_thread(split->run, thread);
   split->func(split->routine, &run, top, bottom, split->data);
 }
 

@@ -29,3 +29,10 @@ void gcv_split_rows(const GcvRoutine *routine, const GcvCpuRun *run, int height,
 static inline void *gcv_thread_workspace(const GcvCpuRun *run, int thread) {
   return run->thread_workspaces + thread * run->thread_workspace_pitch;
 }
+
+static inline GcvCpuRun gcv_run_of_thread(const GcvCpuRun *run, int thread) {
+  GcvCpuRun own = *run;
+  own.thread = thread;
+  own.thread_workspace = gcv_thread_workspace(run, thread);
+  return own;
+}

@@ -10,6 +10,26 @@
 #define GCV_VECTORIZED
 #endif
 
+/* Runs a statement with a value as a constant, which is what lets the compiler vectorise it. */
+#define GCV_WITH_CONSTANT(NAME, value, a, b, c, d, statement)                                      \
+  do {                                                                                             \
+    if ((value) == (a)) {                                                                          \
+      enum { NAME = (a) };                                                                         \
+      statement;                                                                                   \
+    } else if ((value) == (b)) {                                                                   \
+      enum { NAME = (b) };                                                                         \
+      statement;                                                                                   \
+    } else if ((value) == (c)) {                                                                   \
+      enum { NAME = (c) };                                                                         \
+      statement;                                                                                   \
+    } else {                                                                                       \
+      enum { NAME = (d) };                                                                         \
+      statement;                                                                                   \
+    }                                                                                              \
+  } while (0)
+#define GCV_WITH_SIZE(size, statement) GCV_WITH_CONSTANT(SIZE, size, 1, 2, 4, 8, statement)
+#define GCV_WITH_COUNT(count, statement) GCV_WITH_CONSTANT(COUNT, count, 1, 2, 3, 4, statement)
+
 /* For moves that no compiler makes of a plain loop. */
 #define GCV_VECTOR_SIZE 16
 typedef gcv_u8 GcvVector __attribute__((vector_size(GCV_VECTOR_SIZE)));

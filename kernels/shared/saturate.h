@@ -49,6 +49,23 @@ GCV_INLINE gcv_s32 gcv_clamp(gcv_s32 v, gcv_s32 low, gcv_s32 high) {
     return (gcv_##to)gcv_clamp(gcv_s32_from_##from(v), low, high);                                 \
   }
 
+#ifdef __CUDA_ARCH__
+#define GCV_NARROW_f32 GCV_NARROW
+#else
+/* Adding 1.5 * 2^23 leaves the rounded number in the low bits, and the bits of larger and smaller
+ * numbers above and below those. */
+#define GCV_NARROW_f32(to, from, low, high)                                                        \
+  GCV_INLINE gcv_##to gcv_##to##_from_f32(gcv_f32 v) {                                             \
+    const union {                                                                                  \
+      gcv_f32 number;                                                                              \
+      gcv_s32 bits;                                                                                \
+    } sum = {v + 12582912.F};                                                                      \
+    return (gcv_##to)(gcv_clamp(sum.bits, 0x4B400000 + (low), 0x4B400000 + (high)) & -(v == v));   \
+  }
+#endif
+#define GCV_NARROW_s32 GCV_NARROW
+#define GCV_NARROW_f64 GCV_NARROW
+
 #define GCV_CAST(to, from)                                                                         \
   GCV_INLINE gcv_##to gcv_##to##_from_##from(gcv_##from v) {                                       \
     return (gcv_##to)v;                                                                            \
@@ -56,12 +73,9 @@ GCV_INLINE gcv_s32 gcv_clamp(gcv_s32 v, gcv_s32 low, gcv_s32 high) {
 
 /* Arithmetic happens in s32, f32 or f64. The narrow types widen to s32 by themselves. */
 #define GCV_CONVERSIONS(from)                                                                      \
-  GCV_NARROW(u8, from, 0, 255)                                                                     \
-  GCV_NARROW(s8, from, -128, 127)                                                                  \
-  GCV_NARROW(u16, from, 0, 65535)                                                                  \
-  GCV_NARROW(s16, from, -32768, 32767)                                                             \
-  GCV_CAST(f32, from)                                                                              \
-  GCV_CAST(f64, from)
+  GCV_NARROW_##from(u8, from, 0, 255) GCV_NARROW_##from(s8, from, -128, 127)                       \
+      GCV_NARROW_##from(u16, from, 0, 65535) GCV_NARROW_##from(s16, from, -32768, 32767)           \
+          GCV_CAST(f32, from) GCV_CAST(f64, from)
 
 GCV_CONVERSIONS(s32)
 GCV_CONVERSIONS(f32)

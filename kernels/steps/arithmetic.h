@@ -95,9 +95,12 @@ GCV_STEP(half_bits, f32) {
 #endif
 }
 
-/* Fixed point: three weights, an offset that includes the rounding, and a shift. */
+/* Fixed point: three weights, an offset that includes the rounding, and a shift. The CPU also
+ * applies the macro to vectors. */
+#define GCV_FIXED_DOT(v, a, b, c)                                                                  \
+  (((a) * (v)->s32[0] + (b) * (v)->s32[1] + (c) * (v)->s32[2] + (v)->s32[3]) >> (v)->s32[4])
 GCV_STEP(dot, s32) {
-  return (a * v->s32[0] + b * v->s32[1] + c * v->s32[2] + v->s32[3]) >> v->s32[4];
+  return GCV_FIXED_DOT(v, a, b, c);
 }
 
 /* For samples of up to 16 bits. The bias makes the sum positive, so that the division rounds. */

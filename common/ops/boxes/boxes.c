@@ -2,8 +2,9 @@
 
 #include "common/graph/build-window.h"
 
-static const GcvRoutineKind kind = {"boxes.h", "GcvBoxes", gcv_boxes_on_cpu, gcv_boxes_describe,
-                                    gcv_boxes_launch};
+static const GcvRoutineKind kind = {
+    "boxes.h",          "GcvBoxes",       gcv_boxes_prepare_on_cpu,
+    gcv_boxes_describe, gcv_boxes_launch, {gcv_boxes_on_cpu, .interleaves = TRUE}};
 
 static GcvDepth work_depth(GcvFill fill, GcvDepth depth) {
   /* A window's totals of 16 bits need a double to be exact. */
@@ -34,7 +35,8 @@ static void add(GcvRoutine routine, const GcvChannel *layout, GcvBoxes *boxes,
   routine.kind = &kind;
   routine.parameters = boxes;
   routine.parameters_size = sizeof *boxes;
-  routine.cpu_workspace_size = gcv_boxes_cpu_workspace_size(&routine);
+  routine.cpu_workspace_size = gcv_boxes_means_size(&routine);
+  routine.cpu_thread_workspace_size = gcv_boxes_cpu_workspace_size(&routine);
   gcv_boxes_plan_for_gpu(&routine, boxes);
   gcv_add_filter(&routine, outputs);
 }

@@ -24,7 +24,8 @@ GcvDepth gcv_boxes_work_depth(const GcvRoutine *routine);
 gsize gcv_boxes_means_size(const GcvRoutine *routine);
 
 gsize gcv_boxes_cpu_workspace_size(const GcvRoutine *routine);
-void gcv_boxes_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+void gcv_boxes_prepare_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+void gcv_boxes_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom);
 
 /* Sets what is needed of the GPU, in the routine and its parameters. */
 void gcv_boxes_plan_for_gpu(GcvRoutine *routine, GcvBoxes *boxes);

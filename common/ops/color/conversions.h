@@ -46,4 +46,4 @@ GcvColor gcv_demosaic(const GcvImage *mosaic);
 const GcvNode *gcv_demosaic_to_gray(const GcvImage *mosaic);
 
 /* For the routine. */
-void gcv_demosaic_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+void gcv_demosaic_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom);

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "common/ops/color/conversions.h"
+#include "common/rows/rows.h"
 #include "common/rows/vectorized.h"
 #include "kernels/ops/color/mosaic.h"
 
@@ -39,23 +40,20 @@ DEFINE_ROW(u8, u32)
 DEFINE_ROW(u16, u32)
 DEFINE_ROW(f32, f32)
 
-void gcv_demosaic_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
+void gcv_demosaic_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom) {
   static const RowFunc rows[GCV_N_DEPTHS] = {
       [GCV_U8] = row_u8, [GCV_U16] = row_u16, [GCV_F32] = row_f32};
   const gsize size = gcv_depths[routine->depth].size;
-  const int width = routine->width, last = routine->height - 1;
-  for (int y = 1; y < last; y++) {
+  const int width = routine->width;
+  for (int y = top; y < bottom; y++) {
     for (int c = 0; c < routine->n_outputs; c++) {
-      guint8 *out = gcv_plane_row(&run->out[c], y);
-      rows[routine->depth](&run->in[0], y, width, *(const GcvMosaic *)routine->parameters,
-                           routine->n_outputs == 1 ? 3 : c, out);
       /* The outermost columns and rows repeat their neighbours. */
+      guint8 *out = gcv_output_row(run, c, y);
+      rows[routine->depth](&run->in[0], CLAMP(y, 1, routine->height - 2), width,
+                           *(const GcvMosaic *)routine->parameters, routine->n_outputs == 1 ? 3 : c,
+                           out);
       memcpy(out, out + size, size);
       memcpy(out + (width - 1) * size, out + (width - 2) * size, size);
-      if (y == 1)
-        memcpy(gcv_plane_row(&run->out[c], 0), out, width * size);
-      if (y == last - 1)
-        memcpy(gcv_plane_row(&run->out[c], last), out, width * size);
     }
   }
 }

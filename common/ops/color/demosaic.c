@@ -26,7 +26,8 @@ static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
                    gcv_divide_up(routine->height - 2, WARPS * ROWS), NULL);
 }
 
-static const GcvRoutineKind kind = {"mosaic.h", "GcvMosaic", gcv_demosaic_on_cpu, describe, launch};
+static const GcvRoutineKind kind = {"mosaic.h", "GcvMosaic", NULL,
+                                    describe,   launch,      {gcv_demosaic_on_cpu}};
 
 static GcvColor interpolate(const GcvImage *image, int n_outputs) {
   const GcvType *type = image->format->type;

@@ -31,7 +31,8 @@ static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
   launcher->launch(launcher, GATHER, MIN(blocks, launcher->n_multiprocessors), 1, NULL);
 }
 
-static const GcvRoutineKind kind = {"blob.h", "GcvBlobs", gcv_blobs_run_on_cpu, describe, launch};
+static const GcvRoutineKind kind = {"blob.h", "GcvBlobs", gcv_blobs_run_on_cpu,
+                                    describe, launch,     {.pulls = TRUE}};
 
 const GcvRoutine *gcv_routine_blobs(const GcvNode *foreground, gboolean joins_diagonals,
                                     int min_area, int max_blobs) {
@@ -42,10 +43,9 @@ const GcvRoutine *gcv_routine_blobs(const GcvNode *foreground, gboolean joins_di
                         .inputs = {foreground},
                         .parameters = &blobs,
                         .parameters_size = sizeof blobs,
-                        .cpu_workspace_size =
-                            gcv_blobs_cpu_workspace_size(foreground->width, max_blobs),
                         .result_size = sizeof(GcvBlobCounts) + max_blobs * sizeof(GcvBlob),
                         .awaited_size = offsetof(GcvBlobCounts, rest)};
+  gcv_blobs_size_cpu_workspaces(&routine, max_blobs);
 
   const int width = GCV_ROW_BITS, height = GCV_BLOBS_TILE_HEIGHT;
   const gsize most_in_tile = width * height / MAX(blobs.min_area, joins_diagonals ? 4U : 2U);

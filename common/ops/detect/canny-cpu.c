@@ -1,14 +1,18 @@
-/* Marks the peaks row by row, then floods from the strong ones. */
+/* Marks the peaks row by row and floods from the strong ones: within bands, then across them. */
 #include <string.h>
 
 #include "common/ops/detect/detect.h"
+#include "common/rows/rows.h"
+#include "common/rows/threads.h"
 #include "common/rows/vectorized.h"
 
 /* On either side of a row of numbers. */
 #define MARGIN (GCV_MAX_CANNY_WINDOW / 2)
+#define BAND_HEIGHT 32
 
 enum { WEAK = 1, STRONG = 2, EDGE = 255 };
-/* Rows of numbers in the workspace. Gradients take three each, and go round in a ring of three. */
+/* Rows of numbers in a thread's workspace. Gradients take three each, and go round in a ring of
+ * three. */
 enum { SMOOTHED, DERIVED, GRADIENTS, N_ROWS = GRADIENTS + 9 };
 
 typedef struct {
@@ -23,9 +27,21 @@ typedef struct {
   guint8 *marks; /* with a border of one pixel, which stays 0 */
 } Detector;
 
-gsize gcv_canny_cpu_workspace_size(int width, int height) {
-  return (N_ROWS * (width + 2 * MARGIN) + (gsize)width * height) * sizeof(gcv_s32) +
-         (gsize)(width + 2) * (height + 2);
+void gcv_canny_size_cpu_workspaces(GcvRoutine *routine) {
+  const gsize width = routine->inputs[0]->width, height = routine->inputs[0]->height;
+  routine->cpu_workspace_size = width * height * sizeof(gcv_s32) + (width + 2) * (height + 2);
+  routine->cpu_thread_workspace_size = (width + MARGIN + MARGIN) * N_ROWS * sizeof(gcv_s32);
+}
+
+static Detector detector_of(const GcvRoutine *routine, const GcvCpuRun *run) {
+  gcv_s32 *stack = run->memory.workspace;
+  return (Detector){routine->parameters,
+                    routine->width,
+                    routine->height,
+                    gcv_depths[routine->inputs[0]->depth].size,
+                    run->thread_workspace,
+                    stack,
+                    (guint8 *)(stack + (gsize)routine->width * routine->height)};
 }
 
 static gcv_s32 *row_at(const Detector *self, int index) {
@@ -119,21 +135,57 @@ GCV_VECTORIZED static void mark_peaks(const Detector *self, int y, guint8 *restr
                (row.magnitudes[x] > high ? STRONG : WEAK);
 }
 
-static void flood(const Detector *self, guint8 *seed) {
+/* Within some rows, and with their part of the stack. */
+static void flood(const Detector *self, guint8 *seed, int top, int bottom) {
   const int pitch = self->width + 2;
   const int steps[] = {-pitch - 1, -pitch, -pitch + 1, -1, 1, pitch - 1, pitch, pitch + 1};
-  gcv_s32 *top = self->stack;
+  const gssize first = marks_at(self, top) - seed, end = marks_at(self, bottom) - 1 - seed;
+  gcv_s32 *base = self->stack + (gsize)top * self->width, *next = base;
   *seed = EDGE;
-  *top++ = 0;
-  while (top > self->stack) {
-    const int from = *--top;
+  *next++ = 0;
+  while (next > base) {
+    const int from = *--next;
     for (gsize i = 0; i < G_N_ELEMENTS(steps); i++) {
       const int to = from + steps[i];
-      if (seed[to] == WEAK) {
+      if (to >= first && to < end && seed[to] == WEAK) {
         seed[to] = EDGE;
-        *top++ = to;
+        *next++ = to;
       }
     }
+  }
+}
+
+static void mark_band(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom,
+                      gpointer unused) {
+  const Detector self = detector_of(routine, run);
+  for (int y = top - 1; y <= bottom; y++) {
+    memset(gradients_at(&self, y).magnitudes, 0, self.width * sizeof(gcv_s32));
+    for (int c = 0; y >= 0 && y < self.height && c < routine->n_inputs; c++)
+      add_channel(&self, &run->in[c], y);
+    if (y > top)
+      mark_peaks(&self, y - 1, marks_at(&self, y - 1));
+  }
+  const guint8 *end = marks_at(&self, bottom) - 1;
+  for (guint8 *seed = marks_at(&self, top); (seed = memchr(seed, STRONG, end - seed));)
+    flood(&self, seed, top, bottom);
+}
+
+/* From the weak pixels of a row that touch an edge in the row above or below. */
+static void flood_across(const Detector *self, int y, int other_y) {
+  guint8 *row = marks_at(self, y);
+  for (guint8 *seed = row; (seed = memchr(seed, WEAK, row + self->width - seed)); seed++) {
+    const guint8 *facing = marks_at(self, other_y) + (seed - row);
+    if (facing[-1] == EDGE || facing[0] == EDGE || facing[1] == EDGE)
+      flood(self, seed, 0, self->height);
+  }
+}
+
+void gcv_canny_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
+  const Detector self = detector_of(routine, run);
+  gcv_split_rows(routine, run, self.height, BAND_HEIGHT, mark_band, NULL);
+  for (int y = BAND_HEIGHT; y < self.height; y += BAND_HEIGHT) {
+    flood_across(&self, y, y - 1);
+    flood_across(&self, y - 1, y);
   }
 }
 
@@ -142,23 +194,8 @@ GCV_VECTORIZED static void keep_edges(const guint8 *marks, int width, guint8 *re
     edges[x] = marks[x] == EDGE ? EDGE : 0;
 }
 
-void gcv_canny_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
-  const int width = routine->width, height = routine->height;
-  Detector self = {routine->parameters, width, height, gcv_depths[routine->inputs[0]->depth].size,
-                   .rows = run->memory.workspace};
-  self.stack = row_at(&self, N_ROWS) - MARGIN;
-  self.marks = (guint8 *)(self.stack + (gsize)width * height);
-
-  for (int y = -1; y <= height; y++) {
-    memset(gradients_at(&self, y).magnitudes, 0, width * sizeof(gcv_s32));
-    for (int c = 0; y >= 0 && y < height && c < routine->n_inputs; c++)
-      add_channel(&self, &run->in[c], y);
-    if (y > 0)
-      mark_peaks(&self, y - 1, marks_at(&self, y - 1));
-  }
-  const guint8 *end = marks_at(&self, height);
-  for (guint8 *seed = self.marks; (seed = memchr(seed, STRONG, end - seed));)
-    flood(&self, seed);
-  for (int y = 0; y < height; y++)
-    keep_edges(marks_at(&self, y), width, gcv_plane_row(&run->out[0], y));
+void gcv_canny_draw_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom) {
+  const Detector self = detector_of(routine, run);
+  for (int y = top; y < bottom; y++)
+    keep_edges(marks_at(&self, y), self.width, gcv_output_row(run, 0, y));
 }

@@ -31,7 +31,8 @@ static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
   gcv_labels_launch_tiles(labels, launcher, OUTPUT);
 }
 
-static const GcvRoutineKind kind = {"canny.h", "GcvCanny", gcv_canny_run_on_cpu, describe, launch};
+static const GcvRoutineKind kind = {"canny.h", "GcvCanny", gcv_canny_run_on_cpu,
+                                    describe,  launch,     {gcv_canny_draw_on_cpu}};
 
 static int in_gradient_units(double threshold, int dropped_bits, gboolean is_l2) {
   const double length =
@@ -52,10 +53,10 @@ const GcvNode *gcv_node_canny(const GcvNode *const *channels, int n_channels, in
       .n_outputs = 1,
       .depth = GCV_U8,
       .parameters = &canny,
-      .parameters_size = sizeof canny,
-      .cpu_workspace_size = gcv_canny_cpu_workspace_size(channels[0]->width, channels[0]->height)};
+      .parameters_size = sizeof canny};
   for (int c = 0; c < n_channels; c++)
     routine.inputs[c] = channels[c];
+  gcv_canny_size_cpu_workspaces(&routine);
 
   canny.labels = gcv_labels_lay_out(&routine, GCV_CANNY_TILE_WIDTH, GCV_CANNY_TILE_HEIGHT, TRUE,
                                     GCV_CANNY_OPEN_PIECES);

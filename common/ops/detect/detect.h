@@ -19,7 +19,7 @@ static inline const GcvBlob *gcv_listed_blobs(const GcvBlobCounts *counts) {
 
 /* For the routine's own parts. */
 
-gsize gcv_blobs_cpu_workspace_size(int width, int max_blobs);
+void gcv_blobs_size_cpu_workspaces(GcvRoutine *routine, int max_blobs);
 void gcv_blobs_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
 
 /* Canny's edge detector, as a routine. */
@@ -30,8 +30,9 @@ const GcvNode *gcv_node_canny(const GcvNode *const *channels, int n_channels, in
 
 /* For the routine's own parts. */
 
-gsize gcv_canny_cpu_workspace_size(int width, int height);
+void gcv_canny_size_cpu_workspaces(GcvRoutine *routine);
 void gcv_canny_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+void gcv_canny_draw_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom);
 
 /* Background subtraction, as a routine. */
 
@@ -43,7 +44,8 @@ const GcvRoutine *gcv_routine_motion(const GcvNode *const *channels, int n_chann
 
 /* For the routine's own parts. */
 
-void gcv_motion_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+void gcv_motion_start_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+void gcv_motion_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom);
 
 /* The formats of elements that make one black and white picture from all of a frame's colours. */
 

@@ -1,14 +1,15 @@
 #include <string.h>
 
 #include "common/ops/detect/detect.h"
+#include "common/rows/rows.h"
 #include "common/rows/vectorized.h"
 
 /* The state holds all the models, and then the counts of modes. */
 typedef struct {
   GcvBackground background;
-  int width, y;
+  int width;
   bool is_first;
-  const GcvPlane *in;
+  const gcv_f32 *in[GCV_MAX_ROUTINE_INPUTS];
   gcv_f32 *models;
   guint8 *mode_counts;
 } Row;
@@ -20,7 +21,7 @@ GCV_VECTORIZED static void take_averages(const Row *row, guint8 *restrict moved)
   memset(moved, 0, width);
   for (int c = 0; c < background.n_channels; c++) {
     gcv_f32 *restrict averages = row->models + c * width;
-    const gcv_f32 *samples = gcv_plane_row(&row->in[c], row->y);
+    const gcv_f32 *samples = row->in[c];
     if (row->is_first)
       memcpy(averages, samples, width * sizeof *samples);
     for (int x = 0; x < width; x++)
@@ -33,7 +34,7 @@ GCV_INLINE void take_mixtures_of(const Row *row, int n_channels, guint8 *restric
   for (int x = 0; x < row->width; x++) {
     gcv_f32 samples[GCV_MAX_CHANNELS] = {0};
     for (int c = 0; c < n_channels; c++)
-      samples[c] = ((const gcv_f32 *)gcv_plane_row(&row->in[c], row->y))[x];
+      samples[c] = row->in[c][x];
     gcv_f32 *modes = row->models + x * gcv_model_length(GCV_MODEL_MIXTURE, n_channels);
     int n_modes = row->is_first ? 0 : row->mode_counts[x];
     moved[x] =
@@ -63,26 +64,32 @@ GCV_VECTORIZED static void count_moved(const gcv_f32 *zone, int width, guint8 *r
   counts->n_watched += n_watched;
 }
 
-void gcv_motion_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
-  Row row = {*(const GcvBackground *)routine->parameters, routine->width,
-             .is_first = run->memory.age == 0, .in = run->in, .models = run->memory.state};
+void gcv_motion_start_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
+  *(GcvMotionCounts *)run->memory.result = (GcvMotionCounts){0};
+}
+
+void gcv_motion_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom) {
+  Row row = {*(const GcvBackground *)routine->parameters, routine->width, run->memory.age == 0};
   const GcvBackground *background = &row.background;
   row.background.rate = gcv_learning_rate(background, run->memory.age);
   const gsize row_length = row.width * gcv_model_length(background->model, background->n_channels);
-  row.mode_counts = (guint8 *)(row.models + row_length * routine->height);
+  gcv_f32 *models = run->memory.state;
 
-  GcvMotionCounts *total = run->memory.result;
-  *total = (GcvMotionCounts){0};
-  for (; row.y < routine->height; row.y++, row.models += row_length) {
-    guint8 *moved = gcv_plane_row(&run->out[0], row.y);
+  GcvMotionCounts counts = {0}, *total = run->memory.result;
+  for (int y = top; y < bottom; y++) {
+    guint8 *moved = gcv_output_row(run, 0, y);
+    for (int i = 0; i < routine->n_inputs; i++)
+      row.in[i] = gcv_input_row(run, i, y);
+    row.models = models + row_length * y;
     if (background->model == GCV_MODEL_AVERAGE) {
       take_averages(&row, moved);
     } else {
+      row.mode_counts = (guint8 *)(models + row_length * routine->height) + (gsize)row.width * y;
       take_mixtures(&row, moved);
-      row.mode_counts += row.width;
     }
-    count_moved(background->has_zone ? gcv_plane_row(&run->in[background->n_channels], row.y)
-                                     : NULL,
-                row.width, moved, total);
+    count_moved(background->has_zone ? row.in[background->n_channels] : NULL, row.width, moved,
+                &counts);
   }
+  __atomic_fetch_add(&total->n_moved, counts.n_moved, __ATOMIC_RELAXED);
+  __atomic_fetch_add(&total->n_watched, counts.n_watched, __ATOMIC_RELAXED);
 }

@@ -22,8 +22,9 @@ static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
   launcher->launch(launcher, 0, MIN(blocks, launcher->resident_blocks[0]), 1, &background);
 }
 
-static const GcvRoutineKind kind = {"background.h", "GcvBackground", gcv_motion_run_on_cpu,
-                                    describe, launch};
+static const GcvRoutineKind kind = {
+    "background.h", "GcvBackground", gcv_motion_start_on_cpu,
+    describe,       launch,          {gcv_motion_run_on_cpu, .pulls = TRUE}};
 
 const GcvRoutine *gcv_routine_motion(const GcvNode *const *channels, int n_channels,
                                      const GcvNode *zone, GcvModel model, double threshold,

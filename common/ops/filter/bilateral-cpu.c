@@ -1,60 +1,55 @@
 #include "common/ops/filter/blur.h"
 
-#include <string.h>
-
 #include "common/rows/rows.h"
 #include "common/rows/vectorized.h"
 
 /* The pixels of a row that take each tap together. */
 #define STRETCH 256
 
-/* filter_TYPE() makes `n` outputs from x, y. */
+/* filter_TYPE() makes `n` outputs from x, y. With a table, the samples are bytes. */
 #define DEFINE_FILTER(type, absolute)                                                              \
-  GCV_VECTORIZED static void filter_##type(const GcvRoutine *routine, const GcvPlane *padded,      \
-                                           const GcvPlane *out, int x, int y, int n) {             \
+  GCV_INLINE void filter_##type(const GcvRoutine *routine, const GcvCpuRun *run, int n_channels,   \
+                                bool has_table, int x, int y, int n) {                             \
     typedef gcv_##type Real;                                                                       \
     const GcvBilateral *filter = routine->parameters;                                              \
     const float *table = routine->table;                                                           \
     const Real sharpness = filter->sharpness_##type;                                               \
     const int reach_x = routine->extent.anchor_x, reach_y = routine->extent.anchor_y;              \
-    const Real *centres[GCV_MAX_CHANNELS];                                                         \
-    Real sums[GCV_MAX_CHANNELS][STRETCH], differences[GCV_MAX_CHANNELS][STRETCH];                  \
-    Real totals[STRETCH], weights[STRETCH];                                                        \
-    for (int i = 0; i < n; i++)                                                                    \
+    const Real *centres[GCV_MAX_CHANNELS], *rows[GCV_MAX_CHANNELS];                                \
+    _Alignas(GCV_CACHE_LINE) Real sums[GCV_MAX_CHANNELS][STRETCH], totals[STRETCH];                \
+    for (int c = 0; c < n_channels; c++)                                                           \
+      centres[c] = (Real *)gcv_ring_row(routine, run, c, y + reach_y) + x + reach_x;               \
+    for (int i = 0; i < STRETCH; i++) {                                                            \
       totals[i] = 1;                                                                               \
-    for (int c = 0; c < routine->n_inputs; c++) {                                                  \
-      centres[c] = (Real *)gcv_plane_row(&padded[c], y + reach_y) + x + reach_x;                   \
-      memset(sums[c], 0, sizeof sums[c]);                                                          \
+      for (int c = 0; c < n_channels; c++)                                                         \
+        sums[c][i] = 0;                                                                            \
     }                                                                                              \
                                                                                                    \
-    for (int tap = 0; tap < routine->extent.width * routine->extent.height; tap++) {               \
-      const int dx = tap % routine->extent.width - reach_x;                                        \
-      const int dy = tap / routine->extent.width - reach_y;                                        \
-      if (!gcv_is_neighbour(dx, dy, reach_x, reach_y))                                             \
-        continue;                                                                                  \
-      const Real space_weight = gcv_space_weight_##type(filter, dx, dy);                           \
-      memset(weights, 0, sizeof weights);                                                          \
-      for (int c = 0; c < routine->n_inputs; c++) {                                                \
-        const Real *samples = centres[c] + dy * (padded->pitch / (gssize)sizeof(Real)) + dx;       \
-        for (int i = 0; i < n; i++) {                                                              \
-          differences[c][i] = samples[i] - centres[c][i];                                          \
-          weights[i] += absolute(differences[c][i]);                                               \
+    for (int dy = -reach_y; dy <= reach_y; dy++) {                                                 \
+      for (int c = 0; c < n_channels; c++)                                                         \
+        rows[c] = (Real *)gcv_ring_row(routine, run, c, y + reach_y + dy) + x + reach_x;           \
+      for (gssize dx = -reach_x; dx <= reach_x; dx++) {                                            \
+        if (!gcv_is_neighbour((int)dx, dy, reach_x, reach_y))                                      \
+          continue;                                                                                \
+        const Real space_weight = gcv_space_weight_##type(filter, (int)dx, dy);                    \
+        for (gssize i = 0; i < n; i++) {                                                           \
+          Real differences[GCV_MAX_CHANNELS], distance = 0;                                        \
+          for (int c = 0; c < n_channels; c++) {                                                   \
+            differences[c] = rows[c][i + dx] - centres[c][i];                                      \
+            distance = c ? distance + absolute(differences[c]) : absolute(differences[c]);         \
+          }                                                                                        \
+          const Real weight =                                                                      \
+              (has_table ? table[(int)distance] : gcv_color_weight_##type(sharpness, distance)) *  \
+              space_weight;                                                                        \
+          totals[i] += weight;                                                                     \
+          for (int c = 0; c < n_channels; c++)                                                     \
+            sums[c][i] = gcv_add_difference_##type(sums[c][i], differences[c], weight, has_table); \
         }                                                                                          \
       }                                                                                            \
-      for (int i = 0; table && i < n; i++)                                                         \
-        weights[i] = table[(int)weights[i]] * space_weight;                                        \
-      for (int i = 0; !table && i < n; i++)                                                        \
-        weights[i] = gcv_color_weight_##type(sharpness, weights[i]) * space_weight;                \
-      for (int i = 0; i < n; i++)                                                                  \
-        totals[i] += weights[i];                                                                   \
-      for (int c = 0; c < routine->n_inputs; c++)                                                  \
-        for (int i = 0; i < n; i++)                                                                \
-          sums[c][i] =                                                                             \
-              gcv_add_difference_##type(sums[c][i], differences[c][i], weights[i], false);         \
     }                                                                                              \
                                                                                                    \
-    for (int c = 0; c < routine->n_inputs; c++) {                                                  \
-      Real *results = (Real *)gcv_plane_row(&out[c], y) + x;                                       \
+    for (int c = 0; c < n_channels; c++) {                                                         \
+      Real *restrict results = (Real *)gcv_output_row(run, c, y) + x;                              \
       for (int i = 0; i < n; i++)                                                                  \
         results[i] = gcv_bilateral_result_##type(centres[c][i], sums[c][i], totals[i]);            \
     }                                                                                              \
@@ -63,17 +58,26 @@
 DEFINE_FILTER(f32, fabsf)
 DEFINE_FILTER(f64, fabs)
 
-gsize gcv_bilateral_cpu_workspace_size(const GcvRoutine *routine) {
-  return routine->n_inputs * gcv_padded_size(routine);
+GCV_INLINE void filter_channels(const GcvRoutine *routine, const GcvCpuRun *run, int n_channels,
+                                int x, int y) {
+  const int n = MIN(STRETCH, routine->width - x);
+  if (routine->table)
+    filter_f32(routine, run, n_channels, true, x, y, n);
+  else if (routine->depth == GCV_F32)
+    filter_f32(routine, run, n_channels, false, x, y, n);
+  else
+    filter_f64(routine, run, n_channels, false, x, y, n);
 }
 
-void gcv_bilateral_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
-  GcvPlane padded[GCV_MAX_CHANNELS];
-  for (int c = 0; c < routine->n_inputs; c++)
-    padded[c] = gcv_pad_input(routine, run, c,
-                              (guint8 *)run->memory.workspace + c * gcv_padded_size(routine));
-  for (int y = 0; y < routine->height; y++)
+GCV_VECTORIZED static void filter_stretch(const GcvRoutine *routine, const GcvCpuRun *run, int x,
+                                          int y) {
+  GCV_WITH_COUNT(routine->n_inputs, filter_channels(routine, run, COUNT, x, y));
+}
+
+void gcv_bilateral_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom) {
+  for (int y = top; y < bottom; y++) {
+    gcv_ring_advance(routine, run, y, 1);
     for (int x = 0; x < routine->width; x += STRETCH)
-      (routine->depth == GCV_F32 ? filter_f32 : filter_f64)(routine, padded, run->out, x, y,
-                                                            MIN(STRETCH, routine->width - x));
+      filter_stretch(routine, run, x, y);
+  }
 }

@@ -1,6 +1,7 @@
 #include "common/ops/filter/blur.h"
 
 #include "common/graph/build-window.h"
+#include "common/rows/rows.h"
 #include "common/rows/samples.h"
 
 #define MAX_UNROLLED 9
@@ -46,8 +47,8 @@ static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
                    gcv_divide_up(routine->height, block_rows(routine)), NULL);
 }
 
-static const GcvRoutineKind kind = {"bilateral.h", "GcvBilateral", gcv_bilateral_on_cpu, describe,
-                                    launch};
+static const GcvRoutineKind kind = {
+    "bilateral.h", "GcvBilateral", NULL, describe, launch, {gcv_bilateral_on_cpu, .pulls = TRUE}};
 
 static double sharpness_of(double sigma) {
   return MIN(sqrt(0.5 / G_LN2) / sigma, G_MAXFLOAT);
@@ -92,7 +93,7 @@ void gcv_add_bilateral(const GcvRoutine *placed, const double sigmas[2], double 
   }
   if (gcv_depths[depth].size == 1)
     tabulate(&routine, filter.sharpness_f32);
-  routine.cpu_workspace_size = gcv_bilateral_cpu_workspace_size(&routine);
+  routine.cpu_thread_workspace_size = gcv_ring_size(&routine);
 
   gcv_add_filter(&routine, outputs);
   for (int c = 0; c < routine.n_outputs; c++)

@@ -40,5 +40,4 @@ gboolean gcv_build_blur(GcvBuild *build, const GcvBlur *blur);
 void gcv_add_bilateral(const GcvRoutine *placed, const double sigmas[2], double sigma_color,
                        const GcvNode **outputs);
 
-gsize gcv_bilateral_cpu_workspace_size(const GcvRoutine *routine);
-void gcv_bilateral_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+void gcv_bilateral_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom);

@@ -41,35 +41,128 @@ static const NetworkFunc network_funcs[GCV_N_DEPTHS] = {run_u8,  run_s8,  run_u1
                                                         run_s32, run_s32, run_s64};
 
 /* There, or back. */
-GCV_VECTORIZED static void order_reals(GcvDepth depth, const GcvPlane *plane, int height) {
-  const int n = plane->row_bytes / gcv_depths[depth].size;
-  for (int y = 0; y < height; y++) {
-    void *row = gcv_plane_row(plane, y);
-    for (int x = 0; depth == GCV_F32 && x < n; x++)
-      ((gcv_s32 *)row)[x] = gcv_order_32(((gcv_s32 *)row)[x]);
-    for (int x = 0; depth == GCV_F64 && x < n; x++)
-      ((gcv_s64 *)row)[x] = gcv_order_64(((gcv_s64 *)row)[x]);
-  }
+GCV_VECTORIZED static void order_reals(GcvDepth depth, void *row, int n) {
+  for (int x = 0; depth == GCV_F32 && x < n; x++)
+    ((gcv_s32 *)row)[x] = gcv_order_32(((gcv_s32 *)row)[x]);
+  for (int x = 0; depth == GCV_F64 && x < n; x++)
+    ((gcv_s64 *)row)[x] = gcv_order_64(((gcv_s64 *)row)[x]);
 }
 
-/* Two rows at once: the network's lines are the window's rows. */
-static void select_by_network(const GcvRoutine *routine, const GcvNetwork *network,
-                              const GcvPlane *padded, const GcvPlane *out, guint8 *room) {
-  const int size = gcv_depths[routine->depth].size, length = routine->extent.width;
-  const int last_row = routine->height + routine->extent.height - 2;
+/* Kept for the life of the process. Its lines are the window's rows. */
+static const GcvNetwork *get_network(const GcvExtent *extent) {
+  static GcvNetwork *networks[GCV_MAX_MEDIAN / 2 + 1][GCV_MAX_MEDIAN / 2 + 1];
+  GcvNetwork **network = &networks[extent->height / 2][extent->width / 2];
+  if (g_once_init_enter(network))
+    g_once_init_leave(network, gcv_network_new(extent->height, extent->width));
+  return *network;
+}
+
+/* Two rows at once. */
+static void select_by_network(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom,
+                              guint8 *room) {
+  const GcvExtent *extent = &routine->extent;
+  const GcvNetwork *network = get_network(extent);
+  const int size = gcv_depths[routine->depth].size, lanes = routine->n_inputs;
+  const int row_bytes = routine->width * lanes * size;
   void *slots[2 * (GCV_MAX_MEDIAN + 1) * (GCV_MAX_MEDIAN + 1)];
   for (int i = network->n_inputs; i < network->n_slots; i++, room += STRETCH_BYTES)
     slots[i] = room;
-  for (int y = 0; y < routine->height; y += 2) {
-    for (int at = 0; at < out->row_bytes; at += STRETCH_BYTES) {
-      const int bytes = MIN(STRETCH_BYTES, out->row_bytes - at);
-      for (int i = 0, row = y; i < network->n_inputs; row++)
-        for (int x = 0; x < length; x++)
-          slots[i++] = (guint8 *)gcv_plane_row(padded, MIN(row, last_row)) + (at + x * size);
+  for (int y = top; y < bottom; y += 2) {
+    for (int row = gcv_ring_advance(routine, run, y, 2); row <= y + extent->height; row++)
+      order_reals(routine->depth, gcv_ring_row(routine, run, 0, row),
+                  (routine->width + extent->width - 1) * lanes);
+    for (int at = 0; at < row_bytes; at += STRETCH_BYTES) {
+      const int bytes = MIN(STRETCH_BYTES, row_bytes - at);
+      for (int i = 0, row = y; i < network->n_inputs; row++) {
+        guint8 *line = (guint8 *)gcv_ring_row(routine, run, 0, row) + at;
+        for (gssize x = 0; x < extent->width; x++)
+          slots[i++] = line + x * lanes * size;
+      }
       network_funcs[routine->depth](network, slots, bytes / size);
-      for (int k = 0; k < 2 && y + k < routine->height; k++)
-        memcpy((guint8 *)gcv_plane_row(out, y + k) + at, slots[network->medians[k]], bytes);
+      for (int k = 0; k < 2 && y + k < bottom; k++) {
+        void *out = (guint8 *)gcv_output_row(run, 0, y + k) + at;
+        order_reals(routine->depth, memcpy(out, slots[network->medians[k]], bytes), bytes / size);
+      }
     }
+  }
+}
+
+/* Small squares of bytes stay in registers. The compiler drops the comparisons that go unused. */
+
+#define MAX_SQUARE 5
+#define SQUARE_STRETCH 1024
+#define VECTOR_BYTES 32
+
+GCV_INLINE void sort(guint8 *bytes, int count) {
+  const int pairs[][2] = {{0, 1}, {3, 4}, {2, 4}, {2, 3}, {0, 3}, {0, 2}, {1, 4}, {1, 3}, {1, 2}};
+#pragma GCC unroll 9
+  for (gsize i = 0; i < G_N_ELEMENTS(pairs); i++) {
+    if (pairs[i][1] >= count)
+      continue;
+    const guint8 first = bytes[pairs[i][0]], second = bytes[pairs[i][1]];
+    bytes[pairs[i][0]] = GCV_MIN(first, second);
+    bytes[pairs[i][1]] = GCV_MAX(first, second);
+  }
+}
+
+/* Of the places in a square whose row and column add up to `sum`. */
+GCV_INLINE guint8 rank_in_diagonal(guint8 square[][MAX_SQUARE], int side, int sum, int rank) {
+  const int first = MAX(sum - side + 1, 0), count = MIN(sum, side - 1) - first + 1;
+  guint8 diagonal[MAX_SQUARE];
+#pragma GCC unroll 5
+  for (int i = 0; i < count; i++)
+    diagonal[i] = square[first + i][sum - first - i];
+  sort(diagonal, count);
+  return diagonal[rank];
+}
+
+/* Once a square's columns and rows are sorted, its median is on or next to the middle diagonal.
+ * Neighbours share the sorted columns, of which it reads whole vectors. */
+GCV_INLINE void select_in_squares(const guint8 *const *rows, gssize at, int side, gssize lanes,
+                                  guint8 *restrict out, int n) {
+  _Alignas(VECTOR_BYTES) guint8 ranks[MAX_SQUARE][SQUARE_STRETCH + VECTOR_BYTES];
+  const gssize n_columns = GST_ROUND_UP_N(n + (side - 1) * lanes, VECTOR_BYTES);
+  for (gssize x = 0; x < n_columns; x++) {
+    guint8 column[MAX_SQUARE];
+#pragma GCC unroll 5
+    for (int i = 0; i < side; i++)
+      column[i] = rows[i][at + x];
+    sort(column, side);
+#pragma GCC unroll 5
+    for (int i = 0; i < side; i++)
+      ranks[i][x] = column[i];
+  }
+  for (gssize x = 0; x < n; x++) {
+    guint8 square[MAX_SQUARE][MAX_SQUARE];
+#pragma GCC unroll 5
+    for (int i = 0; i < side; i++) {
+#pragma GCC unroll 5
+      for (int k = 0; k < side; k++)
+        square[i][k] = ranks[i][x + k * lanes];
+      sort(square[i], side);
+    }
+    guint8 finalists[MAX_SQUARE] = {rank_in_diagonal(square, side, side - 2, side - 2),
+                                    rank_in_diagonal(square, side, side - 1, side / 2),
+                                    rank_in_diagonal(square, side, side, 0)};
+    if (side > 3)
+      sort(finalists, 3);
+    out[x] = finalists[1];
+  }
+}
+
+GCV_VECTORIZED static void select_by_sorting(const GcvRoutine *routine, const GcvCpuRun *run,
+                                             int y) {
+  const int side = routine->extent.width, lanes = routine->n_inputs, n = routine->width * lanes;
+  const guint8 *rows[MAX_SQUARE];
+  guint8 *out = gcv_output_row(run, 0, y);
+  gcv_ring_advance(routine, run, y, 1);
+  for (int i = 0; i < MAX_SQUARE; i++)
+    rows[i] = gcv_ring_row(routine, run, 0, y + i);
+  for (int at = 0; at < n; at += SQUARE_STRETCH) {
+    if (side == 3)
+      select_in_squares(rows, at, 3, lanes, out + at, MIN(SQUARE_STRETCH, n - at));
+    else
+      select_in_squares(rows, at, 5, lanes, out + at, MIN(SQUARE_STRETCH, n - at));
   }
 }
 
@@ -95,17 +188,19 @@ GCV_INLINE int find_rank(const guint16 *counts, int *rank) {
   return index;
 }
 
-/* The window's histogram gains and loses one column's at each pixel, whatever its size. */
-GCV_VECTORIZED static void select_by_histogram(const GcvRoutine *routine, const GcvPlane *padded,
-                                               const GcvPlane *out, Column *columns) {
-  const int width = routine->extent.width, height = routine->extent.height, n = padded->row_bytes;
+/* The window's histogram gains and loses one column's at each pixel, whatever its size. Windows
+ * this large have one channel. */
+GCV_VECTORIZED static void select_by_histogram(const GcvRoutine *routine, const GcvCpuRun *run,
+                                               int top, int bottom, Column *columns) {
+  const int width = routine->extent.width, height = routine->extent.height;
+  const int n = routine->width + width - 1;
   static const Column none;
-  memset(columns, 0, n * sizeof *columns);
-  for (int y = 0; y < height - 1; y++)
-    count_row(columns, gcv_plane_row(padded, y), n, 1);
-  for (int y = 0; y < routine->height; y++) {
-    count_row(columns, gcv_plane_row(padded, y + height - 1), n, 1);
-    guint8 *medians = gcv_plane_row(out, y);
+  if (!run->continues)
+    memset(columns, 0, n * sizeof *columns);
+  for (int y = top; y < bottom; y++) {
+    for (int row = gcv_ring_advance(routine, run, y, 1); row < y + height; row++)
+      count_row(columns, gcv_ring_row(routine, run, 0, row), n, 1);
+    guint8 *medians = gcv_output_row(run, 0, y);
     guint16 counts[sizeof(Column)] = {0};
     for (int x = 1 - width; x < routine->width; x++) {
       const guint8 *gained = columns[x + width - 1], *lost = x > 0 ? columns[x - 1] : none;
@@ -115,7 +210,7 @@ GCV_VECTORIZED static void select_by_histogram(const GcvRoutine *routine, const 
       const int first = GROUP * find_rank(counts + LEVELS, &rank);
       medians[MAX(x, 0)] = first + find_rank(counts + first, &rank);
     }
-    count_row(columns, gcv_plane_row(padded, y), n, -1);
+    count_row(columns, gcv_ring_row(routine, run, 0, y), n, -1);
   }
 }
 
@@ -126,24 +221,20 @@ static gboolean uses_histogram(const GcvRoutine *routine) {
 
 gsize gcv_median_cpu_workspace_size(const GcvRoutine *routine) {
   const GcvExtent *extent = &routine->extent;
-  return gcv_padded_size(routine) +
+  return gcv_ring_size(routine) +
          (uses_histogram(routine)
               ? (routine->inputs[0]->width + extent->width) * sizeof(Column)
               : gcv_network_most_slots(extent->height, extent->width) * (gsize)STRETCH_BYTES);
 }
 
-void gcv_median_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
-  const GcvExtent *extent = &routine->extent;
-  g_autofree GcvNetwork *network =
-      uses_histogram(routine) ? NULL : gcv_network_new(extent->height, extent->width);
-  guint8 *room = (guint8 *)run->memory.workspace + gcv_padded_size(routine);
-  for (int c = 0; c < routine->n_inputs; c++) {
-    const GcvPlane padded = gcv_pad_input(routine, run, c, run->memory.workspace);
-    order_reals(routine->depth, &padded, routine->height + extent->height - 1);
-    if (network)
-      select_by_network(routine, network, &padded, &run->out[c], room);
-    else
-      select_by_histogram(routine, &padded, &run->out[c], (Column *)room);
-    order_reals(routine->depth, &run->out[c], routine->height);
-  }
+void gcv_median_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom) {
+  const int side = routine->extent.width;
+  guint8 *room = (guint8 *)run->thread_workspace + gcv_ring_size(routine);
+  if (routine->depth == GCV_U8 && side == routine->extent.height && (side == 3 || side == 5))
+    for (int y = top; y < bottom; y++)
+      select_by_sorting(routine, run, y);
+  else if (uses_histogram(routine))
+    select_by_histogram(routine, run, top, bottom, (Column *)room);
+  else
+    select_by_network(routine, run, top, bottom, room);
 }

@@ -72,15 +72,17 @@ static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
 }
 
 static const GcvRoutineKind kind = {
-    .run_on_cpu = gcv_median_on_cpu, .describe = describe, .launch = launch};
+    .describe = describe,
+    .launch = launch,
+    .cpu_rows = {gcv_median_on_cpu, .interleaves = TRUE, .pulls = TRUE}};
 
 void gcv_add_median(const GcvRoutine *placed, const GcvNode **outputs) {
   GcvRoutine routine = *placed;
   routine.kind = &kind;
   routine.n_kernels = 1;
-  routine.cpu_workspace_size = gcv_median_cpu_workspace_size(placed);
   if (!uses_network(placed) || placed->n_inputs * window_bytes(placed) > MAX_JOINED_BYTES)
     routine.n_inputs = routine.n_outputs = 1;
+  routine.cpu_thread_workspace_size = gcv_median_cpu_workspace_size(&routine);
   for (int c = 0; c < placed->n_inputs; c += routine.n_inputs) {
     routine.inputs[0] = placed->inputs[c];
     routine.border_values[0] = placed->border_values[c];

@@ -11,7 +11,7 @@
 void gcv_add_median(const GcvRoutine *placed, const GcvNode **outputs);
 
 gsize gcv_median_cpu_workspace_size(const GcvRoutine *routine);
-void gcv_median_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+void gcv_median_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom);
 
 /* Minima and maxima that find the medians of two neighbouring windows, which share the work. */
 

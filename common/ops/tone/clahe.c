@@ -1,4 +1,5 @@
 #include "common/ops/tone/tile-stats.h"
+#include "common/rows/threads.h"
 #include "common/rows/vectorized.h"
 
 static void fill_table(const GcvTileStats *stats, const gcv_u32 *counters, gcv_u16 *table) {
@@ -12,25 +13,58 @@ static void fill_table(const GcvTileStats *stats, const gcv_u32 *counters, gcv_u
   }
 }
 
-GCV_VECTORIZED static void mix_tables(const GcvRowPiece *piece, void *data) {
-  const GcvCpuChannel *channel = data;
-  const GcvTileStats stats = *(const GcvTileStats *)channel->routine->parameters;
-  const gcv_u16 *tables = gcv_tile_stats_table(&stats, channel->run->memory.workspace, 0);
-  const GcvRowPiece at = *piece;
-  gcv_s32 *samples = at.samples;
-  for (int i = 0; i < at.length; i++)
-    samples[i] = gcv_clahe_sample(&stats, tables, stats.bins, samples[i], at.x + i, at.y);
+static gcv_u16 *table_of(const GcvRoutine *routine, const GcvCpuRun *run, int channel, int tile) {
+  const GcvTileStats *stats = routine->parameters;
+  return gcv_tile_stats_table(stats, run->memory.workspace,
+                              channel * stats->tiles_x * stats->tiles_y + tile);
+}
+
+static void fill_tables(const GcvRoutine *routine, const GcvCpuRun *run, int first, int end,
+                        gpointer unused) {
+  const GcvTileStats *stats = routine->parameters;
+  for (int tile = first; tile < end; tile++) {
+    const gcv_u32 *counters = gcv_tone_count_tile_on_cpu(routine, run, tile);
+    for (int c = 0; c < routine->n_inputs; c++, counters += stats->bins)
+      fill_table(stats, counters, table_of(routine, run, c, tile));
+  }
 }
 
 static void run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
   const GcvTileStats *stats = routine->parameters;
-  for (int c = 0; c < routine->n_inputs; c++) {
-    GcvCpuChannel channel = {routine, run, c};
-    for (int tile = 0; tile < stats->tiles_x * stats->tiles_y; tile++)
-      fill_table(stats, gcv_tone_count_on_cpu(channel, tile),
-                 gcv_tile_stats_table(stats, run->memory.workspace, tile));
-    gcv_tone_map_on_cpu(channel, GCV_S32, mix_tables, &channel);
+  gcv_split_rows(routine, run, stats->tiles_x * stats->tiles_y, 1, fill_tables, NULL);
+}
+
+/* Looking up has a loop of its own, so that the other two take vectors. */
+GCV_VECTORIZED static void mix_tables(const GcvRoutine *routine, const GcvCpuRun *run,
+                                      const GcvRowPiece *piece) {
+  const GcvTileStats stats = *(const GcvTileStats *)routine->parameters;
+  const GcvRowPiece at = *piece;
+  const GcvBetweenTiles down = gcv_between_tiles(&stats, 1, at.y);
+  gcv_s32 *samples = at.samples;
+  gcv_u32 indices[2][GCV_MAX_PIECE];
+  gcv_u16 entries[4][GCV_MAX_PIECE];
+  gcv_f32 shares[GCV_MAX_PIECE];
+  const gcv_u16 *tables[2];
+  for (int k = 0; k < 2; k++)
+    tables[k] = table_of(routine, run, at.channel,
+                         gcv_clamp(down.before + k, 0, stats.tiles_y - 1) * stats.tiles_x);
+  for (int i = 0; i < at.length; i++) {
+    const GcvBetweenTiles across = gcv_between_tiles(&stats, 0, at.x + i);
+    shares[i] = across.share;
+    for (int k = 0; k < 2; k++)
+      indices[k][i] = gcv_clamp(across.before + k, 0, stats.tiles_x - 1) * stats.bins + samples[i];
   }
+  for (int i = 0; i < at.length; i++)
+    for (int k = 0; k < 4; k++)
+      entries[k][i] = tables[k / 2][indices[k % 2][i]];
+  for (int i = 0; i < at.length; i++) {
+    const gcv_f32 corners[] = {entries[0][i], entries[1][i], entries[2][i], entries[3][i]};
+    samples[i] = gcv_mix_corners(corners, shares[i], down.share);
+  }
+}
+
+static void make_rows(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom) {
+  gcv_tone_map_on_cpu(routine, run, top, bottom, GCV_S32, mix_tables);
 }
 
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
@@ -44,7 +78,7 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
                  tile.height >= kernel->block[1] * gcv_tile_stats_count_rows(routine, kernel->run));
 }
 
-static const GcvRoutineKind kind = GCV_STATS_KIND(run_on_cpu, describe);
+static const GcvRoutineKind kind = GCV_STATS_KIND(run_on_cpu, describe, make_rows);
 
 const GcvRoutine *gcv_add_clahe(GcvChannels channels, double clip_limit, int tiles_x, int tiles_y) {
   channels.inside = NULL;

@@ -1,4 +1,5 @@
 #include "common/ops/tone/tile-stats.h"
+#include "common/rows/rows.h"
 #include "common/rows/samples.h"
 
 static void add_bin(GcvSums *sums, const gcv_u32 *counters, int bin) {
@@ -23,21 +24,25 @@ static int find_level(const gcv_u32 *counters, int bins) {
 
 static void run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
   const GcvTileStats *stats = routine->parameters;
-  for (int c = 0; c < routine->n_inputs; c++) {
-    const gcv_u32 *counters = gcv_tone_count_on_cpu((GcvCpuChannel){routine, run, c}, 0);
-    gcv_u16 level = 0;
-    gcv_depth_store(routine->depth, find_level(counters, stats->bins), &level);
-    for (int y = 0; y < routine->height; y++)
-      gcv_samples_fill(gcv_plane_row(&run->out[c], y), &level, gcv_depths[routine->depth].size,
-                       routine->width);
-  }
+  const gcv_u32 *counters = gcv_tone_count_on_cpu(routine, run);
+  for (int c = 0; c < routine->n_inputs; c++, counters += stats->bins)
+    gcv_depth_store(routine->depth, find_level(counters, stats->bins),
+                    gcv_tile_stats_table(stats, run->memory.workspace, c));
+}
+
+static void make_rows(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom) {
+  for (int y = top; y < bottom; y++)
+    for (int c = 0; c < routine->n_inputs; c++)
+      gcv_samples_fill(gcv_output_row(run, c, y),
+                       gcv_tile_stats_table(routine->parameters, run->memory.workspace, c),
+                       gcv_depths[routine->depth].size, routine->width);
 }
 
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
   gcv_tile_stats_describe(routine, number, "otsu.cuh", kernel);
 }
 
-static const GcvRoutineKind kind = GCV_STATS_KIND(run_on_cpu, describe);
+static const GcvRoutineKind kind = GCV_STATS_KIND(run_on_cpu, describe, make_rows, .pulls = TRUE);
 
 const GcvRoutine *gcv_add_otsu(GcvChannels channels) {
   GcvTileStatsDraft draft = gcv_tile_stats_draft_counting(&kind, channels, 0);

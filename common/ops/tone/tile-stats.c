@@ -46,8 +46,8 @@ const GcvRoutine *gcv_tile_stats_add(GcvTileStatsDraft *draft, gsize table_size)
   stats->segments_offset = (int)(stats->counters_offset + tables * counters_size);
   stats->finished_offset = (int)(stats->segments_offset + tables * segments * sizeof(GcvSegment));
   routine->gpu_workspace_size = stats->finished_offset + tables * sizeof(gcv_u32);
-  /* The CPU counts one channel of one tile at a time. */
-  routine->cpu_workspace_size = stats->counters_offset + counters_size;
+  routine->cpu_workspace_size = stats->counters_offset;
+  routine->cpu_thread_workspace_size += routine->n_inputs * counters_size;
   routine->n_kernels = 1 + (!routine->n_outputs ? GCV_PASS_STATS
                             : segments > 1      ? GCV_PASS_TABLES
                                                 : GCV_PASS_MAP);

@@ -4,8 +4,9 @@
 #include "common/ops/tone/tone.h"
 #include "kernels/ops/tone/tone.h"
 
-#define GCV_STATS_KIND(cpu, kernels)                                                               \
-  { "tone.h", "GcvTileStats", cpu, kernels, gcv_tile_stats_launch, .is_pointwise = TRUE }
+/* The last arguments are those of a GcvCpuRows. */
+#define GCV_STATS_KIND(cpu, kernels, ...) \
+  { "tone.h", "GcvTileStats", cpu, kernels, gcv_tile_stats_launch, {__VA_ARGS__}, .is_pointwise = TRUE }
 
 typedef struct {
   GcvRoutine routine;
@@ -28,24 +29,29 @@ void gcv_tile_stats_describe(const GcvRoutine *routine, int number, const char *
                              GcvRoutineKernel *kernel);
 void gcv_tile_stats_launch(const GcvRoutine *routine, GcvLauncher *launcher);
 
-/* The CPU's passes over a channel, in pieces that are converted to a working type. */
+/* The CPU's passes over all channels, in pieces that are converted to a working type. */
+
+/* Few enough to stay in the nearest cache. */
+#define GCV_MAX_PIECE 1024
 
 typedef struct {
   void *samples;
-  int x, y, length;
+  int channel, x, y, length;
 } GcvRowPiece;
 
-typedef void (*GcvRowPieceFunc)(const GcvRowPiece *piece, void *data);
+typedef void (*GcvRowPieceFunc)(const GcvRoutine *routine, const GcvCpuRun *run,
+                                const GcvRowPiece *piece);
 
-typedef struct {
-  const GcvRoutine *routine;
-  const GcvCpuRun *run;
-  int channel;
-} GcvCpuChannel;
+/* Of the only tile, on all threads. */
+void gcv_tone_read_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, GcvDepth work,
+                          GcvRowPieceFunc visit);
+/* What the function leaves in a piece goes to the output. */
+void gcv_tone_map_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom,
+                         GcvDepth work, GcvRowPieceFunc map);
 
-void gcv_tone_read_on_cpu(GcvCpuChannel channel, int tile, GcvDepth work, GcvRowPieceFunc visit,
-                          void *data);
-/* Over the whole frame. What the function leaves in a piece goes to the output. */
-void gcv_tone_map_on_cpu(GcvCpuChannel channel, GcvDepth work, GcvRowPieceFunc map, void *data);
-/* Returns the counters, which last until the next call. */
-const gcv_u32 *gcv_tone_count_on_cpu(GcvCpuChannel channel, int tile);
+/* These return each channel's counters in turn, which last until the thread's next call. */
+
+/* Of the only tile, on all threads. */
+const gcv_u32 *gcv_tone_count_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+const gcv_u32 *gcv_tone_count_tile_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run,
+                                          int tile);

@@ -7,9 +7,9 @@
 #define TABLE_END "<!-- end of properties -->"
 
 /* These stand once, in their most common form. An element that differs shows its own. */
-static const char *const shared_names[] = {"backend",  "cuda-device-id", "fuse",    "roi",
-                                           "depth",    "process-alpha",  "operand", "ksize-y",
-                                           "anchor-x", "anchor-y",       "border",  "border-value"};
+static const char *const shared_names[] = {
+    "backend", "cuda-device-id", "fuse",     "n-threads", "roi",    "depth",       "process-alpha",
+    "operand", "ksize-y",        "anchor-x", "anchor-y",  "border", "border-value"};
 
 static int compare_names(gconstpointer a, gconstpointer b) {
   return strcmp(*(char *const *)a, *(char *const *)b);

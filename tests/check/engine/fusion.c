@@ -2,25 +2,13 @@
 #include "support/chain.h"
 #include "support/color.h"
 
-/* As text, in which NaN equals NaN. */
-static const char *pop_messages(Rig *rig) {
-  const char *text = "";
-  for (const GstStructure *message; (message = rig_pop_element_message(rig));)
-    text = test_format("%s%s\n", text, (char *)test_keep(gst_structure_to_string(message), g_free));
-  return text;
-}
-
 static void expect_same_with(const Chain *chain, const char *settings) {
   TEST_SCOPE;
   Rig *fused = rig_new(chain->description, &chain->setup);
   Rig *other = rig_new(with_settings(chain->description, settings), &chain->setup);
   FOR_EACH (input, chain->inputs) {
     const Frame *expected = rig_process(other, *input);
-    gboolean is_same = expect_frame_equal(rig_process(fused, *input), expected);
-    const char *messages = pop_messages(fused), *expected_messages = pop_messages(other);
-    if (is_same && !(is_same = g_str_equal(messages, expected_messages)))
-      test_fail("the messages are\n%sexpected\n%s", messages, expected_messages);
-    if (!is_same) {
+    if (!expect_frame_equal(rig_process(fused, *input), expected) || !expect_same_messages(fused, other)) {
       g_printerr("    against %s: %s\n", settings, chain->description);
       return;
     }

@@ -6,6 +6,7 @@ foreach name, dependencies : {
   'kernels': [common_dep],
   'large-frames': [],
   'random': [],
+  'threads': [common_dep],
 }
   checks += {name: [files(name + '.c'), dependencies]}
 endforeach

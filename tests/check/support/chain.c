@@ -241,3 +241,18 @@ Chain random_chain(int length, LinkKinds kinds) {
                   kinds, NULL, frames);
   return chain;
 }
+
+/* As text, in which NaN equals NaN. */
+static const char *pop_messages(Rig *rig) {
+  const char *text = "";
+  for (const GstStructure *message; (message = rig_pop_element_message(rig));)
+    text = test_format("%s%s\n", text, (char *)test_keep(gst_structure_to_string(message), g_free));
+  return text;
+}
+
+gboolean expect_same_messages(Rig *rig, Rig *model) {
+  const char *messages = pop_messages(rig), *expected = pop_messages(model);
+  const gboolean is_same = g_str_equal(messages, expected);
+  test_expect(is_same, "the messages are\n%sexpected\n%s", messages, expected);
+  return is_same;
+}

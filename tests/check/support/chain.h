@@ -25,6 +25,8 @@ typedef struct {
 Chain random_chain(int length, LinkKinds kinds);
 /* Adds settings to each of our elements but cudapair. */
 const char *with_settings(const char *description, const char *settings);
+/* Takes all element messages from both. */
+gboolean expect_same_messages(Rig *rig, Rig *model);
 
 /* From low to high, both included. */
 int random_between(int low, int high);
