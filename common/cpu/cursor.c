@@ -143,9 +143,10 @@ static const void *table_row(const GcvRowCursor *self, int y, void *room) {
 
 static const void *mixed_row(const GcvRowCursor *self, int y, void *room) {
   GcvRowCursor *chroma = self->inputs[1];
-  gcv_cpu_mixer_run(self->mixer, gcv_cursor_read(self->inputs[0], y),
-      chroma ? gcv_cursor_read(chroma, map_row(self->chroma_rows, y, chroma->lead->height)) : NULL, room,
-      self->lead->width);
+  gcv_cpu_mixer_run(
+      self->mixer, gcv_cursor_read(self->inputs[0], y),
+      chroma ? gcv_cursor_read(chroma, map_row(self->chroma_rows, y, chroma->lead->height)) : NULL,
+      room, self->lead->width);
   return room;
 }
 

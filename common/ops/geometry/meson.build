@@ -8,5 +8,6 @@ common_sources += files(
 )
 cpu_sources += files(
   'resize-cpu.c',
+  'resize-shuffles.c',
   'warp-cpu.c',
 )

@@ -5,196 +5,237 @@
 #include "common/rows/samples.h"
 #include "common/rows/vectorized.h"
 
-/* The rows of a workspace. The last of those filtered across are kept for the next output row. */
-enum { TOTALS = GCV_RESIZE_MAX_BYTE_TAPS, SOURCE };
+/* Rows that have been filtered across are kept for the next output row. */
+#define MAX_KEPT 64
 
-/* One channel. */
+/* What is worked out at the first frame. Its shuffles follow it in the workspace. */
 typedef struct {
+  gboolean is_ready;
+  gboolean halves; /* each byte is the mean of four, in one channel */
+  const GcvResizeShuffles *shuffles;
+} Method;
+
+typedef struct {
+  const GcvRoutine *routine;
+  const GcvCpuRun *run;
+  const Method *method;
   const GcvResizeTable *table;
   const GcvResizeEntry *entries;
-  const GcvPlane *in;
-  GcvDepth depth, work;
-  guint8 *workspace;
-  int kept[GCV_RESIZE_MAX_BYTE_TAPS]; /* which input rows */
+  GcvDepth work;
+  int lanes, length; /* samples in a pixel, and up to the target's end */
+  /* The thread's workspace: which rows are kept, then those, the totals and a source row. */
+  int *kept, n_kept;
+  GcvPlane rows;
 } Scaler;
 
-static gsize pitch_of(const GcvResizeTable *table) {
-  return gcv_rows_pitch(table->x.length * sizeof(double));
-}
-
-/* The copies of its ends that a source row gets, so that taps need no clamping. */
-static int margin_of(const GcvResizeTable *table) {
-  return table->x.taps + 1;
-}
-
-gsize gcv_resize_cpu_workspace_size(const GcvRoutine *routine) {
+static Scaler scaler_of(const GcvRoutine *routine) {
   const GcvResizeTable *table = routine->parameters;
-  return SOURCE * pitch_of(table) +
-         (routine->inputs[0]->width + 2 * margin_of(table)) * sizeof(double);
+  Scaler self = {routine,
+                 .table = table,
+                 routine->table,
+                 .work = table->method == GCV_RESIZE_COPY    ? routine->depth
+                         : table->method == GCV_RESIZE_BYTES ? GCV_S32
+                                                             : gcv_weighing_depth(routine->depth),
+                 .lanes = routine->n_inputs,
+                 .n_kept = MIN(table->y.taps, MAX_KEPT)};
+  self.length = (table->x.last_target + 1) * self.lanes;
+  self.rows.pitch =
+      (int)gcv_rows_pitch(self.length * gcv_depths[self.work].size + GCV_SHUFFLE_OVERRUN);
+  return self;
 }
 
-static void *row_of(const Scaler *scaler, int index) {
-  return scaler->workspace + index * pitch_of(scaler->table);
+void gcv_resize_size_cpu_workspaces(GcvRoutine *routine) {
+  const Scaler self = scaler_of(routine);
+  routine->cpu_workspace_size = GCV_CACHE_LINE + gcv_resize_shuffles_size(routine);
+  routine->cpu_thread_workspace_size = MAX_KEPT * sizeof(int) +
+                                       (gsize)(self.n_kept + 1) * self.rows.pitch +
+                                       sizeof(double) * routine->inputs[0]->width * self.lanes;
 }
 
-static const void *widen_source_row(const Scaler *scaler, int y, GcvDepth depth) {
-  const int size = gcv_depths[depth].size, margin = margin_of(scaler->table);
-  const int first = scaler->table->x.first_source, last = scaler->table->x.last_source;
-  guint8 *row = (guint8 *)row_of(scaler, SOURCE) + margin * size;
-  gcv_samples_convert(row + first * size, depth,
-                      (guint8 *)gcv_plane_row(scaler->in, y) +
-                          first * gcv_depths[scaler->depth].size,
-                      scaler->depth, last - first + 1);
-  gcv_samples_fill(row + (first - margin) * size, row + first * size, size, margin);
-  gcv_samples_fill(row + (last + 1) * size, row + last * size, size, margin);
-  return row;
+static gboolean halves_axis(const GcvResizeEntry *entries, const GcvResizeAxis *axis, int shift) {
+  gboolean halves = axis->taps == 2 && axis->first_target == 0 &&
+                    axis->last_source - axis->first_source == 2 * axis->last_target + 1;
+  for (int i = 0; halves && i <= axis->last_target; i++)
+    halves = entries[axis->offset + i].s32 == axis->first_source + 2 * i &&
+             entries[gcv_resize_weights(axis, 0) + i].s32 == GCV_RESIZE_ONE / 2 << shift &&
+             entries[gcv_resize_weights(axis, 1) + i].s32 == GCV_RESIZE_ONE / 2 << shift;
+  return halves;
 }
 
-#define DEFINE_REALS(type)                                                                         \
-  GCV_VECTORIZED static void weigh_across_##type(const Scaler *scaler, const gcv_##type *source,   \
-                                                 gcv_##type *restrict totals) {                    \
-    const GcvResizeAxis axis = scaler->table->x;                                                   \
-    const int method = scaler->table->method;                                                      \
-    for (int k = 0; k < axis.taps; k++) {                                                          \
-      const GcvResizeEntry *firsts = scaler->entries,                                              \
-                           *weights = firsts + gcv_resize_weights(&axis, k);                       \
-      for (int x = 0; x <= axis.last_target; x++)                                                  \
-        totals[x] = gcv_resize_add_##type(method, k, totals[x], source[firsts[x].s32 + k],         \
-                                          weights[x].f32);                                         \
+void gcv_resize_prepare_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
+  const GcvResizeTable *table = routine->parameters;
+  Method *method = run->memory.workspace;
+  if (method->is_ready)
+    return;
+  *method = (Method){TRUE,
+                     table->method == GCV_RESIZE_BYTES && routine->n_inputs == 1 &&
+                         halves_axis(routine->table, &table->x, 0) &&
+                         halves_axis(routine->table, &table->y, GCV_RESIZE_DOWN_SHIFT),
+                     gcv_resize_shuffles_init(routine, (guint8 *)method + GCV_CACHE_LINE)};
+}
+
+#define ADD_BYTES(method, tap, total, sample, weight) ((total) + (sample) * (weight).s32)
+#define ADD_F32(method, tap, total, sample, weight)                                                \
+  gcv_resize_add_f32(method, tap, total, sample, (weight).f32)
+#define ADD_F64(method, tap, total, sample, weight)                                                \
+  gcv_resize_add_f64(method, tap, total, sample, (weight).f32)
+
+#define DEFINE_ACROSS(type, add)                                                                   \
+  GCV_INLINE void weigh_across_##type(const Scaler *self, int lanes, const gcv_##type *source,     \
+                                      gcv_##type *restrict out) {                                  \
+    const GcvResizeTable table = *self->table;                                                     \
+    for (int x = 0; x <= table.x.last_target; x++) {                                               \
+      gcv_##type totals[GCV_MAX_CHANNELS] = {0};                                                   \
+      for (int k = 0; k < table.x.taps; k++) {                                                     \
+        const int at = gcv_resize_clamp(&table.x, self->entries[x].s32 + k) * lanes;               \
+        const GcvResizeEntry weight = self->entries[gcv_resize_weights(&table.x, k) + x];          \
+        for (int c = 0; c < lanes; c++)                                                            \
+          totals[c] = add(table.method, k, totals[c], source[at + c], weight);                     \
+      }                                                                                            \
+      for (int c = 0; c < lanes; c++)                                                              \
+        *out++ = totals[c];                                                                        \
     }                                                                                              \
-  }                                                                                                \
-                                                                                                   \
-  GCV_VECTORIZED static void weigh_down_##type(const GcvResizeTable *shared, int k, float weight,  \
-                                               const gcv_##type *row,                              \
-                                               gcv_##type *restrict totals) {                      \
-    const GcvResizeTable table = *shared;                                                          \
-    for (int x = 0; x <= table.x.last_target; x++)                                                 \
-      totals[x] = gcv_resize_add_##type(table.method, k, totals[x], row[x], weight);               \
-    for (int x = 0; k == table.y.taps - 1 && x <= table.x.last_target; x++)                        \
-      totals[x] = gcv_resize_finish_##type(&table, table.method, totals[x]);                       \
   }
 
-DEFINE_REALS(f32)
-DEFINE_REALS(f64)
+DEFINE_ACROSS(s32, ADD_BYTES)
+DEFINE_ACROSS(f32, ADD_F32)
+DEFINE_ACROSS(f64, ADD_F64)
 
-GCV_INLINE void weigh_bytes_across(const Scaler *scaler, int taps, const guint8 *source,
-                                   int *restrict totals) {
-  const GcvResizeAxis axis = scaler->table->x;
-  const GcvResizeEntry *entries = scaler->entries;
-  for (int x = 0; x <= axis.last_target; x++) {
-    int total = 0;
-    for (int k = 0; k < taps; k++)
-      total += source[entries[x].s32 + k] * entries[gcv_resize_weights(&axis, k) + x].s32;
-    totals[x] = gcv_resize_bytes_across(taps, total);
+static void filter_across(const Scaler *self, const guint8 *source, guint8 *out) {
+  const GcvRoutine *routine = self->routine;
+  if (self->table->method == GCV_RESIZE_COPY) {
+    const gsize size = gcv_cpu_pixel_size(routine);
+    for (int x = 0; x <= self->table->x.last_target; x++)
+      memcpy(out + x * size, source + self->entries[x].s32 * size, size);
+    return;
   }
+  void *samples = gcv_plane_row(&self->rows, self->n_kept + 1), *totals = out;
+  gcv_samples_convert(samples, self->work, source, routine->depth,
+                      routine->inputs[0]->width * self->lanes);
+  if (self->work == GCV_F32)
+    GCV_WITH_COUNT(self->lanes, weigh_across_f32(self, COUNT, samples, totals));
+  else if (self->work == GCV_S32)
+    GCV_WITH_COUNT(self->lanes, weigh_across_s32(self, COUNT, samples, totals));
+  else
+    weigh_across_f64(self, self->lanes, samples, totals);
 }
 
-static const void *filter_row(Scaler *scaler, int y) {
-  y = CLAMP(y, scaler->table->y.first_source, scaler->table->y.last_source);
-  void *totals = row_of(scaler, y % GCV_RESIZE_MAX_BYTE_TAPS);
-  if (scaler->kept[y % GCV_RESIZE_MAX_BYTE_TAPS] == y)
+static int source_row(const Scaler *self, int y, int tap) {
+  return gcv_resize_clamp(&self->table->y, self->entries[self->table->y.offset + y].s32 + tap);
+}
+
+static GcvResizeEntry weight_down(const Scaler *self, int y, int tap) {
+  return self->entries[gcv_resize_weights(&self->table->y, tap) + y];
+}
+
+static const void *filtered_row(const Scaler *self, int y, int tap) {
+  const int row = source_row(self, y, tap), slot = row % self->n_kept;
+  void *totals = gcv_plane_row(&self->rows, slot);
+  if (self->kept[slot] == row)
     return totals;
-  scaler->kept[y % GCV_RESIZE_MAX_BYTE_TAPS] = y;
-  const void *source = widen_source_row(scaler, y, scaler->work);
-  if (scaler->work == GCV_F64)
-    weigh_across_f64(scaler, source, totals);
-  else if (scaler->work == GCV_F32)
-    weigh_across_f32(scaler, source, totals);
-  else if (scaler->table->x.taps == 2)
-    weigh_bytes_across(scaler, 2, source, totals);
-  else if (scaler->table->x.taps == 4)
-    weigh_bytes_across(scaler, 4, source, totals);
+  self->kept[slot] = row;
+  if (self->method->shuffles)
+    gcv_resize_shuffles_run(self->method->shuffles, gcv_input_row(self->run, 0, row), totals);
   else
-    weigh_bytes_across(scaler, 8, source, totals);
+    filter_across(self, gcv_input_row(self->run, 0, row), totals);
   return totals;
 }
 
-GCV_INLINE void weigh_bytes_down(Scaler *scaler, int taps, int y, guint8 *restrict out) {
-  const GcvResizeTable table = *scaler->table;
+GCV_INLINE void weigh_bytes_down(const Scaler *self, int taps, int y, guint8 *restrict out) {
   const int *rows[GCV_RESIZE_MAX_BYTE_TAPS];
   int weights[GCV_RESIZE_MAX_BYTE_TAPS];
   for (int k = 0; k < taps; k++) {
-    rows[k] = filter_row(scaler, scaler->entries[table.y.offset + y].s32 + k);
-    weights[k] = scaler->entries[gcv_resize_weights(&table.y, k) + y].s32;
+    weights[k] = weight_down(self, y, k).s32;
+    /* A row that weighs nothing is not even made: any will do. */
+    rows[k] = weights[k] ? filtered_row(self, y, k) : gcv_plane_row(&self->rows, 0);
   }
-  for (int x = table.x.first_target; x <= table.x.last_target; x++) {
+  for (int x = 0, length = self->length; x < length; x++) {
     int column[GCV_RESIZE_MAX_BYTE_TAPS];
     for (int k = 0; k < taps; k++)
-      column[k] = rows[k][x];
+      column[k] = gcv_resize_bytes_across(taps, rows[k][x]);
     out[x] = gcv_resize_bytes_down(taps, column, weights) >> (taps == 2 ? 24 : 0);
   }
 }
 
-GCV_VECTORIZED static void scale_bytes(Scaler *scaler, int y, guint8 *out) {
-  if (scaler->table->y.taps == 2)
-    weigh_bytes_down(scaler, 2, y, out);
-  else if (scaler->table->y.taps == 4)
-    weigh_bytes_down(scaler, 4, y, out);
+GCV_VECTORIZED static void scale_bytes(const Scaler *self, int y, guint8 *out) {
+  if (self->table->y.taps == 2)
+    weigh_bytes_down(self, 2, y, out);
+  else if (self->table->y.taps == 4)
+    weigh_bytes_down(self, 4, y, out);
   else
-    weigh_bytes_down(scaler, 8, y, out);
+    weigh_bytes_down(self, 8, y, out);
 }
 
-static void scale_reals(Scaler *scaler, int y, guint8 *out) {
-  const GcvResizeTable *table = scaler->table;
-  void *totals = row_of(scaler, TOTALS);
-  for (int k = 0; k < table->y.taps; k++) {
-    const void *row = filter_row(scaler, scaler->entries[table->y.offset + y].s32 + k);
-    const float weight = scaler->entries[gcv_resize_weights(&table->y, k) + y].f32;
-    if (scaler->work == GCV_F64)
-      weigh_down_f64(table, k, weight, row, totals);
-    else
-      weigh_down_f32(table, k, weight, row, totals);
+GCV_VECTORIZED static void halve_bytes(const Scaler *self, int y, guint8 *restrict out) {
+  const int first = self->table->x.first_source;
+  const guint8 *upper = (guint8 *)gcv_plane_row(&self->run->in[0], source_row(self, y, 0)) + first;
+  const guint8 *lower = upper + self->run->in[0].pitch;
+  for (gssize x = 0, length = self->length; x < length; x++) {
+    gcv_u16 a = 0, b = 0;
+    memcpy(&a, upper + 2 * x, 2);
+    memcpy(&b, lower + 2 * x, 2);
+    out[x] = (gcv_u16)((a & 0xff) + (a >> 8) + (b & 0xff) + (b >> 8) + 2) >> 2;
   }
-  gcv_samples_convert(out, scaler->depth, totals, scaler->work, table->x.last_target + 1);
 }
 
-GCV_INLINE void pick(const Scaler *scaler, const guint8 *source, int size, guint8 *restrict out) {
-  for (int x = 0; x <= scaler->table->x.last_target; x++)
-    memcpy(out + x * size, source + scaler->entries[x].s32 * size, size);
-}
+#define DEFINE_DOWN(type)                                                                          \
+  GCV_VECTORIZED static void weigh_down_##type(const Scaler *self, int y,                          \
+                                               gcv_##type *restrict totals) {                      \
+    const GcvResizeTable table = *self->table;                                                     \
+    const int length = self->length;                                                               \
+    for (int k = 0; k < table.y.taps; k++) {                                                       \
+      const float weight = weight_down(self, y, k).f32;                                            \
+      const gcv_##type *row = filtered_row(self, y, k);                                            \
+      for (int x = 0; x < length; x++)                                                             \
+        totals[x] = gcv_resize_add_##type(table.method, k, totals[x], row[x], weight);             \
+    }                                                                                              \
+    for (int x = 0; table.method == GCV_RESIZE_MEAN && x < length; x++)                            \
+      totals[x] = gcv_resize_finish_##type(&table, table.method, totals[x]);                       \
+  }
 
-static void copy_nearest(const Scaler *scaler, int y, guint8 *out) {
-  const guint8 *source =
-      gcv_plane_row(scaler->in, scaler->entries[scaler->table->y.offset + y].s32);
-  const int size = gcv_depths[scaler->depth].size;
-  if (size == 1)
-    pick(scaler, source, 1, out);
+DEFINE_DOWN(f32)
+DEFINE_DOWN(f64)
+
+static void scale_reals(const Scaler *self, int y, guint8 *out) {
+  void *totals = gcv_plane_row(&self->rows, self->n_kept);
+  if (self->work == GCV_F64)
+    weigh_down_f64(self, y, totals);
   else
-    pick(scaler, source, size, out);
+    weigh_down_f32(self, y, totals);
+  gcv_samples_convert(out, self->routine->depth, totals, self->work, self->length);
 }
 
-static void pad(guint8 *row, const void *sample, int size, int first, int end) {
+static void pad(guint8 *row, const void *pixel, int size, int first, int end) {
   if (first < end)
-    gcv_samples_fill(row + first * size, sample, size, end - first);
+    gcv_samples_fill(row + (gsize)first * size, pixel, size, end - first);
 }
 
-void gcv_resize_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
-  const GcvResizeTable *table = routine->parameters;
-  const int size = gcv_depths[routine->depth].size;
-  const GcvDepth work =
-      table->method == GCV_RESIZE_BYTES ? GCV_U8 : gcv_weighing_depth(routine->depth);
-  for (int c = 0; c < routine->n_inputs; c++) {
-    Scaler scaler = {table,
-                     routine->table,
-                     &run->in[c],
-                     routine->depth,
-                     work,
-                     run->memory.workspace,
-                     {-1, -1, -1, -1, -1, -1, -1, -1}};
-    double padding = 0;
-    gcv_depth_store(routine->depth, routine->border_values[c], &padding);
-    for (int y = 0; y < routine->height; y++) {
-      guint8 *out = gcv_plane_row(&run->out[c], y);
-      if (!gcv_resize_reaches(&table->y, y))
-        pad(out, &padding, size, 0, routine->width);
-      else if (table->method == GCV_RESIZE_COPY)
-        copy_nearest(&scaler, y, out);
-      else if (table->method == GCV_RESIZE_BYTES)
-        scale_bytes(&scaler, y, out);
-      else
-        scale_reals(&scaler, y, out);
-      pad(out, &padding, size, 0, table->x.first_target);
-      pad(out, &padding, size, table->x.last_target + 1, routine->width);
-    }
+void gcv_resize_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom) {
+  Scaler self = scaler_of(routine);
+  self.run = run;
+  self.method = run->memory.workspace;
+  self.kept = run->thread_workspace;
+  self.rows.data = (guint8 *)(self.kept + MAX_KEPT);
+  if (!run->continues)
+    memset(self.kept, -1, MAX_KEPT * sizeof(int));
+
+  const GcvResizeTable *table = self.table;
+  const int size = gcv_cpu_pixel_size(routine);
+  double padding[GCV_MAX_CHANNELS];
+  gcv_border_pixel(routine, 0, padding);
+  for (int y = top; y < bottom; y++) {
+    guint8 *out = gcv_output_row(run, 0, y);
+    if (!gcv_resize_reaches(&table->y, y))
+      pad(out, padding, size, 0, routine->width);
+    else if (table->method == GCV_RESIZE_COPY)
+      memcpy(out, filtered_row(&self, y, 0), (gsize)(table->x.last_target + 1) * size);
+    else if (self.method->halves && run->in[0].data)
+      halve_bytes(&self, y, out);
+    else if (table->method == GCV_RESIZE_BYTES)
+      scale_bytes(&self, y, out);
+    else
+      scale_reals(&self, y, out);
+    pad(out, padding, size, 0, table->x.first_target);
+    pad(out, padding, size, table->x.last_target + 1, routine->width);
   }
 }

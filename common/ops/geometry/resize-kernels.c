@@ -129,5 +129,6 @@ static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
   launcher->launch(launcher, 0, across, count_blocks_down(routine, table), NULL);
 }
 
-const GcvRoutineKind gcv_resize_routine = {"resize-table.h", "GcvResizeTable", gcv_resize_on_cpu,
-                                           describe, launch};
+const GcvRoutineKind gcv_resize_routine = {
+    "resize-table.h", "GcvResizeTable", gcv_resize_prepare_on_cpu,
+    describe,         launch,           {gcv_resize_on_cpu, .interleaves = TRUE, .pulls = TRUE}};

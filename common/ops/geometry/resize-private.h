@@ -14,10 +14,23 @@
 
 extern const GcvRoutineKind gcv_resize_routine;
 
-void gcv_resize_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
-gsize gcv_resize_cpu_workspace_size(const GcvRoutine *routine);
+void gcv_resize_size_cpu_workspaces(GcvRoutine *routine);
+void gcv_resize_prepare_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+void gcv_resize_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom);
 /* Completes the routine and its parameters with how the GPU shares the work out. */
 void gcv_resize_plan_kernels(GcvRoutine *routine, GcvResizeTable *table);
+
+/* A quicker way across on some processors. It gives pixels, s32 totals or f32 ones, by method. */
+
+typedef struct GcvResizeShuffles GcvResizeShuffles;
+
+/* Bytes that it may write past the results. */
+#define GCV_SHUFFLE_OVERRUN 32
+
+gsize gcv_resize_shuffles_size(const GcvRoutine *routine);
+/* In room of that size. NULL if they do not serve. */
+const GcvResizeShuffles *gcv_resize_shuffles_init(const GcvRoutine *routine, void *room);
+void gcv_resize_shuffles_run(const GcvResizeShuffles *self, const guint8 *source, void *out);
 
 /* Which samples make each position of a scaled axis, and with what weights. OpenCV's roundings
  * along the way decide the last bit, so they are all kept. */

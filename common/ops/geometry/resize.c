@@ -117,7 +117,7 @@ static const GcvRoutine *add_routine(const GcvResize *resize, const GcvSiting in
   routine->table = entries;
   routine->parameters = &table;
   routine->parameters_size = sizeof table;
-  routine->cpu_workspace_size = gcv_resize_cpu_workspace_size(routine);
+  gcv_resize_size_cpu_workspaces(routine);
   gcv_resize_plan_kernels(routine, &table);
   return gcv_routine_add(routine);
 }

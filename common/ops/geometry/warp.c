@@ -112,7 +112,8 @@ static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
                    gcv_divide_up(routine->height, warp->block_rows), NULL);
 }
 
-static const GcvRoutineKind kind = {"warp-taps.h", "GcvWarp", gcv_warp_on_cpu, describe, launch};
+static const GcvRoutineKind kind = {
+    "warp-taps.h", "GcvWarp", NULL, describe, launch, {gcv_warp_on_cpu, .interleaves = TRUE}};
 
 /* Cuts the number down to what the result holds. */
 static GcvFixed make_fixed(double *number) {

@@ -25,7 +25,7 @@ gboolean gcv_build_warp(GcvBuild *build, const GcvMapSettings *settings,
 
 /* For the routine's two halves. */
 
-void gcv_warp_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+void gcv_warp_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom);
 
 static inline gboolean gcv_warp_weighs_bytes(const GcvRoutine *routine) {
   return routine->depth == GCV_U8 && ((const GcvWarp *)routine->parameters)->taps == 2;

@@ -5,8 +5,11 @@
 #include "kernels/ops/tone/tone.h"
 
 /* The last arguments are those of a GcvCpuRows. */
-#define GCV_STATS_KIND(cpu, kernels, ...) \
-  { "tone.h", "GcvTileStats", cpu, kernels, gcv_tile_stats_launch, {__VA_ARGS__}, .is_pointwise = TRUE }
+#define GCV_STATS_KIND(cpu, kernels, ...)                                                          \
+  {                                                                                                \
+    "tone.h", "GcvTileStats", cpu, kernels, gcv_tile_stats_launch, {__VA_ARGS__},                  \
+        .is_pointwise = TRUE                                                                       \
+  }
 
 typedef struct {
   GcvRoutine routine;

@@ -8,7 +8,8 @@ static void expect_same_with(const Chain *chain, const char *settings) {
   Rig *other = rig_new(with_settings(chain->description, settings), &chain->setup);
   FOR_EACH (input, chain->inputs) {
     const Frame *expected = rig_process(other, *input);
-    if (!expect_frame_equal(rig_process(fused, *input), expected) || !expect_same_messages(fused, other)) {
+    if (!expect_frame_equal(rig_process(fused, *input), expected) ||
+        !expect_same_messages(fused, other)) {
       g_printerr("    against %s: %s\n", settings, chain->description);
       return;
     }
