@@ -145,7 +145,7 @@ gboolean gcv_build_take_operand(GcvBuild *build, int n_channels) {
   if (!fits)
     return gcv_build_refuse(build,
                             "The operand is %s, but the frame is %s. Give them one type, "
-                            "with cudacvtcolor.",
+                            "with cudacvtcolor and caps that name it after that.",
                             gcv_type_name(operand), gcv_type_name(frame));
   return TRUE;
 }

@@ -92,7 +92,8 @@ static gboolean tee_refuses(GstPad *sink_pad, gpointer caps) {
   if (!peer)
     return FALSE;
   g_autoptr(GstPadTemplate) template = gst_pad_get_pad_template(peer);
-  if (!GST_IS_PROXY_PAD(peer) && !(template && gst_caps_is_any(GST_PAD_TEMPLATE_CAPS(template))))
+  if (!GST_IS_PROXY_PAD(peer) && !GST_PAD_IS_PROXY_CAPS(peer) &&
+      !(template && gst_caps_is_any(GST_PAD_TEMPLATE_CAPS(template))))
     return FALSE;
   const gboolean is_tee = template && GST_PAD_TEMPLATE_PRESENCE(template) == GST_PAD_REQUEST;
   return gst_pad_forward(peer, is_tee ? takes_none_of : tee_refuses, caps);

@@ -85,7 +85,10 @@ GError *gcv_explain_caps(const GcvNegotiation *self, GstPad *source_pad, const G
   g_autofree char *names = name_types(&wanted);
   const GcvDepth depth = outputs.types[0]->depth;
   g_autofree char *advice = NULL;
-  if (!has_type && (self->element->gives & GCV_ONLY_TENSORS))
+  if (gst_caps_is_empty(downstream))
+    advice = g_strdup("agrees on no caps. If it is a tee whose branches need different formats, "
+                      "start each with cudacvtcolor");
+  else if (!has_type && (self->element->gives & GCV_ONLY_TENSORS))
     advice = g_strdup_printf("takes only %s. " TENSOR_ADVICE, names);
   else if (!has_type && depth != GCV_U8 && depth != GCV_U16)
     advice = g_strdup_printf("takes only %s. " DEPTH_ADVICE, names);

@@ -94,6 +94,29 @@ static void branches_of_a_tee_may_differ(int variant) {
   test_expect(!error, "%s", error->message);
 }
 
+static void stock_branches_that_differ_get_advice(int variant) {
+  const GError *error = run_pipeline("videotestsrc num-buffers=2 ! " RAW(
+      "I420,width=32,height=24") " ! decodebin ! cudablur ! tee name=t "
+                                 "t. ! queue ! pngenc ! fakesink t. ! queue ! " RAW(
+                                     "I420") " ! fakesink");
+  test_expect(error && strstr(error->message, "tee"), "%s", error ? error->message : "no error");
+}
+
+/* Each element of a chain asks those after it, so start-up is linear only if they do no new work.
+ */
+static void repeated_queries_are_not_worked_out_again(int variant) {
+  Rig *rig = rig_new("cudablur name=first ! cudaresize ! identity ! cudaflip",
+                     &(Setup){.downstream = RAW("RGB")});
+  g_autoptr(GstPad) pad = gst_element_get_static_pad(rig_element(rig, "first"), "sink");
+  g_autoptr(GstCaps) template = gst_pad_get_pad_template_caps(pad);
+  GstCaps *const filters[] = {NULL, template};
+  FOR_EACH (filter, filters) {
+    g_autoptr(GstCaps) first = gst_pad_query_caps(pad, *filter);
+    g_autoptr(GstCaps) second = gst_pad_query_caps(pad, *filter);
+    test_expect(first == second && !gst_caps_is_empty(first), "the answer is new");
+  }
+}
+
 static void signed_and_real_data_need_a_scale(int variant) {
   const char *const descriptions[] = {"cudasobel depth=s16", "cudasobel depth=f32",
                                       "cudaarith depth=f32 ! cudablur"};
@@ -134,6 +157,8 @@ static const TestCase cases[] = {
     {"settings_begin_and_end_a_conversion", settings_begin_and_end_a_conversion},
     {"derived_sizes_suit_the_conversion", derived_sizes_suit_the_conversion},
     {"branches_of_a_tee_may_differ", branches_of_a_tee_may_differ},
+    {"stock_branches_that_differ_get_advice", stock_branches_that_differ_get_advice},
+    {"repeated_queries_are_not_worked_out_again", repeated_queries_are_not_worked_out_again},
     {"signed_and_real_data_need_a_scale", signed_and_real_data_need_a_scale},
     {"unsupported_formats_are_named", unsupported_formats_are_named},
     {"second_streams_are_pointed_to_cudapair", second_streams_are_pointed_to_cudapair},
