@@ -12,6 +12,7 @@
   X(canny)                                                                                         \
   X(channels)                                                                                      \
   X(cvtcolor)                                                                                      \
+  X(deinterlace)                                                                                   \
   X(equalize)                                                                                      \
   X(filter2d)                                                                                      \
   X(flip)                                                                                          \

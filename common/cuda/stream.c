@@ -1,6 +1,7 @@
 #include "common/cuda/stream.h"
 
 #include "common/cuda/device/device-pool.h"
+#include "common/memory/pool.h"
 
 /* Between one and two times this many frames are in flight at most. */
 #define FRAMES_PER_PACE 16
@@ -26,13 +27,6 @@ static GstMemory *device_memory_of(const GcvStream *stream, GstBuffer *buffer) {
   return is_here ? memory : NULL;
 }
 
-static gboolean grows_freely(GstBufferPool *pool) {
-  g_autoptr(GstStructure) config = gst_buffer_pool_get_config(pool);
-  guint max_buffers = 0;
-  return gst_buffer_pool_config_get_params(config, NULL, NULL, NULL, &max_buffers) &&
-         max_buffers == 0;
-}
-
 /* Only a buffer that nobody can be waiting to get back. */
 static gboolean hold(GcvStream *stream, const GcvFrame *frame, const GstMemory *memory) {
   const gint64 before = stream->last_unprotected;
@@ -41,7 +35,7 @@ static gboolean hold(GcvStream *stream, const GcvFrame *frame, const GstMemory *
   if (stream->last_unprotected - before > BACK_TO_BACK_MICROSECONDS || !frame->was_unshared ||
       !pool || !GST_IS_CUDA_POOL_ALLOCATOR(memory->allocator) || stream->n_held == GCV_MAX_HELD ||
       stream->held_bytes + memory->size > MAX_HELD_BYTES ||
-      !((stream->n_held > 0 && stream->held[0]->pool == pool) || grows_freely(pool)))
+      !((stream->n_held > 0 && stream->held[0]->pool == pool) || gcv_pool_grows_freely(pool)))
     return FALSE;
   stream->held[stream->n_held++] = gst_buffer_ref(frame->buffer);
   stream->held_bytes += memory->size;

@@ -218,7 +218,10 @@ gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **e
 
   const char *interlacing = gst_structure_get_string(structure, "interlace-mode");
   if (g_strcmp0(interlacing, "fields") == 0 || g_strcmp0(interlacing, "alternate") == 0)
-    return refuse(caps, "separate fields are not supported; add deinterlace", error);
+    return refuse(caps,
+                  "separate fields must be alternate, with the caps feature format:Interlaced; or "
+                  "add deinterlace",
+                  error);
   GstVideoInfo info;
   const GcvType *type = gst_video_info_from_caps(&info, caps)
                             ? gcv_type_of_video(GST_VIDEO_INFO_FORMAT(&info))

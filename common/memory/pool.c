@@ -122,6 +122,13 @@ gboolean gcv_pool_has_format(GstBufferPool *pool, const GcvFormat *format) {
   return given && gcv_format_equal(given, format);
 }
 
+gboolean gcv_pool_grows_freely(GstBufferPool *pool) {
+  g_autoptr(GstStructure) config = gst_buffer_pool_get_config(pool);
+  guint max_buffers = 0;
+  return gst_buffer_pool_config_get_params(config, NULL, NULL, NULL, &max_buffers) &&
+         max_buffers == 0;
+}
+
 void gcv_pool_stop(GstBufferPool *pool) {
   gst_buffer_pool_set_active(pool, FALSE);
   gst_object_unref(pool);

@@ -14,6 +14,8 @@ GstBufferPool *gcv_pool_new(GcvAllocateFunc allocate, gpointer data, GDestroyNot
 GstBufferPool *gcv_pool_start(GstBufferPool *pool, const GcvFormat *format, guint min_buffers);
 /* Whether gcv_pool_start() gave a pool this format. */
 gboolean gcv_pool_has_format(GstBufferPool *pool, const GcvFormat *format);
+/* Whether any pool, ours or not, has no limit on its size. */
+gboolean gcv_pool_grows_freely(GstBufferPool *pool);
 /* Deactivates and drops a pool. */
 void gcv_pool_stop(GstBufferPool *pool);
 

@@ -125,6 +125,14 @@ def show_blend() -> list[Panel]:
     return [("input", SCENE), ("mask", mask), ("over a blurred operand", blend)]
 
 
+def show_deinterlace() -> list[Panel]:
+    frames = []
+    for x in (60, 80):
+        frames.append(draw_scene(car_x=x))
+        frames[-1][1::2] = draw_scene(car_x=x + 10)[1::2]
+    return [("input", frames[-1]), ("output", apply("cudadeinterlace mode=interlaced", *frames))]
+
+
 def outline_blobs() -> Picture:
     marked = SCENE.copy()
     for blob in play(f"{RED_MASK} ! cudablobs min-area=50", SCENE).field("blobs"):
@@ -191,6 +199,7 @@ PICTURES: dict[str, Callable[[], list[Panel]]] = {
     "cudacvtcolor": lambda: compare(
         "cudacvtcolor", SCENE, "to=gray", "to=hsv ! cudachannels select=1"
     ),
+    "cudadeinterlace": show_deinterlace,
     "cudaequalize": lambda: compare(
         "cudaequalize", GREY // 4 + 60, "method=histogram", "method=clahe tiles=4"
     ),

@@ -53,7 +53,11 @@ static GstCaps *offer(GcvFilter *self, const GcvNegotiation *negotiation, GcvOff
       last->crop_width != negotiation->crop_width) {
     forget_answer(answer);
     g_autoptr(GstCaps) usable = intersect(peer, template_of(other_pad));
-    g_autoptr(GstCaps) own = gcv_negotiation_offer(negotiation, kind, usable);
+    g_autoptr(GstCaps) carried =
+        gcv_interlacing_carry_over(negotiation, GST_PAD_DIRECTION(pad), usable);
+    g_autoptr(GstCaps) own = gcv_negotiation_offer(negotiation, kind, carried);
+    if (GST_PAD_IS_SINK(pad))
+      gcv_caps_append_alternate(own);
     *answer = (GcvCapsAnswer){*negotiation, gst_caps_ref(peer), intersect(own, template_of(pad))};
     g_atomic_rc_box_acquire((GcvSettings *)negotiation->settings);
   }
@@ -111,6 +115,7 @@ static GstCaps *list_inputs(GcvFilter *self, const GcvNegotiation *negotiation, 
   if (gst_caps_is_empty(caps)) {
     g_autoptr(GstCaps) all =
         gcv_negotiation_offer(negotiation, GCV_OFFER_ANY_INPUT, template_of(self->parent.srcpad));
+    gcv_caps_append_alternate(all);
     gst_caps_take(&caps, filter ? intersect(filter, all) : gst_caps_ref(all));
   }
   gcv_pad_admit_unsupported(pad, &caps, filter, negotiation->offers_cuda);

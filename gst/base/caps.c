@@ -73,8 +73,11 @@ static GstStructure *copy_base(const GstStructure *base, const char *media_type)
   gst_structure_set_name(structure, media_type);
   gcv_structure_remove_type(structure);
   if (gst_structure_has_name(structure, GCV_MATRIX_MEDIA_TYPE))
-    gst_structure_remove_fields(structure, "colorimetry", "chroma-site", "interlace-mode",
-                                "field-order", "multiview-mode", "multiview-flags", NULL);
+    gst_structure_remove_fields(structure, "colorimetry", "chroma-site", "multiview-mode",
+                                "multiview-flags", NULL);
+  if (gst_structure_has_name(structure, GCV_MATRIX_MEDIA_TYPE) &&
+      !gcv_structure_is_interlaced(structure))
+    gst_structure_remove_fields(structure, "interlace-mode", "field-order", NULL);
   return structure;
 }
 
@@ -245,4 +248,31 @@ gboolean gcv_caps_is_cuda(const GstCaps *caps, guint index) {
   const GstCapsFeatures *features = gst_caps_get_features(caps, index);
   return !gst_caps_features_is_any(features) &&
          gst_caps_features_contains(features, GCV_CUDA_FEATURE);
+}
+
+gboolean gcv_structure_is_interlaced(const GstStructure *structure) {
+  const char *mode = gst_structure_get_string(structure, "interlace-mode");
+  return mode && gst_video_interlace_mode_from_string(mode);
+}
+
+gboolean gcv_caps_is_alternate(const GstCaps *caps, guint index) {
+  const GstCapsFeatures *features = gst_caps_get_features(caps, index);
+  const char *mode =
+      gst_structure_get_string(gst_caps_get_structure(caps, index), "interlace-mode");
+  return g_strcmp0(mode, "alternate") == 0 && !gst_caps_features_is_any(features) &&
+         gst_caps_features_contains(features, GST_CAPS_FEATURE_FORMAT_INTERLACED);
+}
+
+void gcv_caps_append_alternate(GstCaps *caps) {
+  const guint size = gst_caps_get_size(caps);
+  for (guint i = 0; i < size; i++) {
+    const GstStructure *frames = gst_caps_get_structure(caps, i);
+    if (!gst_structure_has_name(frames, "video/x-raw") || gcv_caps_is_cuda(caps, i) ||
+        !allows_string(frames, "interlace-mode", "interleaved"))
+      continue;
+    GstStructure *fields = gst_structure_copy(frames);
+    gst_structure_set(fields, "interlace-mode", G_TYPE_STRING, "alternate", NULL);
+    gst_caps_append_structure_full(caps, fields,
+                                   gst_caps_features_new(GST_CAPS_FEATURE_FORMAT_INTERLACED, NULL));
+  }
 }

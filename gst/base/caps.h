@@ -29,3 +29,9 @@ void gcv_caps_append_types(GstCaps *caps, const GcvTypeSet *types, const GstStru
 GstCaps *gcv_caps_new_for_type(const GcvType *type, gboolean as_matrix, const GstStructure *base,
                                gboolean in_cuda_memory);
 gboolean gcv_caps_is_cuda(const GstCaps *caps, guint index);
+
+gboolean gcv_structure_is_interlaced(const GstStructure *structure);
+/* Whether each buffer holds one field. */
+gboolean gcv_caps_is_alternate(const GstCaps *caps, guint index);
+/* Such a twin for each structure of interleaved video in system memory. */
+void gcv_caps_append_alternate(GstCaps *caps);

@@ -120,6 +120,7 @@ typedef struct {
   const GcvGeometry *geometry;
   const GcvAnalysis *analysis;
   const GcvInspection *inspection;
+  gboolean deinterlaces; /* with the settings and the stream state of deinterlacing.h */
 
   struct {
     gsize size;

@@ -31,6 +31,7 @@ static gboolean accept_caps(GstBaseTransform *transform, GstPadDirection directi
   g_autoptr(GcvSettings) settings = gcv_filter_ref_settings(self);
   g_autoptr(GstCaps) frames =
       gcv_caps_new_any_frames(gcv_filter_negotiation(self, settings).offers_cuda);
+  gcv_caps_append_alternate(frames);
   return gst_caps_is_fixed(caps) && gst_caps_can_intersect(caps, frames);
 }
 
@@ -39,9 +40,10 @@ static GstCaps *fixate_caps(GstBaseTransform *transform, GstPadDirection directi
   GcvFilter *self = GCV_FILTER(transform);
   g_autoptr(GstCaps) allowed = other;
   const GcvNegotiation negotiation = gcv_filter_negotiation(self, self->settings);
+  g_autoptr(GstCaps) relabelled = gcv_interlacing_relabel(self, caps);
   GcvFormat natural = {0};
   GstCaps *chosen =
-      gcv_conversion_choose(&negotiation, transform->srcpad, caps,
+      gcv_conversion_choose(&negotiation, transform->srcpad, relabelled,
                             gst_pad_is_linked(transform->srcpad) ? allowed : NULL, &natural);
   if (!chosen)
     return gst_caps_new_empty();
@@ -74,13 +76,15 @@ void gcv_filter_explain_negotiation(GcvFilter *self, GstCaps *in) {
   GstPad *pad = self->parent.srcpad;
   const GcvNegotiation negotiation = gcv_filter_negotiation(self, self->settings);
   g_autoptr(GstCaps) allowed = gst_pad_peer_query_caps(pad, NULL);
+  g_autoptr(GstCaps) relabelled = gcv_interlacing_relabel(self, in);
   GcvFormat natural;
-  g_autoptr(GstCaps) possible = gcv_conversion_choose(&negotiation, pad, in, allowed, &natural);
+  g_autoptr(GstCaps) possible =
+      gcv_conversion_choose(&negotiation, pad, relabelled, allowed, &natural);
   /* Otherwise the fault lies further down, and is reported there. */
   if (possible)
     return;
   gst_caps_replace(&self->refused_caps, in);
-  gcv_filter_post(self, GST_MESSAGE_ERROR, gcv_explain_caps(&negotiation, pad, in));
+  gcv_filter_post(self, GST_MESSAGE_ERROR, gcv_explain_caps(&negotiation, pad, relabelled));
 }
 
 static void update_input_format(GcvFilter *self) {
@@ -96,7 +100,8 @@ static void update_input_format(GcvFilter *self) {
 
 static gboolean set_caps(GstBaseTransform *transform, GstCaps *in, GstCaps *out) {
   GcvFilter *self = GCV_FILTER(transform);
-  if (!gcv_format_from_caps(&self->caps_format, in, NULL) ||
+  g_autoptr(GstCaps) woven = gcv_caps_weave(in);
+  if (!gcv_format_from_caps(&self->caps_format, woven, NULL) ||
       !gcv_format_from_caps(&self->out, out, NULL))
     return FALSE;
   self->out.is_contiguous = (self->element->gives & GCV_ONLY_TENSORS) != 0;
@@ -104,6 +109,8 @@ static gboolean set_caps(GstBaseTransform *transform, GstCaps *in, GstCaps *out)
   gst_clear_caps(&self->refused_caps);
   g_clear_pointer(&self->operation, gcv_operation_retire);
   update_input_format(self);
+  gcv_weaver_set_caps(self, in);
+  gcv_interlacing_set_caps(self, in);
   return TRUE;
 }
 
@@ -119,6 +126,8 @@ void gcv_filter_follow_crop(GcvFilter *self, GstBuffer *buffer) {
   const GcvRect crop = gcv_frame_crop(buffer, full);
   const gboolean is_valid =
       MIN(crop.width, crop.height) > 0 && MAX(crop.width, crop.height) <= GCV_MAX_SIDE;
+  if (is_valid)
+    gcv_interlacing_follow_crop(self, crop);
   if (!is_valid || (crop.width == self->in.width && crop.height == self->in.height))
     return;
   const gboolean is_full = crop.width == full->width && crop.height == full->height;

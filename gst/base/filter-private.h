@@ -101,8 +101,39 @@ void gcv_lookahead_add_latency(GcvFilter *self, GstQuery *query);
 GstFlowReturn gcv_process(GcvFilter *self, GstBuffer *input, GstBuffer **output);
 /* Takes the copy and the data out of a frame whose wait is over. */
 GstFlowReturn gcv_process_waiting(GcvFilter *self, GcvWaitingFrame *frame, GstBuffer **output);
+/* Takes the input, and gives a private copy with its metas. */
+GstFlowReturn gcv_process_copy(GcvFilter *self, GcvHistory *history, GstBuffer *input,
+                               GstBuffer **copy);
+void gcv_history_clear(GcvHistory *history);
 /* Forgets earlier frames. */
 void gcv_process_reset(GcvFilter *self, gboolean ends_stream);
+
+/* What caps and flags say of fields. */
+
+/* Fixed input caps, with the interlacing and the rate that the output will have. */
+GstCaps *gcv_interlacing_relabel(GcvFilter *self, const GstCaps *in);
+/* The other pad's caps, with the interlacing and the rates that go with them on this one. */
+GstCaps *gcv_interlacing_carry_over(const GcvNegotiation *negotiation, GstPadDirection pad,
+                                    const GstCaps *other);
+void gcv_interlacing_set_caps(GcvFilter *self, const GstCaps *in);
+GstClockTime gcv_interlacing_latency(GcvFilter *self);
+/* Call before the crop changes the input's format. */
+void gcv_interlacing_follow_crop(GcvFilter *self, GcvRect crop);
+/* gcv_process(), after restating the field order, or else deinterlacing. */
+GstFlowReturn gcv_interlacing_process(GcvFilter *self, GstBuffer *input, GstBuffer **output);
+/* Pushes the fields that the event must not overtake. */
+void gcv_interlacing_before_event(GcvFilter *self, GstEvent *event);
+void gcv_interlacing_stop(GcvFilter *self);
+
+/* alternate.c */
+
+/* A copy, with interleaved frames in place of alternate fields. */
+GstCaps *gcv_caps_weave(const GstCaps *caps);
+void gcv_weaver_init(GcvFilter *self);
+void gcv_weaver_set_caps(GcvFilter *self, const GstCaps *in);
+/* Passes on the frame, even if it has one field. */
+GstFlowReturn gcv_weaver_drain(GcvFilter *self);
+void gcv_weaver_clear(GcvWeaver *weaver);
 
 /* context.c */
 gboolean gcv_filter_answer_context_query(GcvFilter *self, GstPadDirection direction,

@@ -136,6 +136,7 @@ static gboolean stop(GstBaseTransform *transform) {
   GcvFilter *self = GCV_FILTER(transform);
   /* An allocation query can still arrive, and uses the runner. */
   GST_PAD_STREAM_LOCK(transform->sinkpad);
+  gcv_interlacing_stop(self);
   gcv_lookahead_discard(self);
   gcv_late_reports_stop(self);
   gcv_process_reset(self, TRUE);
@@ -192,6 +193,7 @@ static void begin_segment(GcvFilter *self, GstEvent *event) {
 
 static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
   GcvFilter *self = GCV_FILTER(transform);
+  gcv_interlacing_before_event(self, event);
   if (gcv_lookahead_take_event(self, event))
     return TRUE;
   switch (GST_EVENT_TYPE(event)) {
@@ -293,7 +295,7 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean i
 
 static GstFlowReturn generate_output(GstBaseTransform *transform, GstBuffer **output) {
   GstBuffer *input = g_steal_pointer(&transform->queued_buf);
-  return input ? gcv_process(GCV_FILTER(transform), input, output) : GST_FLOW_OK;
+  return input ? gcv_interlacing_process(GCV_FILTER(transform), input, output) : GST_FLOW_OK;
 }
 
 /* Never called, but without it GstBaseTransform would choose its own passthrough. */
@@ -334,4 +336,5 @@ static void gcv_filter_class_init(GcvFilterClass *klass) {
 
 static void gcv_filter_init(GcvFilter *self) {
   g_mutex_init(&self->caps_cache.lock);
+  gcv_weaver_init(self);
 }

@@ -37,6 +37,21 @@ typedef struct GcvLateReports GcvLateReports;
 
 typedef enum { GCV_LIVENESS_UNKNOWN, GCV_LIVE, GCV_NOT_LIVE } GcvLiveness;
 
+/* Joins fields that come in buffers of their own. */
+typedef struct {
+  GstPadChainFunction chain; /* GstBaseTransform's, which takes the frames */
+  GcvFormat field_format;    /* its type is NULL unless the caps say alternate */
+  GstBufferPool *pool;
+  GstBuffer *frame; /* that has one field so far */
+} GcvWeaver;
+
+typedef struct {
+  GcvWeaver weaver;
+  gboolean is_crop_odd;      /* so that the picture starts in the bottom field */
+  GstClockTime frame_period; /* by the caps, or 0 */
+  GstClockTime latency;      /* under the object's lock */
+} GcvInterlacing;
+
 typedef struct {
   GstBaseTransform parent;
   const GcvElement *element;
@@ -68,6 +83,7 @@ typedef struct {
   gpointer prepared; /* made with the operation */
   GcvHistory history, mask_history;
   GQueue waiting; /* GcvWaitingFrame, oldest first */
+  GcvInterlacing fields;
   GcvTimeline timeline;
   GcvOutbox outbox;
   GcvLateReports *late_reports; /* NULL until a frame goes on without its results */

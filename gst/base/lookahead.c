@@ -126,7 +126,7 @@ gboolean gcv_lookahead_take_event(GcvFilter *self, GstEvent *event) {
 
 void gcv_lookahead_add_latency(GcvFilter *self, GstQuery *query) {
   g_autoptr(GcvSettings) settings = gcv_filter_ref_settings(self);
-  const GstClockTime lookahead = gcv_lookahead_of(self, settings);
+  const GstClockTime lookahead = gcv_lookahead_of(self, settings) + gcv_interlacing_latency(self);
   gboolean is_live = FALSE;
   GstClockTime min = 0, max = 0;
   gst_query_parse_latency(query, &is_live, &min, &max);

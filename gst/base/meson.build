@@ -1,4 +1,5 @@
 plugin_sources += files(
+  'alternate.c',
   'caps-query.c',
   'caps.c',
   'choices.c',
@@ -6,6 +7,7 @@ plugin_sources += files(
   'colorimetry.c',
   'context.c',
   'conversion.c',
+  'deinterlacing.c',
   'detections.c',
   'downstream.c',
   'filter-caps.c',
@@ -14,6 +16,7 @@ plugin_sources += files(
   'filter.c',
   'geometry.c',
   'hooks.c',
+  'interlacing.c',
   'late-reports.c',
   'lookahead.c',
   'meta-picture.c',

@@ -50,6 +50,14 @@ static GError *explain_input(const GcvNegotiation *self, const GcvType *in) {
                      lacks_colors(in) ? SPACE_ADVICE : "");
 }
 
+static gboolean takes_only_progressive(const GstCaps *caps) {
+  for (guint i = 0; i < gst_caps_get_size(caps); i++)
+    if (g_strcmp0(gst_structure_get_string(gst_caps_get_structure(caps, i), "interlace-mode"),
+                  "progressive") != 0)
+      return FALSE;
+  return TRUE;
+}
+
 GError *gcv_explain_caps(const GcvNegotiation *self, GstPad *source_pad, const GstCaps *in) {
   GError *error = NULL;
   GcvFormat format;
@@ -99,6 +107,11 @@ GError *gcv_explain_caps(const GcvNegotiation *self, GstPad *source_pad, const G
                                  : "Add videoconvert, or set depth");
   else if (!is_reachable)
     advice = g_strdup("takes only CUDA memory, which the CPU back end cannot give. Add cudaupload");
+  else if (format.interlace_mode && takes_only_progressive(downstream))
+    advice = g_strdup("takes only progressive video. Add cudadeinterlace");
+  else if (self->element->deinterlaces)
+    advice = g_strdup("asks for another size or rate. rate=field doubles the rate of interlaced "
+                      "video, and rate=frame keeps it");
   else if (width || height)
     advice = g_strdup("asks for another size or rate. Leave width and height at 0 to take the "
                       "size from caps, or add videorate");

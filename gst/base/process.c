@@ -20,7 +20,7 @@ typedef struct {
   GError *error;
 } Job;
 
-static void forget_history(GcvHistory *history) {
+void gcv_history_clear(GcvHistory *history) {
   gst_clear_buffer(&history->previous);
   g_clear_pointer(&history->pool, gcv_pool_stop);
   g_clear_pointer(&history->runner, gcv_runner_free);
@@ -28,8 +28,8 @@ static void forget_history(GcvHistory *history) {
 
 void gcv_process_reset(GcvFilter *self, gboolean ends_stream) {
   gcv_late_reports_flush(self);
-  forget_history(&self->history);
-  forget_history(&self->mask_history);
+  gcv_history_clear(&self->history);
+  gcv_history_clear(&self->mask_history);
   self->last_measured = GST_CLOCK_TIME_NONE;
   if (self->runner)
     self->runner->age = 0;
@@ -91,7 +91,7 @@ static GstBuffer *copy_privately(GcvFilter *self, GcvHistory *history, const Gcv
                                  const GcvFormat *format, GError **error) {
   const GcvBackend *backend = self->runner->backend;
   if (history->runner && !gcv_pool_has_format(history->pool, format))
-    forget_history(history);
+    gcv_history_clear(history);
   if (!history->runner) {
     history->runner = backend->new_runner(self->runner->device, self->runner);
     history->pool = backend->decide_pool(history->runner, format, TRUE, NULL, NULL);
@@ -180,7 +180,7 @@ static gboolean ensure_operation(GcvFilter *self, Job *job) {
 static gboolean extend_plan(GcvFilter *self, Job *job) {
   const gboolean uses_previous = self->settings->operand == GCV_OPERAND_PREVIOUS;
   if (!uses_previous && self->history.runner)
-    forget_history(&self->history);
+    gcv_history_clear(&self->history);
   if ((uses_previous && !pair_with_previous(self, job)) || !ensure_operation(self, job))
     return FALSE;
   if (self->operation->error_on_fields && gcv_frame_scan(&job->plan->frames[0])) {
@@ -348,6 +348,37 @@ static GstFlowReturn drop_frame(GcvFilter *self, Job *job) {
   gcv_outbox_post(&self->outbox, self->parent.sinkpad,
                   gst_message_new_warning(GST_OBJECT_CAST(self), error, NULL));
   return GST_BASE_TRANSFORM_FLOW_DROPPED;
+}
+
+/* The caps may describe a larger frame than the copy. */
+static void state_size(GstBuffer *copy, const GcvFormat *format) {
+  GcvFrame frame;
+  if (!gst_buffer_get_video_meta(copy) && gcv_frame_init(&frame, copy, format, format, NULL))
+    gcv_buffer_add_video_meta(copy, format, &frame.layout);
+  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta(copy);
+  crop->x = crop->y = 0;
+  crop->width = format->width;
+  crop->height = format->height;
+}
+
+GstFlowReturn gcv_process_copy(GcvFilter *self, GcvHistory *history, GstBuffer *input,
+                               GstBuffer **copy) {
+  Job job;
+  begin_job(&job, input);
+  if (!read_frames(self, &job))
+    return drop_frame(self, &job);
+  *copy = copy_privately(self, history, job.plan, &self->in, &job.error);
+  if (!*copy)
+    return end_job(self, &job, NULL);
+  gcv_metas_copy(*copy, input);
+  GstMeta *pair = (GstMeta *)gcv_buffer_get_pair_meta(input);
+  if (pair)
+    pair->info->transform_func(*copy, pair, input, _gst_meta_transform_copy, NULL);
+  if (gst_buffer_get_video_crop_meta(input)) {
+    move_metas(self, *copy, gcv_frame_crop(input, &self->in));
+    state_size(*copy, &self->in);
+  }
+  return end_job(self, &job, *copy);
 }
 
 /* Frames that wait */

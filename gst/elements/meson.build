@@ -6,6 +6,7 @@ plugin_sources += files(
   'canny.c',
   'channels.c',
   'cvtcolor.c',
+  'deinterlace.c',
   'equalize.c',
   'filter2d.c',
   'flip.c',

@@ -122,6 +122,7 @@ static const Row camera_table[] = {
     {LENS, "NV12"},
     {LENS, "RGBA", PEER_UNDISTORT, .gain = 2},
     {"cudapair ! cudawarp", "RGBA", .targets = {13, 42}, .feed = FEED_MAP},
+    {"cudadeinterlace mode=interlaced", "NV12"},
     {"cudacvtcolor to=rgb", "rggb", PEER_DEMOSAIC, .gain = 2},
     {"cudacvtcolor to=rgb", "rggb16le", PEER_DEMOSAIC_16, .gain = 2},
     {TENSOR, "NV12", PEER_TENSOR, .gain = 3, .rows_sampled = 2},

@@ -1,6 +1,7 @@
 common_sources += files(
   'bilateral.c',
   'blur.c',
+  'deinterlace.c',
   'derivative.c',
   'fixed-point.c',
   'median.c',
@@ -9,5 +10,6 @@ common_sources += files(
 )
 cpu_sources += files(
   'bilateral-cpu.c',
+  'deinterlace-cpu.c',
   'median-cpu.c',
 )

@@ -68,6 +68,8 @@ static const struct {
     {"cudablur zones=1,1,9,9", "NV12", "boxes"},
     {"cudablur zones=1,1,9,9 sigma=9", "RGBA64_LE", "boxes"},
     {"cudablur type=pixelate", "f32c3", "boxes"},
+    {"cudadeinterlace", "NV12,interlace-mode=interleaved", "deinterlace"},
+    {"cudadeinterlace mode=interlaced", "s32c1", "deinterlace"},
     {"cudaflip video-direction=90r", "NV12", "transpose"},
     {"cudaresize width=99 height=99 fit=letterbox", "NV12", "resize"},
     {"cudaresize width=9 interpolation=cubic", "RGB", "resize"},

@@ -93,7 +93,8 @@ static gboolean run_trial(const char *const *names) {
   Frame *before = frame_copy(frame);
   frame_randomize(before, 0, 100);
   rig_process(other, before);
-  if (strstr(description, "previous") || strstr(description, "cudamotion"))
+  if (strstr(description, "previous") || strstr(description, "cudamotion") ||
+      strstr(description, "cudadeinterlace"))
     rig_flush(other);
   expect_frame_equal(rig_process(other, frame), result);
   return TRUE;

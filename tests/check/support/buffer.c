@@ -106,7 +106,11 @@ static Planes default_planes(const Frame *frame) {
   }
   if (frame->video) {
     GstVideoInfo info;
-    gst_video_info_set_format(&info, frame->video->format, frame->width, frame->height);
+    const char *mode =
+        gst_structure_get_string(gst_caps_get_structure(frame->caps, 0), "interlace-mode");
+    gst_video_info_set_interlaced_format(&info, frame->video->format,
+                                         mode ? gst_video_interlace_mode_from_string(mode) : 0,
+                                         frame->width, frame->height);
     memcpy(planes.offset, info.offset, sizeof planes.offset);
     memcpy(planes.stride, info.stride, sizeof planes.stride);
     planes.size = info.size;
