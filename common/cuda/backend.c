@@ -144,6 +144,11 @@ static gboolean is_ready(GcvRunner *runner, const GcvSchedule *schedule) {
 
 static gboolean is_unaligned(const GcvFrame *frame, const GcvPlanes *planes) {
   gsize bits = 0;
+  for (int plane = 0; plane < frame->format->n_planes; plane++)
+    bits |= GPOINTER_TO_SIZE(planes->data[plane]) | planes->stride[plane];
+  if (frame->x == 0)
+    return bits % 16 != 0;
+  bits = 0;
   for (int c = 0; c < frame->format->type->channels; c++) {
     const GcvPlane plane = gcv_frame_channel(frame, planes, c);
     bits |= GPOINTER_TO_SIZE(plane.data) | plane.pitch;
@@ -188,8 +193,8 @@ static gboolean submit(GcvRunner *runner, GcvSchedule *schedule, const GcvPlan *
   }
   ok = ok && gcv_executor_prepare(&self->executor, schedule, unaligned, !runner->is_spare, error);
   const gboolean starts = ok && (!runner->hurries || is_ready(runner, schedule));
-  ok = starts && gcv_executor_launch(&self->executor, stream, schedule, &binding,
-                                     runner->issues_tickets, error);
+  ok = starts &&
+       gcv_executor_launch(&self->executor, stream, schedule, &binding, runner->n_tickets, error);
   /* Kernels that did start must not outlast the frames, nor write into the next results. */
   stream->must_wait |= starts && !ok;
   return gcv_stream_release(stream, error) && ok;

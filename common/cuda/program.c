@@ -219,9 +219,9 @@ static void mark_pending(void *words, gsize size) {
 
 /* Gives the kernels the next slot for their results. */
 static gboolean place_results(GcvExecutor *executor, GcvStream *stream, const GcvSchedule *schedule,
-                              GcvBinding *binding, gboolean for_ticket, GError **error) {
+                              GcvBinding *binding, int n_tickets, GError **error) {
   const gsize size = slot_size(schedule);
-  executor->n_slots = for_ticket ? (int)CLAMP(SIZE_FOR_TICKETS / size, 2, GCV_MAX_TICKETS) : 1;
+  executor->n_slots = MIN((int)MAX(SIZE_FOR_TICKETS / size, 2), n_tickets);
   if (!reserve(&executor->results, GCV_ALLOCATION_PINNED, executor->n_slots * size, stream, error))
     return FALSE;
   executor->slot = (executor->slot + 1) % executor->n_slots;
@@ -246,7 +246,7 @@ static gboolean place_results(GcvExecutor *executor, GcvStream *stream, const Gc
 }
 
 gboolean gcv_executor_launch(GcvExecutor *executor, GcvStream *stream, const GcvSchedule *schedule,
-                             GcvBinding *binding, gboolean for_ticket, GError **error) {
+                             GcvBinding *binding, int n_tickets, GError **error) {
   const GcvProgram *program = schedule->program;
   const gboolean is_new = executor->resident != program;
   if (is_new && !make_resident(executor, stream, schedule, error))
@@ -256,7 +256,7 @@ gboolean gcv_executor_launch(GcvExecutor *executor, GcvStream *stream, const Gcv
   binding->state = executor->state.pointer;
   binding->routine_results = NULL;
   if ((schedule->results_size || (schedule->goals & GCV_GOAL_MEASURE)) &&
-      !place_results(executor, stream, schedule, binding, for_ticket, error))
+      !place_results(executor, stream, schedule, binding, n_tickets, error))
     return FALSE;
   GcvKernel *const *kernels = (GcvKernel *const *)program->kernels->pdata;
   for (guint k = 0; k < program->kernels->len; k += gcv_stage_count_kernels(kernels[k]->stage)) {

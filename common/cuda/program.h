@@ -44,7 +44,7 @@ gboolean gcv_ticket_redeem(const GcvTicket *ticket, GcvStream *stream, GcvResult
 /* These need the context to be current. */
 
 gboolean gcv_executor_launch(GcvExecutor *executor, GcvStream *stream, const GcvSchedule *schedule,
-                             GcvBinding *binding, gboolean for_ticket, GError **error);
+                             GcvBinding *binding, int n_tickets, GError **error);
 void gcv_executor_clear(GcvExecutor *executor);
 
 /* Starts the kernels of a stage. */

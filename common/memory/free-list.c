@@ -11,7 +11,10 @@ gboolean gcv_free_list_set_config(GcvFreeList *free_list, GstBufferPool *pool, G
 
 static GstBuffer *take(GcvFreeList *free_list) {
   g_mutex_lock(&free_list->lock);
-  GstBuffer *buffer = g_queue_pop_head(&free_list->buffers);
+  GList *link = g_queue_pop_head_link(&free_list->buffers);
+  GstBuffer *buffer = link ? link->data : NULL;
+  if (link)
+    g_queue_push_head_link(&free_list->spare_links, link);
   g_mutex_unlock(&free_list->lock);
   return buffer;
 }
@@ -30,12 +33,16 @@ void gcv_free_list_release(GcvFreeList *free_list, GstBufferPool *pool, GstBuffe
     return;
   }
   g_mutex_lock(&free_list->lock);
-  g_queue_push_tail(&free_list->buffers, buffer);
+  GList *link =
+      free_list->spare_links.head ? g_queue_pop_head_link(&free_list->spare_links) : g_list_alloc();
+  link->data = buffer;
+  g_queue_push_tail_link(&free_list->buffers, link);
   g_mutex_unlock(&free_list->lock);
 }
 
 gboolean gcv_free_list_stop(GcvFreeList *free_list, GstBufferPool *pool) {
   for (GstBuffer *buffer; (buffer = take(free_list));)
     gcv_plain_pool_class()->release_buffer(pool, buffer);
+  g_queue_clear(&free_list->spare_links);
   return gcv_plain_pool_class()->stop(pool);
 }

@@ -8,7 +8,8 @@
 typedef struct {
   GMutex lock;
   GQueue buffers;
-  gsize size; /* of a buffer; 0 leaves them all to GstBufferPool */
+  GQueue spare_links; /* so that a frame calls no malloc() */
+  gsize size;         /* of a buffer; 0 leaves them all to GstBufferPool */
 } GcvFreeList;
 
 /* Each stands in for the GstBufferPool method of its name. */

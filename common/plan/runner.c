@@ -111,7 +111,7 @@ GcvOutcome gcv_runner_try(GcvRunner *runner, const GcvPlan *plan, GstBuffer *out
   const gint64 age = runner->age;
   if (state_size && state_size != runner->state_size)
     runner->age = 0;
-  runner->issues_tickets = ticket != NULL;
+  runner->n_tickets = ticket ? ticket->capacity : 1;
   GcvOutcome outcome = submit(runner, schedule, plan, output ? &frame : NULL, error);
   if (outcome == GCV_NOT_READY) {
     runner->age = age;

@@ -71,7 +71,7 @@ struct GcvRunner {
   gboolean fans_out; /* its outputs may reach several branches */
   gboolean hurries;  /* a live stream is under way, so no frame waits for the compiler */
   gboolean is_spare; /* what it compiles can wait for what others do */
-  gboolean issues_tickets; /* for the run that it submits */
+  int n_tickets;     /* that may be out at once, with the run that it submits */
   gboolean wants_new_pool; /* from decide_pool(), for the next frame */
   GcvStopgap stopgap;
 
@@ -101,7 +101,8 @@ GstBuffer *gcv_runner_run_into_pool(GcvRunner *runner, const GcvPlan *plan, GstB
 
 typedef enum { GCV_FAILED, GCV_DONE, GCV_NOT_READY } GcvOutcome;
 
-/* As gcv_runner_run(), but with no stopgap. A ticket can take the place of the results. */
+/* As gcv_runner_run(), but with no stopgap. A ticket can take the place of the results: set its
+ * capacity to what is wanted, which this may lower. */
 GcvOutcome gcv_runner_try(GcvRunner *runner, const GcvPlan *plan, GstBuffer *output,
                           GcvResults *results, GcvTicket *ticket, GError **error);
 
@@ -111,6 +112,9 @@ GcvOutcome gcv_runner_try(GcvRunner *runner, const GcvPlan *plan, GstBuffer *out
 void gcv_stopgap_note(GcvRunner *runner, const GcvPlan *plan);
 gboolean gcv_stopgap_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *output,
                          GcvResults *results, GError **error);
+/* For an operation by itself, on frames like this one. */
+void gcv_stopgap_compile_ahead(const GcvRunner *runner, GcvOperation *operation, GcvGoals goals,
+                               const GcvFrame *like);
 void gcv_stopgap_clear(GcvStopgap *stopgap);
 
 /* Memory that holds a plan in place of pixels, and runs it if anyone maps it. */

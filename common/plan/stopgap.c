@@ -54,20 +54,26 @@ static void take_part(GcvPlan *part, const GcvPlan *plan, int index, const GcvFr
   gcv_plan_append(part, operation, operand, mask, data ? g_bytes_ref(data) : NULL);
 }
 
+void gcv_stopgap_compile_ahead(const GcvRunner *runner, GcvOperation *operation, GcvGoals goals,
+                               const GcvFrame *like) {
+  GcvRunner *spare = new_spare(runner);
+  GcvPlan part;
+  gcv_plan_init(&part, like);
+  gcv_plan_append(&part, operation, like, like, NULL);
+  gcv_runner_prepare(spare, &part, goals, NULL, NULL);
+  gcv_plan_clear(&part);
+  gcv_runner_free(spare);
+}
+
 /* So that a change in one element of a chain leaves the others' heavy work on the GPU. */
 static void compile_parts(const GcvRunner *runner, const GcvPlan *plan) {
-  GcvRunner *spare = new_spare(runner);
-  for (int i = 0, next_frame = 1; i < plan->n_operations; i++) {
-    const GcvOperation *operation = plan->operations[i];
+  for (int i = 0; i < plan->n_operations; i++) {
+    GcvOperation *operation = plan->operations[i];
     const gboolean measures = operation->can_measure && i == plan->n_operations - 1;
-    GcvPlan part;
-    take_part(&part, plan, i, &plan->frames[0], &next_frame);
     if (operation->is_costly)
-      gcv_runner_prepare(spare, &part, GCV_GOAL_STORE | (measures ? GCV_GOAL_MEASURE : 0), NULL,
-                         NULL);
-    gcv_plan_clear(&part);
+      gcv_stopgap_compile_ahead(
+          runner, operation, GCV_GOAL_STORE | (measures ? GCV_GOAL_MEASURE : 0), &plan->frames[0]);
   }
-  gcv_runner_free(spare);
 }
 
 void gcv_stopgap_note(GcvRunner *runner, const GcvPlan *plan) {
@@ -120,8 +126,8 @@ static GcvOutcome run_part(GcvRunner *runner, const GcvPlan *part, GstBuffer *ou
   const GcvOperation *operation = part->operations[0];
   GcvOutcome outcome = GCV_NOT_READY;
   if (operation->has_state && (results || !operation->is_neutral)) {
-    /* Only this runner has the state. */
-    runner->hurries = FALSE;
+    /* Only this runner has the state, unless that starts afresh. */
+    runner->hurries = runner->age == 0;
     outcome = gcv_runner_try(runner, part, output, results, NULL, error);
     runner->hurries = TRUE;
   } else if (operation->is_costly) {
@@ -165,11 +171,14 @@ gboolean gcv_stopgap_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *outp
                          GcvResults *results, GError **error) {
   GcvStopgap *stopgap = &runner->stopgap;
   GcvPlan old;
-  const GcvOutcome outcome = find_old_plan(stopgap, plan, &old)
-                                 ? gcv_runner_try(runner, &old, output, results, NULL, error)
-                                 : GCV_NOT_READY;
+  const gboolean has_old = find_old_plan(stopgap, plan, &old);
+  const GcvOutcome outcome =
+      has_old ? gcv_runner_try(runner, &old, output, results, NULL, error) : GCV_NOT_READY;
+  /* Frames that were forwarded have had no kernel, and a copy costs the CPU least. */
+  const gboolean copies =
+      has_old && old.n_operations == 1 && old.operations[0]->is_neutral && !results;
   GST_DEBUG_OBJECT(runner->owner, "a kernel is not ready, so this frame runs %s",
-                   outcome == GCV_NOT_READY ? "in parts" : "with the old settings");
+                   outcome == GCV_NOT_READY && !copies ? "in parts" : "with the old settings");
   if (outcome != GCV_NOT_READY)
     return outcome == GCV_DONE;
 
@@ -177,6 +186,8 @@ gboolean gcv_stopgap_run(GcvRunner *runner, const GcvPlan *plan, GstBuffer *outp
     stopgap->stand_ins = g_new(GcvStandIns, 1);
     *stopgap->stand_ins = (GcvStandIns){gcv_cpu_backend.new_runner(NULL, NULL), new_spare(runner)};
   }
+  if (copies)
+    return run_on_cpu(runner, &old, output, NULL, error) == GCV_DONE;
   remember_shown(stopgap, plan);
   return plan->n_operations > 0 ? run_in_parts(runner, plan, output, results, error)
                                 : run_on_cpu(runner, plan, output, results, error) == GCV_DONE;

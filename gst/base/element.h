@@ -130,6 +130,10 @@ typedef struct {
   /* Works out once, from checked settings, what other hooks need for every frame. The result is
    * freed with g_free(). */
   gpointer (*prepare)(const GcvFrameContext *context);
+  /* For an element that hides things or has state, so that neither old settings nor the CPU may do:
+   * changes a copy of its settings into others that a live stream should compile ahead. Returns
+   * FALSE past the last. */
+  gboolean (*vary)(GcvSettings *settings, int number);
   /* Adds metas to every output. */
   void (*annotate)(const GcvFrameContext *context, GstBuffer *output);
 } GcvElement;

@@ -57,8 +57,11 @@ GBytes *gcv_hooks_inspect(GcvFilter *self, GstBuffer *input);
 void gcv_hooks_forget(GcvFilter *self);
 /* Whether to measure the frame of this time, which it then remembers. */
 gboolean gcv_hooks_is_due(GcvFilter *self, GstClockTime time);
-/* These take the buffer, and return it or a writable copy. */
-GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvResults *results);
+/* The latest frame's message, so far with only its times. */
+GstMessage *gcv_hooks_begin_report(GcvFilter *self, GstBuffer *input);
+/* These take the buffer, and return it or a writable copy. The message, taken too, may be NULL. */
+GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvResults *results,
+                            GstMessage *begun);
 GstBuffer *gcv_hooks_annotate(GcvFilter *self, GstBuffer *buffer, const GcvResults *results);
 
 /* Posts the message of a frame that has left. Of the element's fields, it reads only those that
@@ -66,6 +69,14 @@ GstBuffer *gcv_hooks_annotate(GcvFilter *self, GstBuffer *buffer, const GcvResul
 void gcv_hooks_report_late(GcvFilter *self, const GcvOperation *operation,
                            const GcvTimeline *timeline, GstClockTime duration,
                            const GcvResults *results);
+
+/* Live streams, which never wait for the compiler. */
+
+/* Not for the first frame, nor for a file, which then comes out the same each time. */
+gboolean gcv_live_must_hurry(GcvFilter *self);
+gboolean gcv_live_may_lag(const GcvElement *element);
+/* Call for each frame. */
+void gcv_live_compile_ahead(GcvFilter *self, const GcvFrame *input);
 
 /* Messages that follow their frames. */
 

@@ -88,6 +88,7 @@ typedef struct {
   GcvOutbox outbox;
   GcvLateReports *late_reports; /* NULL until a frame goes on without its results */
   gboolean has_streamed;        /* a frame has come since the start */
+  int n_variants;               /* compiled ahead for this type of input; -1 after the last */
   guint warnings;               /* a bit for each GcvWarning that has been given */
   GstClockTime last_measured;
   gpointer stream_state;

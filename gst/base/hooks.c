@@ -125,9 +125,16 @@ gboolean gcv_hooks_is_due(GcvFilter *self, GstClockTime time) {
   return TRUE;
 }
 
-GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvResults *results) {
+GstMessage *gcv_hooks_begin_report(GcvFilter *self, GstBuffer *input) {
+  return gst_message_new_element(GST_OBJECT_CAST(self),
+                                 new_result(self, &self->timeline, GST_BUFFER_DURATION(input)));
+}
+
+GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvResults *results,
+                            GstMessage *begun) {
   const GcvFrameContext context = gcv_hooks_frame_context(self, buffer, results);
-  GstStructure *result = new_result(self, &self->timeline, GST_BUFFER_DURATION(buffer));
+  g_autoptr(GstMessage) message = begun ? begun : gcv_hooks_begin_report(self, buffer);
+  GstStructure *result = gst_message_writable_structure(message);
   self->element->analysis->report(&context, result);
 
   if (self->settings->attach_meta) {
@@ -135,10 +142,7 @@ GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvResults
     gcv_metas_attach_result(buffer, result);
   }
   if (self->settings->post_messages)
-    gcv_outbox_post(&self->outbox, self->parent.sinkpad,
-                    gst_message_new_element(GST_OBJECT_CAST(self), result));
-  else
-    gst_structure_free(result);
+    gcv_outbox_post(&self->outbox, self->parent.sinkpad, g_steal_pointer(&message));
   return buffer;
 }
 

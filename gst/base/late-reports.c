@@ -117,6 +117,7 @@ GcvOutcome gcv_late_reports_run(GcvFilter *filter, const GcvPlan *plan, GstBuffe
   post_all_but(self, MAX(self->capacity - 1, 0));
 
   Entry *entry = &self->entries[self->n_added % GCV_MAX_TICKETS];
+  entry->ticket.capacity = GCV_MAX_TICKETS;
   const GcvOutcome outcome =
       gcv_runner_try(filter->runner, plan, output, NULL, &entry->ticket, error);
   if (outcome != GCV_DONE)

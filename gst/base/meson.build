@@ -18,6 +18,7 @@ plugin_sources += files(
   'hooks.c',
   'interlacing.c',
   'late-reports.c',
+  'live.c',
   'lookahead.c',
   'meta-picture.c',
   'metas-move.c',

@@ -14,8 +14,9 @@ void gcv_metas_register(void) {
 }
 
 gboolean gcv_meta_describes_memory(GType api) {
-  return api == GST_VIDEO_CROP_META_API_TYPE || api == GST_PARENT_BUFFER_META_API_TYPE ||
-         api == gcv_pair_meta_api_get_type() ||
+  /* The first has the tag too, but looking that up takes a lock that all threads share. */
+  return api == GST_VIDEO_META_API_TYPE || api == GST_VIDEO_CROP_META_API_TYPE ||
+         api == GST_PARENT_BUFFER_META_API_TYPE || api == gcv_pair_meta_api_get_type() ||
          gst_meta_api_type_has_tag(api, _gst_meta_tag_memory);
 }
 

@@ -10,11 +10,11 @@ static gsize weigh_structure(const GstStructure *structure);
 
 /* The entries of our arrays are all alike. */
 static gsize weigh_value(const GValue *value) {
-  if (GST_VALUE_HOLDS_STRUCTURE(value))
+  if (G_VALUE_TYPE(value) == GST_TYPE_STRUCTURE)
     return weigh_structure(gst_value_get_structure(value));
   if (G_VALUE_TYPE(value) == G_TYPE_BYTES)
     return CONTAINER_BYTES + g_bytes_get_size(g_value_get_boxed(value));
-  if (!GST_VALUE_HOLDS_ARRAY(value))
+  if (G_VALUE_TYPE(value) != GST_TYPE_ARRAY)
     return 0;
   const gsize length = gst_value_array_get_size(value);
   return CONTAINER_BYTES +
@@ -22,12 +22,24 @@ static gsize weigh_value(const GValue *value) {
                  : 0);
 }
 
+#if GST_CHECK_VERSION(1, 26, 0)
+#define FOR_EACH_FIELD gst_structure_foreach_id_str
+typedef const GstIdStr *FieldName;
+#else
+#define FOR_EACH_FIELD gst_structure_foreach
+typedef GQuark FieldName;
+#endif
+
+static gboolean add_weight(FieldName name, const GValue *value, gpointer size) {
+  *(gsize *)size += weigh_value(value);
+  return TRUE;
+}
+
 static gsize weigh_structure(const GstStructure *structure) {
   const int n_fields = gst_structure_n_fields(structure);
   gsize size = CONTAINER_BYTES + (gsize)GST_ROUND_UP_8(n_fields) * 2 * sizeof(GValue);
-  for (int i = 0; i < n_fields; i++)
-    size +=
-        weigh_value(gst_structure_get_value(structure, gst_structure_nth_field_name(structure, i)));
+  FOR_EACH_FIELD (structure, add_weight, &size)
+    ;
   return size;
 }
 

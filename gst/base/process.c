@@ -17,6 +17,7 @@ typedef struct {
   gboolean has_side[GCV_N_SIDES];
   int mask_threshold;
   GcvResults *results; /* NULL unless this frame is measured */
+  GstMessage *report;  /* begun before the results came, or NULL */
   GError *error;
 } Job;
 
@@ -31,6 +32,7 @@ void gcv_process_reset(GcvFilter *self, gboolean ends_stream) {
   gcv_history_clear(&self->history);
   gcv_history_clear(&self->mask_history);
   self->last_measured = GST_CLOCK_TIME_NONE;
+  self->n_variants = 0;
   if (self->runner)
     self->runner->age = 0;
   if (ends_stream || !self->element->stream_state.outlasts_caps)
@@ -74,19 +76,6 @@ static gboolean read_frames(GcvFilter *self, Job *job) {
   return TRUE;
 }
 
-/* The first frame waits for its kernels, and so does every frame of a file, which then comes out
- * the same each time. */
-static gboolean must_hurry(GcvFilter *self) {
-  if (!self->has_streamed || !self->runner->device)
-    return FALSE;
-  int liveness = g_atomic_int_get(&self->liveness);
-  if (liveness == GCV_LIVENESS_UNKNOWN) {
-    liveness = gcv_pad_is_live(self->parent.sinkpad) ? GCV_LIVE : GCV_NOT_LIVE;
-    g_atomic_int_set(&self->liveness, liveness);
-  }
-  return liveness == GCV_LIVE;
-}
-
 static GstBuffer *copy_privately(GcvFilter *self, GcvHistory *history, const GcvPlan *plan,
                                  const GcvFormat *format, GError **error) {
   const GcvBackend *backend = self->runner->backend;
@@ -96,7 +85,7 @@ static GstBuffer *copy_privately(GcvFilter *self, GcvHistory *history, const Gcv
     history->runner = backend->new_runner(self->runner->device, self->runner);
     history->pool = backend->decide_pool(history->runner, format, TRUE, NULL, NULL);
   }
-  history->runner->hurries = must_hurry(self);
+  history->runner->hurries = gcv_live_must_hurry(self);
   return gcv_runner_run_into_pool(history->runner, plan, history->pool, NULL, error);
 }
 
@@ -131,13 +120,6 @@ static gboolean has_side_format(const Job *job, GcvSide side, const GcvFormat *f
   return format->type && gcv_format_equal(format, &job->side_formats[side]);
 }
 
-/* Metas and messages follow the new settings, so the pixels that they describe must too. Only an
- * element's own runner has its state, so that cannot move to the CPU. */
-static gboolean may_lag(const GcvElement *element) {
-  return !element->geometry && !element->annotate &&
-         (!element->analysis || element->stream_state.size);
-}
-
 static GcvOperation *new_operation(GcvFilter *self, const Job *job, GcvSettings *settings,
                                    GError **error) {
   if (!gcv_settings_check_ranges(settings, error))
@@ -148,7 +130,7 @@ static GcvOperation *new_operation(GcvFilter *self, const Job *job, GcvSettings 
                               .release_settings = gcv_settings_unref,
                               .in = self->in,
                               .mask_threshold = job->mask_threshold,
-                              .may_lag = may_lag(self->element),
+                              .may_lag = gcv_live_may_lag(self->element),
                               .takes_any_operand_size =
                                   (self->element->takes & GCV_ANY_OPERAND_SIZE) != 0};
   gcv_filter_describe_output(self, &description);
@@ -249,7 +231,7 @@ static gboolean reports_late(const GcvFilter *self) {
 
 /* output may be NULL. */
 static gboolean run(GcvFilter *self, Job *job, GstBuffer *output) {
-  self->runner->hurries = must_hurry(self);
+  self->runner->hurries = gcv_live_must_hurry(self);
   if (job->results && reports_late(self)) {
     const GcvOutcome outcome =
         gcv_late_reports_run(self, job->plan, output, GST_BUFFER_DURATION(job->input), &job->error);
@@ -260,7 +242,19 @@ static gboolean run(GcvFilter *self, Job *job, GstBuffer *output) {
   }
   if (job->results || job->operation->always_measures)
     gcv_late_reports_flush(self);
-  return gcv_runner_run(self->runner, job->plan, output, job->results, &job->error);
+  GcvRunner *runner = self->runner;
+  GcvTicket ticket = {.capacity = 1};
+  const GcvOutcome outcome =
+      job->results && runner->backend->redeem
+          ? gcv_runner_try(runner, job->plan, output, NULL, &ticket, &job->error)
+          : GCV_NOT_READY;
+  if (outcome != GCV_DONE)
+    return outcome == GCV_NOT_READY &&
+           gcv_runner_run(runner, job->plan, output, job->results, &job->error);
+  /* While the GPU works. */
+  gcv_stopgap_note(runner, job->plan);
+  job->report = gcv_hooks_begin_report(self, job->input);
+  return runner->backend->redeem(runner, &ticket, TRUE, job->results, &job->error);
 }
 
 static GstBuffer *forward(GcvFilter *self, Job *job) {
@@ -305,6 +299,8 @@ static GstBuffer *make_output(GcvFilter *self, Job *job) {
   const GcvRect crop = gcv_frame_crop(job->input, &self->in);
 
   gcv_filter_renew_pool(self);
+  if (job->operation == self->operation)
+    gcv_live_compile_ahead(self, &job->plan->frames[0]);
   GstBuffer *output = NULL;
   if (!job->results && !job->operation->has_state && self->settings->fuse &&
       gcv_plan_has_room(job->plan) && next_takes_plans(self))
@@ -328,6 +324,7 @@ static void begin_job(Job *job, GstBuffer *input) {
   job->has_side[GCV_SIDE_OPERAND] = job->has_side[GCV_SIDE_MASK] = FALSE;
   job->mask_threshold = 0;
   job->results = NULL;
+  job->report = NULL;
   job->error = NULL;
 }
 
@@ -471,6 +468,7 @@ GstFlowReturn gcv_process(GcvFilter *self, GstBuffer *input, GstBuffer **output)
   if (*output && self->element->annotate)
     *output = gcv_hooks_annotate(self, *output, job.results);
   if (*output && job.results)
-    *output = gcv_hooks_report(self, *output, &results);
+    *output = gcv_hooks_report(self, *output, &results, g_steal_pointer(&job.report));
+  gst_clear_message(&job.report);
   return flow;
 }

@@ -147,6 +147,18 @@ static gboolean build_blur(GcvBuild *build) {
          gcv_regions_check(build, &settings->where) && gcv_build_blur(build, &blur);
 }
 
+/* A size from each class of windows that share a kernel. */
+static gboolean vary(GcvSettings *shared, int number) {
+  static const int sizes[] = {15, 31, 63, 127, 255, 9, 7, 5, 3};
+  if (number == G_N_ELEMENTS(sizes))
+    return FALSE;
+  Settings *settings = (Settings *)shared;
+  shared->ksize = sizes[number];
+  shared->ksize_y = 0;
+  settings->sigma = settings->sigma_y = 0;
+  return TRUE;
+}
+
 static const GcvRegionSettings *where(const GcvSettings *settings) {
   return &((const Settings *)settings)->where;
 }
@@ -180,4 +192,5 @@ const GcvElement gcv_blur_element = {
     .inspection = &(const GcvInspection){inspect, get_lookahead, revise},
     .stream_state = {sizeof(GcvRegionState), gcv_region_state_clear, .outlasts_caps = TRUE},
     .prepare = prepare,
+    .vary = vary,
 };

@@ -76,6 +76,12 @@ static gboolean build_motion(GcvBuild *build) {
   return TRUE;
 }
 
+static gboolean vary(GcvSettings *shared, int number) {
+  Settings *settings = (Settings *)shared;
+  settings->output = settings->output == OUTPUT_MASK ? OUTPUT_VIDEO : OUTPUT_MASK;
+  return number == 0;
+}
+
 static gboolean is_held(const Alarm *alarm, GstClockTime now, guint64 hold) {
   return alarm->is_moving && now - alarm->last_moved + GST_USECOND < hold;
 }
@@ -112,6 +118,7 @@ const GcvElement gcv_motion_element = {
     .properties = properties,
     .build = build_motion,
     .list_outputs = list_outputs,
+    .vary = vary,
     .analysis = &(const GcvAnalysis){report, conclude},
     .stream_state = {sizeof(Alarm)},
 };

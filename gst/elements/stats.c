@@ -143,12 +143,12 @@ static void report(const GcvFrameContext *context, GstStructure *message) {
   for (gsize i = 0; i < G_N_ELEMENTS(fields); i++) {
     if (!is_reported(context->settings, i))
       continue;
-    GValue array = G_VALUE_INIT, number = G_VALUE_INIT;
+    GValue array = G_VALUE_INIT;
     gst_value_array_init(&array, count);
-    g_value_init(&number, G_TYPE_DOUBLE);
     for (int n = 0; n < count; n++) {
-      g_value_set_double(&number, G_STRUCT_MEMBER(double, &statistics[n], fields[i].offset));
-      gst_value_array_append_value(&array, &number);
+      const double number = G_STRUCT_MEMBER(double, &statistics[n], fields[i].offset);
+      gst_value_array_append_and_take_value(&array,
+                                            &(GValue){G_TYPE_DOUBLE, {{.v_double = number}}});
     }
     gst_structure_take_value(message, fields[i].name, &array);
   }

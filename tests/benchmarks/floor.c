@@ -15,6 +15,7 @@ typedef struct {
   GpuRing in, out;
   /* For kernels. */
   CUfunction kernel;
+  CUstream stream;
   unsigned blocks, vectors;
   gboolean waits;
   /* For the bus. */
@@ -42,9 +43,9 @@ static void launch(gpointer data) {
   CUdeviceptr in = gpu_ring_next(&transfer->in), out = gpu_ring_next(&transfer->out);
   void *arguments[] = {&in, &out, &transfer->vectors};
   transfer->failed |= gpu.cuLaunchKernel(transfer->kernel, transfer->blocks, 1, 1, BLOCK_SIZE, 1, 1,
-                                         0, gpu.stream, arguments, NULL) != CUDA_SUCCESS;
+                                         0, transfer->stream, arguments, NULL) != CUDA_SUCCESS;
   if (transfer->waits)
-    transfer->failed |= gpu.cuStreamSynchronize(gpu.stream) != CUDA_SUCCESS;
+    transfer->failed |= gpu.cuStreamSynchronize(transfer->stream) != CUDA_SUCCESS;
 }
 
 static void cross_bus(gpointer data) {
@@ -63,7 +64,8 @@ static gboolean finish(gpointer data) {
 }
 
 static double measure_copy(gsize bytes, gboolean waits, Effort effort) {
-  Transfer transfer = {.vectors = bytes / 2 / VECTOR_SIZE + 1, .waits = waits};
+  Transfer transfer = {
+      .vectors = bytes / 2 / VECTOR_SIZE + 1, .waits = waits, .stream = gpu.stream};
   const gsize size = (gsize)transfer.vectors * VECTOR_SIZE;
   if (!gpu_make_rings(&transfer.in, size, &transfer.out, size))
     return NAN;
@@ -102,7 +104,9 @@ double floor_of_bus(gsize bytes_up, gsize bytes_down, Effort effort) {
 }
 
 Work floor_empty_launches(void) {
-  static Transfer nothing = {.in.length = 1, .out.length = 1, .blocks = 1};
-  nothing.kernel = find_kernel("empty");
-  return (Work){launch, finish, &nothing};
+  Transfer *nothing = g_new(Transfer, 1);
+  *nothing =
+      (Transfer){.in.length = 1, .out.length = 1, .blocks = 1, .kernel = find_kernel("empty")};
+  gpu.cuStreamCreate(&nothing->stream, CU_STREAM_NON_BLOCKING);
+  return (Work){launch, finish, nothing};
 }

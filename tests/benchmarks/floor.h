@@ -7,5 +7,5 @@
 double floor_of_copy(gsize bytes, gboolean waits, Effort effort);
 /* Pinned memory going up and down the bus at once. */
 double floor_of_bus(gsize bytes_up, gsize bytes_down, Effort effort);
-/* Launches of an empty kernel. */
+/* Launches of an empty kernel, on a new stream that lasts as long as the process. */
 Work floor_empty_launches(void);

@@ -1,6 +1,7 @@
 /* One pipeline beside CV-CUDA's single call, and 16 in one process beside its batch of 16. */
 #include <math.h>
 
+#include "floor.h"
 #include "gpu.h"
 #include "modes.h"
 
@@ -65,7 +66,7 @@ typedef struct Crowd Crowd;
 
 typedef struct {
   Crowd *crowd;
-  Feeder *feeder;
+  Work work;
   GThread *thread; /* NULL for the first, which the caller's thread runs */
 } Member;
 
@@ -77,12 +78,13 @@ struct Crowd {
 
 static void push_frames(const Member *member) {
   for (int i = 0; i < member->crowd->frames; i++)
-    feeder_push(member->feeder);
+    member->work.start_frame(member->work.data);
   g_atomic_int_inc(&member->crowd->n_ended);
 }
 
 static gpointer run_member(gpointer data) {
   const Member *member = data;
+  gpu.cuCtxSetCurrent(gpu.context);
   for (int run = 0;; run++) {
     while (g_atomic_int_get(&member->crowd->runs) == run)
       g_thread_yield();
@@ -104,18 +106,13 @@ static gboolean run_crowd(gpointer data) {
   while (g_atomic_int_get(&crowd->n_ended) < PIPELINES)
     g_thread_yield();
   crowd->frames = 0;
-  gboolean ok = feeder_finish(crowd->members[0].feeder);
-  for (int i = 1; i < PIPELINES; i++)
-    ok &= !feeder_error(crowd->members[i].feeder);
-  return ok;
+  return gpu.device.finish(NULL);
 }
 
-static double measure_crowd(const Row *row, Effort effort) {
+static double measure_side_by_side(const Work *works, Effort effort) {
   Crowd crowd = {0};
-  for (int i = 0; i < PIPELINES; i++) {
-    crowd.members[i] = (Member){&crowd, feeder_new(row, &gpu.device)};
-    feeder_make_rings(crowd.members[i].feeder, gpu.ring_size / PIPELINES);
-  }
+  for (int i = 0; i < PIPELINES; i++)
+    crowd.members[i] = (Member){&crowd, works[i]};
   for (int i = 1; i < PIPELINES; i++)
     crowd.members[i].thread = g_thread_new("pipeline", run_member, &crowd.members[i]);
   const double time =
@@ -124,9 +121,31 @@ static double measure_crowd(const Row *row, Effort effort) {
   g_atomic_int_inc(&crowd.runs);
   for (int i = 1; i < PIPELINES; i++)
     g_thread_join(crowd.members[i].thread);
-  for (int i = 0; i < PIPELINES; i++)
-    feeder_free(crowd.members[i].feeder);
   return time;
+}
+
+static double measure_crowd(const Row *row, Effort effort) {
+  Feeder *feeders[PIPELINES];
+  Work works[PIPELINES];
+  for (int i = 0; i < PIPELINES; i++) {
+    feeders[i] = feeder_new(row, &gpu.device);
+    works[i] = feeder_work(feeders[i]);
+    feeder_make_rings(feeders[i], gpu.ring_size / PIPELINES);
+  }
+  double time = measure_side_by_side(works, effort);
+  for (int i = 0; i < PIPELINES; i++) {
+    time = feeder_finish(feeders[i]) ? time : NAN;
+    feeder_free(feeders[i]);
+  }
+  return time;
+}
+
+static void print_launches(Effort effort) {
+  Work works[PIPELINES];
+  for (int i = 0; i < PIPELINES; i++)
+    works[i] = floor_empty_launches();
+  g_print("An empty launch takes %.1f, and %.1f from %d threads at once.\n",
+          stopwatch_measure(works, effort), measure_side_by_side(works, effort), PIPELINES);
 }
 
 typedef struct {
@@ -182,6 +201,7 @@ gboolean measure_cv_cuda(const Options *options) {
   const double start = stopwatch_now();
   g_print("%s, beside CV-CUDA 0.19's times on an H200. Microseconds a frame. ! marks a miss.\n",
           gpu.name);
+  print_launches(options->effort);
   g_print("   one theirs target    gain     %d  batch target    gain   host " ROW_HEADING "\n",
           PIPELINES);
   Totals totals[2] = {0};

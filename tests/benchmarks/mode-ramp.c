@@ -40,6 +40,7 @@ static const Row ramps[] = {
     {"cudaequalize method=clahe tiles=<1..32>", "NV12"},
     {"cudaarith op=multiply scalar=<0.5..2:0.01>", "RGBA"},
     {"cudalut gamma=<0.5..3:0.01>", "NV12"},
+    {"cudamotion method=<average/mog2>", "NV12"},
     {"cudahistogram bins=<16..1024>", "GRAY16_LE"},
     {"cudacvtcolor to=gray ! cudablur sigma=<0.5..8:0.1> ! cudasobel ! cudathreshold", "NV12"},
     {"cudaresize height=360 width=<1600..160:2> ! cudablur ! cudastats", "NV12"},
@@ -92,11 +93,14 @@ static gboolean run_ramp(const Row *ramp, int n_frames) {
   g_autoptr(GstElement) element =
       isnan(first) ? NULL : gst_bin_get_by_name(feeder_bin(feeder), "ramped");
   double slowest = 0;
+  char slowest_at[11] = "";
   int n_stalls = 0;
   for (int frame = 1; frame <= n_frames && !feeder_error(feeder); frame++) {
     g_autofree char *value = value_at(parts[2], (double)frame / n_frames);
     gst_util_set_object_arg(G_OBJECT(element), parts[1], value);
     const double time = stopwatch_run(&work, 1);
+    if (time > slowest)
+      g_strlcpy(slowest_at, value, sizeof slowest_at);
     slowest = fmax(slowest, time);
     n_stalls += time > STALL;
     g_usleep((gulong)fmax(PERIOD - time, 0));
@@ -104,7 +108,7 @@ static gboolean run_ramp(const Row *ramp, int n_frames) {
   if (feeder_error(feeder))
     g_print("FAILED: %s", feeder_error(feeder));
   else
-    g_print("%6.0f %7.1f %6d", first / 1e3, slowest / 1e3, n_stalls);
+    g_print("%6.0f %7.1f %10s %6d", first / 1e3, slowest / 1e3, slowest_at, n_stalls);
   return !feeder_error(feeder) && n_stalls == 0;
 }
 
@@ -129,7 +133,7 @@ gboolean measure_ramp(const Options *options) {
     return run_ramp(rows, FRAME_RATE * (options->quick ? 1 : 3));
   g_print("%s, live at %d fps, with an empty cache. Milliseconds; a stall is over %g.\n", gpu.name,
           FRAME_RATE, STALL / 1e3);
-  g_print(" first slowest stalls " ROW_HEADING "\n");
+  g_print(" first slowest         at stalls " ROW_HEADING "\n");
   GThreadPool *children = g_thread_pool_new(run_in_child, (gpointer)options,
                                             MAX(options->jobs / CORES_FOR_A_RAMP, 1), FALSE, NULL);
   for (guint i = 0; i < options->rows->len; i++)

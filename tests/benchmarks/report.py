@@ -108,9 +108,8 @@ def main() -> None:
     card = lines[0].partition(". Microseconds")[0]
     summary = [f"{line}." for line in lines if line.startswith("Geometric mean")]
     is_cv_cuda = "CV-CUDA" in card
-    heading = f"{card}." if is_cv_cuda else f"{card}. {lines[1]}"
     table = write_table(rows, CV_CUDA_COLUMNS if is_cv_cuda else NPP_COLUMNS)
-    text = "\n\n".join(["", heading, table, *summary, ""])[1:]
+    text = "\n\n".join(["", f"{card}. {lines[1]}", table, *summary, ""])[1:]
     if is_cv_cuda:
         replace_section("CV-CUDA table", text)
     elif any(pipeline.startswith("cudaresize") for pipeline, _ in rows):

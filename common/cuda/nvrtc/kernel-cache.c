@@ -121,8 +121,9 @@ static void serve_request(gpointer data, gpointer unused) {
   g_mutex_unlock(&requests_lock);
 }
 
+/* Half of the cores are left for the frames that the CPU makes meanwhile. */
 static gpointer new_servers(gpointer unused) {
-  return g_thread_pool_new(serve_request, NULL, (int)g_get_num_processors(), FALSE, NULL);
+  return g_thread_pool_new(serve_request, NULL, ((int)g_get_num_processors() + 1) / 2, FALSE, NULL);
 }
 
 static void withdraw_request(gpointer data) {

@@ -45,7 +45,8 @@ static gboolean is_same(const Frame *a, const Frame *b) {
 }
 
 static Rig *start_live(const char *description, const Frame *frame, const char *downstream) {
-  Rig *rig = rig_new(description, &(Setup){.downstream = downstream});
+  Rig *rig =
+      rig_new(description, &(Setup){downstream ? LAYOUT_PADDED : LAYOUT_DEFAULT, downstream});
   gst_harness_set_live(rig->harness, TRUE);
   rig_process(rig, frame);
   return rig;
@@ -95,6 +96,27 @@ static void compiler_delays_no_frame(int variant) {
     if (g_get_monotonic_time() > deadline)
       test_abort("the new kernel never runs");
   }
+}
+
+/* Neither the old settings nor the CPU can stand in for these. */
+static void variants_compile_ahead(int variant) {
+  stand_in_for(WORKING_MACHINE);
+  const Frame *frame = frame_random("NV12", WIDTH, HEIGHT);
+  Rig *rig = start_live(variant ? "cudamotion name=it" : NOT " ! cudablur name=it roi=8,8,60,40",
+                        frame, NULL);
+  for (int i = 0; i < 12; i++)
+    rig_process(rig, frame);
+  spy_await_compiler();
+  spy_hold_compiler(TRUE);
+  const char *const values[][5] = {{"3", "15", "63", "127", "255"}, {"mask", "video", "mask"}};
+  for (int i = 0; i < 5 && values[variant][i]; i++) {
+    gst_util_set_object_arg(G_OBJECT(rig_element(rig, "it")), variant ? "output" : "ksize",
+                            values[variant][i]);
+    const int n_kernels = spy_counts().kernels;
+    rig_process(rig, frame);
+    test_expect(spy_counts().kernels > n_kernels, "%s runs on the CPU", values[variant][i]);
+  }
+  test_expect(spy_hold_compiler(FALSE), "a frame has waited for the compiler");
 }
 
 static void file_waits_for_compiler(int variant) {
@@ -218,6 +240,7 @@ static void attached_results_still_wait(int variant) {
 
 static const TestCase cases[] = {
     {"compiler_delays_no_frame", compiler_delays_no_frame, 2 * G_N_ELEMENTS(changes)},
+    {"variants_compile_ahead", variants_compile_ahead, 2},
     {"file_waits_for_compiler", file_waits_for_compiler},
     {"motion_keeps_its_state", motion_keeps_its_state},
     {"late_messages_are_the_same", late_messages_are_the_same, 2 * G_N_ELEMENTS(reductions)},

@@ -13,8 +13,10 @@
 typedef enum {
   SHARED_STREAM,  /* the device pool that we propose */
   OTHER_STREAM,   /* a stock pool */
-  OTHER_CONTEXT,  /* the same, in a context that the element has not been told of */
+  TWO_STREAMS,    /* two of those in turn, so that the element cannot move to their stream */
+  OTHER_CONTEXT,  /* one, in a context that the element has not been told of */
   NO_STREAM,      /* a stock pool, written on a stream that nobody else knows */
+  UNLIMITED,      /* the same with no limit, whose buffers may be held */
   WRAPPED,        /* pointers written in that way, as a decoder's surfaces are */
   NEEDING_UPLOAD, /* a stock pool, written by the host */
   PINNED,         /* the system pool that we propose */
@@ -22,16 +24,17 @@ typedef enum {
   N_INPUTS
 } Input;
 
-static const char *const input_names[N_INPUTS] = {
-    "on our stream",  "on another stream", "in another context",
-    "with no stream", "wrapped",           "needing an upload",
-    "pinned",         "pageable"};
+static const char *const input_names[N_INPUTS] = {"on our stream",  "on another stream",
+                                                  "on two streams", "in another context",
+                                                  "with no stream", "from a growing pool",
+                                                  "wrapped",        "needing an upload",
+                                                  "pinned",         "pageable"};
 
 typedef struct {
   Input input;
   GstCudaContext *context;
   GstCudaStream *stream, *private_stream;
-  GstBufferPool *pool;
+  GstBufferPool *pool, *second_pool;
 } Producer;
 
 static GstBufferPool *proposed_pool(Rig *rig, GstCaps *caps) {
@@ -58,8 +61,12 @@ static Producer start_producer(Input input, GstCudaContext *context, Rig *rig) {
   GstBufferPool *pool = is_proposed         ? proposed_pool(rig, caps)
                         : input == PAGEABLE ? gst_video_buffer_pool_new()
                                             : gst_cuda_buffer_pool_new(context);
-  producer.pool =
-      device_start_pool(pool, caps, input == NO_STREAM ? NULL : producer.stream, POOL_SIZE);
+  producer.pool = device_start_pool(
+      pool, caps, input == NO_STREAM || input == UNLIMITED ? NULL : producer.stream,
+      input == UNLIMITED ? 0 : POOL_SIZE);
+  if (input == TWO_STREAMS)
+    producer.second_pool = device_start_pool(gst_cuda_buffer_pool_new(context), caps,
+                                             producer.private_stream, POOL_SIZE);
   return producer;
 }
 
@@ -75,7 +82,9 @@ static GstBuffer *wrap(const Producer *producer, GstBuffer *owner, CUdeviceptr p
 
 static GstBuffer *produce(const Producer *producer, guint8 value) {
   GstBuffer *buffer = NULL;
-  gst_buffer_pool_acquire_buffer(producer->pool, &buffer, NULL);
+  gst_buffer_pool_acquire_buffer(producer->second_pool && value % 4 < 2 ? producer->second_pool
+                                                                        : producer->pool,
+                                 &buffer, NULL);
   if (producer->input >= NEEDING_UPLOAD) {
     gst_buffer_memset(buffer, 0, value, gst_buffer_get_size(buffer));
     return buffer;
