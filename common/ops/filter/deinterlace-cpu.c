@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/rows/threads.h"
+#include "common/rows/rows.h"
 #include "common/rows/vectorized.h"
 
 typedef void (*FillRow)(void *out, const void *const *own, const void *const *other, int count,
@@ -44,13 +44,12 @@ DEFINE_FILL(f64, f64, f64)
 #define LIST_FILL(ID, name) [GCV_##ID] = fill_##name,
 static const FillRow fills[GCV_N_DEPTHS] = {GCV_DEPTHS(LIST_FILL)};
 
-static void make_rows(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom,
-                      gpointer data) {
-  const GcvDeinterlace *how = data;
+void gcv_deinterlace_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom) {
+  const GcvDeinterlace how = gcv_deinterlace_parameters(routine, run->frame_data);
   for (int c = 0; c < routine->n_outputs; c++) {
     for (int y = top; y < bottom; y++) {
-      void *out = gcv_plane_row(&run->out[c], y);
-      if (how->method == GCV_DEINTERLACE_COPY || y % 2 != how->first_missing) {
+      void *out = gcv_output_row(run, c, y);
+      if (how.method == GCV_DEINTERLACE_COPY || y % 2 != how.first_missing) {
         memcpy(out, gcv_plane_row(&run->in[c], y),
                (gsize)routine->width * gcv_depths[routine->depth].size);
         continue;
@@ -61,12 +60,7 @@ static void make_rows(const GcvRoutine *routine, const GcvCpuRun *run, int top, 
         own[r] = gcv_plane_row(&run->in[c], row);
         other[r] = gcv_plane_row(&run->in[routine->n_outputs + c], row);
       }
-      fills[routine->depth](out, own, other, routine->width, how);
+      fills[routine->depth](out, own, other, routine->width, &how);
     }
   }
-}
-
-void gcv_deinterlace_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) {
-  GcvDeinterlace how = gcv_deinterlace_parameters(routine, run->frame_data);
-  gcv_split_rows(routine, run, routine->height, gcv_band_height(routine->width), make_rows, &how);
 }

@@ -38,8 +38,9 @@ static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
                    gcv_divide_up(rows, WARPS * 2 * count_pairs(routine)), &parameters);
 }
 
-static const GcvRoutineKind kind = {"deinterlace.h", "GcvDeinterlace", gcv_deinterlace_on_cpu,
-                                    describe, launch};
+static const GcvRoutineKind kind = {
+    "deinterlace.h", "GcvDeinterlace", NULL,
+    describe,        launch,           .cpu_rows = {gcv_deinterlace_on_cpu}};
 
 /* The channels that have the size of `first`. */
 static void deinterlace_alike(const GcvImage *in, const GcvImage *other, int first, GcvImage *out) {

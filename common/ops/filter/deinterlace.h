@@ -10,4 +10,4 @@ void gcv_deinterlace(const GcvImage *in, const GcvImage *other, GcvImage *out);
 
 /* For the routine. */
 GcvDeinterlace gcv_deinterlace_parameters(const GcvRoutine *routine, GBytes *frame_data);
-void gcv_deinterlace_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
+void gcv_deinterlace_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom);
