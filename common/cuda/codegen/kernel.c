@@ -28,7 +28,7 @@ static void clear_patch(gpointer patch) {
 static void append_undefinitions(GString *text, const char *definitions) {
   for (const char *at = definitions; (at = strstr(at, "#define ")); at++) {
     const char *name = at + strlen("#define ");
-    g_string_append_printf(text, "#undef %.*s\n", (int)strcspn(name, " ("), name);
+    g_string_append_printf(text, "#undef %.*s\n", (int)strcspn(name, " (\n"), name);
   }
 }
 
