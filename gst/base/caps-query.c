@@ -34,6 +34,12 @@ static GstCaps *template_of(GstPad *pad) {
   return GST_PAD_TEMPLATE_CAPS(GST_PAD_PAD_TEMPLATE(pad));
 }
 
+/* Takes the caps. As in any GstBaseTransform, what could pass through unchanged leads, in the order
+ * of the peer. That makes a source pick downstream's format and size, and cudaupload upload. */
+static GstCaps *put_first(GstCaps *caps, GstCaps *peer) {
+  return gst_caps_merge(intersect(peer, caps), caps);
+}
+
 static GstCaps *offer(GcvFilter *self, const GcvNegotiation *negotiation, GcvOfferKind kind,
                       GstCaps *filter) {
   GstPad *pad = self->parent.sinkpad, *other_pad = self->parent.srcpad;
@@ -62,7 +68,7 @@ static GstCaps *offer(GcvFilter *self, const GcvNegotiation *negotiation, GcvOff
     g_atomic_rc_box_acquire((GcvSettings *)negotiation->settings);
   }
   if (filter && !is_unchanged(&answer->filter, filter))
-    gst_caps_take(&answer->filtered, intersect(filter, answer->own));
+    gst_caps_take(&answer->filtered, put_first(intersect(filter, answer->own), peer));
   return gst_caps_ref(filter ? answer->filtered : answer->own);
 }
 
@@ -90,17 +96,25 @@ static gboolean takes_none_of(GstPad *sink_pad, gpointer caps) {
   return gst_caps_is_empty(taken);
 }
 
-/* Whether the pad's frames come from a tee whose branches agree on none of the caps. */
-static gboolean tee_refuses(GstPad *sink_pad, gpointer caps) {
+/* A pad that does not, as those of queue and videorate, gives the format that its element gets. */
+static gboolean names_formats(const GstCaps *template) {
+  return gst_caps_get_size(template) > 0 &&
+         gst_structure_has_field(gst_caps_get_structure(template, 0), "format");
+}
+
+/* Whether upstream can give none of the caps, although its filter holds them: it may be a tee whose
+ * branches disagree, or have passed on a filter that is wider than its own template. */
+static gboolean upstream_lacks(GstPad *sink_pad, gpointer caps) {
   g_autoptr(GstPad) peer = gst_pad_get_peer(sink_pad);
   if (!peer)
     return FALSE;
+  g_autoptr(GstObject) owner = gst_pad_get_parent(peer);
+  g_autoptr(GstCaps) given = gst_pad_get_pad_template_caps(peer);
+  if (!GST_IS_PROXY_PAD(peer) && !GST_PAD_IS_PROXY_CAPS(peer) && names_formats(given))
+    return !GCV_IS_FILTER(owner) && !gst_caps_can_intersect(given, caps);
   g_autoptr(GstPadTemplate) template = gst_pad_get_pad_template(peer);
-  if (!GST_IS_PROXY_PAD(peer) && !GST_PAD_IS_PROXY_CAPS(peer) &&
-      !(template && gst_caps_is_any(GST_PAD_TEMPLATE_CAPS(template))))
-    return FALSE;
   const gboolean is_tee = template && GST_PAD_TEMPLATE_PRESENCE(template) == GST_PAD_REQUEST;
-  return gst_pad_forward(peer, is_tee ? takes_none_of : tee_refuses, caps);
+  return gst_pad_forward(peer, is_tee ? takes_none_of : upstream_lacks, caps);
 }
 
 static GstCaps *list_inputs(GcvFilter *self, const GcvNegotiation *negotiation, GstCaps *filter) {
@@ -108,7 +122,7 @@ static GstCaps *list_inputs(GcvFilter *self, const GcvNegotiation *negotiation, 
   g_autoptr(GstCaps) caps = NULL;
   if (filter) {
     caps = offer(self, negotiation, GCV_OFFER_PREFERRED_INPUTS, filter);
-    if (!gst_caps_is_empty(caps) && (is_asking_tee || !tee_refuses(pad, caps)))
+    if (!gst_caps_is_empty(caps) && (is_asking_tee || !upstream_lacks(pad, caps)))
       return g_steal_pointer(&caps);
   }
   gst_caps_take(&caps, offer(self, negotiation, GCV_OFFER_POSSIBLE_INPUTS, filter));

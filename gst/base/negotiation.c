@@ -148,7 +148,7 @@ static GArray *read_groups(const GstCaps *caps) {
 }
 
 /* How an input comes to an output that downstream wants, best first. */
-typedef enum { UNSCALED, TYPE_KEPT, TYPE_CHANGED, CONVERTED } Route;
+typedef enum { TYPE_KEPT, TYPE_CHANGED, CONVERTED } Route;
 
 static gboolean is_on_route(const GcvNegotiation *self, Route route, const GcvType *in,
                             const GcvType *out, const GcvTypeSet *wanted) {
@@ -167,8 +167,7 @@ static void offer_route(const GcvNegotiation *self, Offer *offer, Route route,
     for (int n = 0; n < made[in].length && !inputs.has[in]; n++)
       inputs.has[in] =
           is_on_route(self, route, gcv_type_nth(in), made[in].types[n], &wanted->types);
-  g_autoptr(GstStructure) base =
-      route == UNSCALED ? gst_structure_copy(wanted->base) : carry_over(self, wanted->base);
+  g_autoptr(GstStructure) base = carry_over(self, wanted->base);
   /* Where a type passes through, so do downstream's demands on its colorimetry. */
   if (route > TYPE_KEPT)
     gcv_structure_remove_colors(base);
@@ -181,8 +180,7 @@ static void offer_inputs(const GcvNegotiation *self, Offer *offer, const GArray 
   for (int in = 0; in < gcv_type_count(); in++)
     gcv_negotiation_list_outputs(self, gcv_type_nth(in), &made[in]);
 
-  const Route first = gcv_element_scales(self->element) ? UNSCALED : TYPE_KEPT;
-  for (Route route = first; route <= TYPE_CHANGED; route++)
+  for (Route route = TYPE_KEPT; route <= TYPE_CHANGED; route++)
     for (guint i = 0; i < outputs->len; i++)
       offer_route(self, offer, route, made, &g_array_index(outputs, Group, i));
 

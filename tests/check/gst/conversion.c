@@ -1,4 +1,5 @@
 /* An element converts what downstream cannot take, as cudacvtcolor after it would. */
+#include "support/pipeline.h"
 #include "support/support.h"
 
 #define RAW(format) "video/x-raw,format=" format
@@ -117,6 +118,31 @@ static void repeated_queries_are_not_worked_out_again(int variant) {
   }
 }
 
+/* These pass on a filter with formats that they cannot give. */
+static void upstream_may_lack_the_preferred_format(int variant) {
+  const char *const heads[] = {"interlace", "interlace ! queue ! videorate"};
+  const GError *error = run_pipeline(test_format(
+      "videotestsrc num-buffers=4 ! video/x-raw,width=32,height=24 ! %s ! cudablur ! " RAW(
+          "RGB") " ! fakesink",
+      heads[variant]));
+  test_expect(!error, "%s", error->message);
+}
+
+static void a_free_source_gives_what_downstream_prefers(int variant) {
+  const char *const tails[][2] = {{"cudablur", "NV12"},
+                                  {"cudablur ! jpegenc", "I420"},
+                                  {"cudaresize ! video/x-raw,width=64,height=48", "width=(int)64"}};
+  FOR_EACH (tail, tails) {
+    Pipeline *pipeline =
+        pipeline_new(test_format("videotestsrc name=source ! %s ! fakesink", (*tail)[0]));
+    pipeline_reach(pipeline, GST_STATE_PAUSED);
+    g_autoptr(GstCaps) caps = gst_pad_get_current_caps(pipeline_pad(pipeline, "source", "src"));
+    g_autofree char *text = gst_caps_to_string(caps);
+    test_expect(strstr(text, (*tail)[1]), "the source gives %s", text);
+    pipeline_stop(pipeline);
+  }
+}
+
 static void signed_and_real_data_need_a_scale(int variant) {
   const char *const descriptions[] = {"cudasobel depth=s16", "cudasobel depth=f32",
                                       "cudaarith depth=f32 ! cudablur"};
@@ -159,6 +185,8 @@ static const TestCase cases[] = {
     {"branches_of_a_tee_may_differ", branches_of_a_tee_may_differ},
     {"stock_branches_that_differ_get_advice", stock_branches_that_differ_get_advice},
     {"repeated_queries_are_not_worked_out_again", repeated_queries_are_not_worked_out_again},
+    {"upstream_may_lack_the_preferred_format", upstream_may_lack_the_preferred_format, 2},
+    {"a_free_source_gives_what_downstream_prefers", a_free_source_gives_what_downstream_prefers},
     {"signed_and_real_data_need_a_scale", signed_and_real_data_need_a_scale},
     {"unsupported_formats_are_named", unsupported_formats_are_named},
     {"second_streams_are_pointed_to_cudapair", second_streams_are_pointed_to_cudapair},
