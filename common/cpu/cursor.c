@@ -293,6 +293,26 @@ static gboolean start_mixer(GcvRowCursors *cursors, GcvRowCursor *self) {
   return TRUE;
 }
 
+/* A mixer takes a constant for the fourth lane, but not a plane of alpha. */
+static gboolean start_mixer_under_alpha(GcvRowCursors *cursors, GcvRowCursor *self) {
+  for (int lane = 0; self->bundle.lanes == GCV_MAX_CHANNELS && lane < GCV_MAX_CHANNELS; lane++) {
+    if (!self->bundle.nodes[lane] || self->bundle.nodes[lane]->kind != GCV_NODE_INPUT ||
+        self->lead->depth != GCV_U8)
+      continue;
+    const GcvBundle colors = gcv_bundle_select(&self->bundle, lane, FALSE);
+    GcvMixerInputs inputs;
+    g_autofree GcvCpuMixer *mixer = colors.nodes[1] && colors.nodes[2]
+                                        ? gcv_cpu_mixer_new(&colors, cursors->context->schedule,
+                                                            cursors->context->stage, &inputs)
+                                        : NULL;
+    if (mixer) {
+      start_merge(cursors, self, lane);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 static void start_step(GcvRowCursors *cursors, GcvRowCursor *self) {
   GcvBundle source;
   self->table =
@@ -334,7 +354,7 @@ static void start_remap(GcvRowCursors *cursors, GcvRowCursor *self) {
 }
 
 static void start(GcvRowCursors *cursors, GcvRowCursor *self) {
-  if (start_mixer(cursors, self))
+  if (start_mixer(cursors, self) || start_mixer_under_alpha(cursors, self))
     return;
   int odd_lane = 0;
   const GcvMaking making = gcv_bundle_choose_making(&self->bundle, cursors->context->schedule,

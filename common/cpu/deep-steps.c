@@ -5,7 +5,6 @@
 
 /* X(step, its name, working type, the inputs' type, the result's) */
 #define DEEP_STEPS(X)                                                                              \
-  X(UNPACK_FIELD, unpack_field, s32, u16, u16)                                                     \
   X(UNPACK_FIELD, unpack_field, s32, s32, u16)                                                     \
   X(ROUND_TO_FIELD, round_to_field, s32, u16, u16)                                                 \
   X(SWAP_16, swap_16, s32, u16, u16)                                                               \
@@ -32,6 +31,14 @@
   }
 DEEP_STEPS(DEFINE_LOOP)
 
+/* With no shift, the compiler keeps to lanes of 16 bits. */
+GCV_VECTORIZED static void unpack_low_bits(const GcvValues *values, const void *a, const void *b,
+                                           const void *c, void *restrict out, int n) {
+  const GcvValues v = {.s32 = {0, values->s32[1], values->s32[2]}};
+  for (int x = 0; x < n; x++)
+    ((gcv_u16 *)out)[x] = (gcv_u16)gcv_unpack_field_s32(&v, ((const gcv_u16 *)a)[x], 0, 0);
+}
+
 #define LIST_LOOP(ID, name, work, from, to)                                                        \
   {GCV_STEP_##ID, #work, #from, #to, name##_##from##_##to},
 static const struct {
@@ -45,6 +52,9 @@ static gboolean is_named(GcvDepth depth, const char *name) {
 }
 
 GcvDeepLoop gcv_find_deep_loop(const GcvNode *node, const GcvStepInput *inputs) {
+  if (node->step.id == GCV_STEP_UNPACK_FIELD && node->values.s32[0] == 0 &&
+      inputs[0].depth == GCV_U16 && node->depth == GCV_U16)
+    return unpack_low_bits;
   for (int i = 1; i < node->n_inputs; i++)
     if (inputs[i].depth != inputs[0].depth)
       return NULL;

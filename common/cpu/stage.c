@@ -9,8 +9,8 @@
 #define HEAVY_SHARE (1 << 15)
 
 typedef struct {
-  GcvRowCursor *pixels;                     /* if the channels fill them */
-  GcvRowCursor *channels[GCV_MAX_CHANNELS]; /* otherwise */
+  GcvRowCursor *pixels;        /* if the channels fill them */
+  GcvRowCursor *luma, *chroma; /* of packed 4:2:2, with U and V in the order of memory */
 } Store;
 
 typedef struct Measure Measure;
@@ -94,6 +94,13 @@ static void start_measure(const GcvCpuStage *self, Worker *worker, int index) {
     measure->samples = gcv_cursors_get(&worker->cursors, measure->bundle, NULL);
 }
 
+static void start_pairs(Worker *worker, const GcvStore *wanted, Store *store) {
+  const int first = wanted->places[1].offset < wanted->places[2].offset ? 1 : 2;
+  const GcvBundle chroma = {2, {wanted->nodes[first], wanted->nodes[3 - first]}};
+  store->luma = cursor_of(worker, wanted->nodes[0]);
+  store->chroma = gcv_cursors_get(&worker->cursors, chroma, NULL);
+}
+
 static void start_worker(GcvCpuStage *self, int thread) {
   const GcvStage *stage = self->stage;
   Worker *worker = &self->workers[thread];
@@ -104,8 +111,8 @@ static void start_worker(GcvCpuStage *self, int thread) {
     const GcvBundle bundle = bundle_of_store(&stage->stores[s]);
     if (bundle.lanes)
       worker->stores[s].pixels = gcv_cursors_get(&worker->cursors, bundle, NULL);
-    for (int c = 0; !bundle.lanes && c < stage->stores[s].n_channels; c++)
-      worker->stores[s].channels[c] = cursor_of(worker, stage->stores[s].nodes[c]);
+    else
+      start_pairs(worker, &stage->stores[s], &worker->stores[s]);
   }
   for (int m = 0; m < stage->n_measures; m++)
     start_measure(self, worker, m);
@@ -160,20 +167,26 @@ void gcv_cpu_stage_free(GcvCpuStage *stage) {
   g_free(stage);
 }
 
-static void store_row(const GcvStore *wanted, const Store *store, guint8 *out, int y) {
+static void store_pairs(const GcvStore *wanted, const Store *store, guint8 *out, int y) {
+  const guint8 *luma = gcv_cursor_read(store->luma, y), *chroma = gcv_cursor_read(store->chroma, y);
+  const int width = wanted->nodes[0]->width, size = gcv_depths[wanted->nodes[0]->depth].size;
   if (wanted->places[0].is_v210) {
-    const void *rows[3];
-    for (int c = 0; c < 3; c++)
-      rows[c] = gcv_cursor_read(store->channels[c], y);
-    gcv_v210_interleave(out, rows, wanted->nodes[0]->width);
+    gcv_v210_interleave(out, luma, chroma, width);
     return;
   }
+  const gboolean luma_leads = wanted->places[0].offset == 0;
+  const void *rows[] = {luma_leads ? luma : chroma, luma_leads ? chroma : luma};
+  gcv_samples_interleave(out, rows, 2, size, width);
+  /* The last pair of an odd width has a luma to spare. */
+  if (width % 2)
+    memcpy(out + ((gsize)2 * width + luma_leads) * size, chroma + (gsize)width * size, size);
+}
+
+static void store_row(const GcvStore *wanted, const Store *store, guint8 *out, int y) {
   if (store->pixels)
     gcv_cursor_write(store->pixels, y, out);
-  for (int c = 0; !store->pixels && c < wanted->n_channels; c++)
-    gcv_samples_scatter(out + wanted->places[c].offset, gcv_cursor_read(store->channels[c], y),
-                        gcv_depths[wanted->nodes[c]->depth].size, wanted->places[c].step,
-                        wanted->nodes[c]->width);
+  else
+    store_pairs(wanted, store, out, y);
 }
 
 static void measure_row(const GcvCpuStage *self, Worker *worker, int index, int y, int top,

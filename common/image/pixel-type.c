@@ -172,7 +172,9 @@ static void add_video(Catalogue *catalogue, const VideoRow *row) {
   const gboolean is_rgb = GST_VIDEO_FORMAT_INFO_IS_RGB(info);
   const gboolean is_packed = is_rgb && info->depth[0] < 8;
   const GcvDepth depth = is_packed || info->depth[0] > 8 ? GCV_U16 : GCV_U8;
-  const gboolean has_alpha = GST_VIDEO_FORMAT_INFO_HAS_ALPHA(info);
+  /* GStreamer 1.22 does not flag the alpha of AV12. */
+  const gboolean has_alpha =
+      GST_VIDEO_FORMAT_INFO_HAS_ALPHA(info) || format == GST_VIDEO_FORMAT_AV12;
   const gboolean has_padding = !has_alpha && info->pixel_stride[0] == 4 * gcv_depths[depth].size;
   const int channels = is_packed || info->n_components == 1 ? 1 : 3 + (has_alpha || has_padding);
 

@@ -57,10 +57,6 @@ GCV_VECTORIZED void gcv_samples_gather(void *to, const guint8 *from, int size, i
     GCV_WITH_SIZE(size, move(to, SIZE, from, step, SIZE, n));
 }
 
-void gcv_samples_scatter(guint8 *to, const void *from, int size, int step, int n) {
-  GCV_WITH_SIZE(size, move(to, step, from, SIZE, SIZE, n));
-}
-
 GCV_INLINE void interleave(guint8 *restrict to, const void *const *rows, gssize count, gssize size,
                            gssize n) {
   const guint8 *from[4] = {rows[0], rows[1 % count], rows[2 % count], rows[3 % count]};

@@ -9,7 +9,6 @@
 void gcv_samples_convert(void *to, GcvDepth to_depth, const void *from, GcvDepth from_depth, int n);
 /* Reads samples of `size` bytes that lie `step` bytes apart, at any alignment. */
 void gcv_samples_gather(void *to, const guint8 *from, int size, int step, int n);
-void gcv_samples_scatter(guint8 *to, const void *from, int size, int step, int n);
 /* Writes pixels of 1 to 4 samples, one from each row. */
 void gcv_samples_interleave(guint8 *to, const void *const *rows, int n_rows, int size, int n);
 /* Writes each sample twice, n samples in all. */
@@ -17,9 +16,10 @@ void gcv_samples_double(void *to, const void *from, int size, int n);
 /* Repeats a sample or a pixel of any size, at least once. */
 void gcv_samples_fill(void *to, const void *pixel, int size, int n);
 
-/* As gcv_samples_gather() and gcv_samples_interleave() of Y, U and V, for ten bits in u16. */
+/* As gcv_samples_gather() and gcv_samples_interleave() of luma and of U, V pairs, for ten bits in
+ * u16. */
 void gcv_v210_gather(void *to, const guint8 *from, int offset, int step, int n);
-void gcv_v210_interleave(guint8 *to, const void *const *rows, int n);
+void gcv_v210_interleave(guint8 *to, const void *luma, const void *chroma, int n);
 
 #define GCV_BYTE_VALUES 256
 

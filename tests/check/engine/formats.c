@@ -363,6 +363,10 @@ static void yuv_has_alpha_as_rgb_does(int variant) {
   expect_frame_equal(recast(run_frame("cudaresize width=8 height=4", noise, NULL), "I420"),
                      run_frame("cudaresize width=8 height=4", recast(noise, "I420"), NULL));
 
+  Frame *colors = run_into("cudacvtcolor", recast(noise, "I420"), "ABGR", LAYOUT_DEFAULT);
+  colors->channels[0] = noise->channels[3];
+  expect_frame_equal(run_into("cudacvtcolor", noise, "ABGR", LAYOUT_DEFAULT), colors);
+
   const Setup blended = {.operand = frame_solid("A420", 16, 8, (double[]){81, 90, 240, 100})};
   expect_frame_equal(run_frame("cudablend", frame, &blended), frame);
   expect_frame_equal(run_frame("cudablend process-alpha=true", frame, &blended),

@@ -40,13 +40,18 @@ const char *frame_type(const Frame *frame) {
   return matrix_space(frame) ? test_format("%s,space=%s", type, matrix_space(frame)) : type;
 }
 
+/* GStreamer 1.22 does not flag that of AV12. */
+static gboolean has_alpha(const GstVideoFormatInfo *video) {
+  return GST_VIDEO_FORMAT_INFO_HAS_ALPHA(video) || video->format == GST_VIDEO_FORMAT_AV12;
+}
+
 static void read_video_type(Frame *frame, const char *format) {
   const GstVideoFormatInfo *video = gst_video_format_get_info(gst_video_format_from_string(format));
   const gboolean is_packed_rgb = video->depth[0] < 8;
   frame->video = video;
   frame->depth = video->bits > 8 || is_packed_rgb ? U16 : U8;
-  const gboolean has_fourth = GST_VIDEO_FORMAT_INFO_HAS_ALPHA(video) ||
-                              video->pixel_stride[0] == 4 * depths[frame->depth].size;
+  const gboolean has_fourth =
+      has_alpha(video) || video->pixel_stride[0] == 4 * depths[frame->depth].size;
   frame->n_channels = is_packed_rgb || video->n_components == 1 ? 1 : 3 + has_fourth;
 }
 
@@ -162,7 +167,7 @@ int frame_alpha_channel(const Frame *frame) {
 }
 
 gboolean frame_has_padding(const Frame *frame) {
-  return frame->video && frame->n_channels == 4 && !GST_VIDEO_FORMAT_INFO_HAS_ALPHA(frame->video);
+  return frame->video && frame->n_channels == 4 && !has_alpha(frame->video);
 }
 
 static Mat *change_range(const Frame *frame, const Mat *samples, gboolean expands) {
