@@ -8,11 +8,22 @@
   X(CUBIC_KNEE, cubic_knee, SINGLE)                                                                \
   X(QUINTIC_KNEE, quintic_knee, SINGLE)                                                            \
   X(SQUARED_QUINTIC, squared_quintic, SINGLE)                                                      \
-  X(UNIT_POWER, unit_power, SINGLE)                                                                \
+  X(PRODUCT, product, SINGLE)                                                                      \
+  X(OCTAVE_LINES, octave_lines, SINGLE)                                                            \
+  X(UNIT_CROSSTALK, unit_crosstalk, SINGLE)                                                        \
   X(CURVE, curve, SINGLE)                                                                          \
   X(LATTICE_RED, lattice_red, SINGLE)                                                              \
   X(LATTICE_GREEN, lattice_green, SINGLE)                                                          \
   X(LATTICE_BLUE, lattice_blue, SINGLE)
+
+/* For numbers that are not NaN, in the form that is one instruction. */
+#ifdef __CUDA_ARCH__
+#define gcv_larger fmaxf
+#define gcv_smaller fminf
+#else
+#define gcv_larger GCV_MAX
+#define gcv_smaller GCV_MIN
+#endif
 
 /* Clamps to 0 to 1, which costs a GPU nothing. NaN and -0 become 0. */
 GCV_INLINE gcv_f32 gcv_unit(gcv_f32 x) {
@@ -62,23 +73,31 @@ GCV_STEP(squared_quintic, f32) {
   return root * root;
 }
 
-#define GCV_POWER_TERMS 4
-#define GCV_POWER_OCTAVES 129
+GCV_STEP(product, f32) {
+  return a * b;
+}
 
-/* A power of a number from +0 up to 2. Table: the coefficients of a cubic in the mantissa, from the
- * constant up, then a factor for each exponent. */
-GCV_STEP(unit_power, f32) {
-  const gcv_f32 *table = (const gcv_f32 *)v->table;
-  union {
+/* Values: the weights of b and c. */
+GCV_STEP(unit_crosstalk, f32) {
+  return gcv_unit(fmaf(c, v->f32[1], fmaf(b, v->f32[0], a)));
+}
+
+/* A function from +0 to 1, in straight pieces that shrink towards 0: the top bits of a number pick
+ * its piece. Table: a slope and an intercept for each. */
+#define GCV_OCTAVE_PIECE_BITS 4
+GCV_STEP(octave_lines, f32) {
+  const union {
     gcv_f32 number;
     gcv_u32 bits;
   } x = {a};
-  const gcv_f32 factor = gcv_read_f32(table + GCV_POWER_TERMS, (gcv_s32)(x.bits >> 23));
-  x.bits = (x.bits & 0x7fffff) | 0x3f800000;
-  gcv_f32 sum = gcv_read_of_four(table, 0, GCV_POWER_TERMS - 1);
-  GCV_UNROLL for (int i = GCV_POWER_TERMS - 2; i >= 0; i--) sum =
-      fmaf(sum, x.number, gcv_read_of_four(table, 0, i));
-  return sum * factor;
+  const gcv_s32 piece = (gcv_s32)(x.bits >> (23 - GCV_OCTAVE_PIECE_BITS));
+#ifdef __CUDA_ARCH__
+  const float2 line = __ldg((const float2 *)v->table + (gcv_u32)piece);
+  return fmaf(a, line.x, line.y);
+#else
+  const gcv_f32(*lines)[2] = (const gcv_f32(*)[2])v->table;
+  return fmaf(a, lines[piece][0], lines[piece][1]);
+#endif
 }
 
 /* Interpolates linearly from 0 to 1. Table: the number of pieces, the samples, and the last one
@@ -102,9 +121,9 @@ GCV_INLINE gcv_f32 gcv_lattice(const gcv_f32 *table, gcv_f32 r, gcv_f32 g, gcv_f
   r -= (gcv_f32)x, g -= (gcv_f32)y, b -= (gcv_f32)z;
 
   /* The path from the cell's first corner to its last takes the axes by falling fraction. */
-  const gcv_f32 upper = GCV_MAX(r, g), lower = GCV_MIN(r, g);
-  const gcv_f32 most = GCV_MAX(upper, b), least = GCV_MIN(lower, b);
-  const gcv_f32 capped = GCV_MIN(upper, b), middle = GCV_MAX(lower, capped);
+  const gcv_f32 upper = gcv_larger(r, g), lower = gcv_smaller(r, g);
+  const gcv_f32 most = gcv_larger(upper, b), least = gcv_smaller(lower, b);
+  const gcv_f32 middle = gcv_larger(lower, gcv_smaller(upper, b));
   const gcv_s32 upper_step = g > r ? row : 1, lower_step = g > r ? 1 : row;
   const gcv_s32 first = 1 + x + y * row + z * layer, fourth = first + 1 + row + layer;
   const gcv_s32 second = first + (b > upper ? layer : upper_step);

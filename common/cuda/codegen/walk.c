@@ -7,7 +7,8 @@ static void choose_map(GcvKernel *kernel) {
   const int widest = gcv_kernel_widest_output(kernel, kernel->stage);
   const int pixel = kernel->stage->carries_next ? MIN(widest, 2) : widest;
   const int run = gcv_stage_stores_v210(kernel->stage) ? GCV_V210_RUN : gcv_run_for(pixel);
-  const int rows = run == GCV_V210_RUN ? 1 : pixel == 3 || pixel == 4 ? 4 : 2, block_y = 8;
+  const int rows = run == GCV_V210_RUN ? 1 : pixel == 3 || pixel == 4 ? 4 : 2;
+  const int block_y = kernel->stage->carries_next ? 4 : 8;
   gcv_kernel_set_blocks(kernel, "walk-map.cuh", run, 32, block_y);
   gcv_kernel_define(kernel, "ROWS %d", rows);
   gcv_kernel_set_grid(kernel, 32 * run, block_y * rows);

@@ -1,5 +1,9 @@
 #include "common/ops/color/curves.h"
 
+#include <float.h>
+
+/* Powers of anything darker are 0. */
+#define VISIBLE_OCTAVES 40
 #define MAX_TERMS 6
 #define CURVE_SAMPLES 4097
 
@@ -36,18 +40,19 @@ static GcvColor map_by_table(GcvColor color, GcvStep step, const float *table, g
   return color;
 }
 
-static double power(double x, const void *exponent) {
-  return pow(x, *(const double *)exponent);
-}
-
 GcvColor gcv_color_power(GcvColor color, double exponent) {
-  const gsize size = (GCV_POWER_TERMS + GCV_POWER_OCTAVES) * sizeof(float);
-  float *table = gcv_graph_alloc(color.channels[0]->graph, size);
-  gcv_fit_polynomial(power, &exponent, 1, 2, GCV_POWER_TERMS, table);
-  /* Far below any visible light, results stay 0: subnormal numbers are slow on a CPU. */
-  for (int octave = -40; octave <= 1; octave++)
-    table[GCV_POWER_TERMS + 127 + octave] = (float)exp2(octave * exponent);
-  return map_by_table(color, GCV_STEP_UNIT_POWER, table, size);
+  const int per_octave = 1 << GCV_OCTAVE_PIECE_BITS, bias = FLT_MAX_EXP - 1;
+  const int last = bias * per_octave;
+  const gsize size = (last + 1) * sizeof(float[2]);
+  float(*lines)[2] = gcv_graph_alloc(color.channels[0]->graph, size);
+  for (int piece = last - VISIBLE_OCTAVES * per_octave; piece <= last; piece++) {
+    const double width = ldexp(1. / per_octave, piece / per_octave - bias);
+    const double from = width * (per_octave + piece % per_octave), start = pow(from, exponent);
+    const double slope = (pow(from + width, exponent) - start) / width;
+    lines[piece][0] = (float)slope;
+    lines[piece][1] = (float)(start - slope * from);
+  }
+  return map_by_table(color, GCV_STEP_OCTAVE_LINES, lines[0], size);
 }
 
 GcvColor gcv_color_curve(GcvColor color, GcvCurveFunc function, const void *data) {

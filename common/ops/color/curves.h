@@ -14,7 +14,7 @@ void gcv_fit_polynomial(GcvCurveFunc function, const void *data, double low, dou
 
 /* A step that reads nothing else. */
 GcvColor gcv_color_map(GcvColor color, GcvStep step, const GcvValues *values);
-/* Of samples from +0 up to 2, within 0.02%. Any power of 0 is 0. */
+/* Of samples from +0 to 1, within 0.02% for exponents from -0.2 to 1. Any power of 0 is 0. */
 GcvColor gcv_color_power(GcvColor color, double exponent);
 /* Any function from 0 to 1, by interpolating in a table. */
 GcvColor gcv_color_curve(GcvColor color, GcvCurveFunc function, const void *data);

@@ -2,8 +2,8 @@
  *
  * BT.2100 defines PQ and HLG, and BT.1886 the SDR display. As in BT.2408, SDR's white is 203 nits,
  * HLG's display peaks at 1000, and the EETF of its Annex 5 fits R'G'B' to a lower peak. Colours
- * outside the new gamut are clipped, as in section 2 of BT.2407. The ways to SDR are polynomials,
- * which are quicker than tables on both back ends. */
+ * outside the new gamut are clipped, as in section 2 of BT.2407. On the way to SDR, light comes
+ * from polynomials, since tables are slow on noisy pictures. */
 #include "common/image/light.h"
 
 #include "common/ops/color/conversions.h"
@@ -80,15 +80,9 @@ static double pq_root_slope(double signal, const void *roll_off) {
 }
 
 /* The signal is a share of the top. */
-static GcvColor decode_pq(GcvColor signal, const RollOff *roll_off, GcvTransfer target) {
+static GcvColor roll_off_pq(GcvColor signal, const RollOff *roll_off) {
   const GcvValues hermite = hermite_values(roll_off);
-  const GcvColor fitted = gcv_color_map(signal, GCV_STEP_CUBIC_KNEE, &hermite);
-  if (target != GCV_TRANSFER_SDR)
-    return gcv_color_curve(fitted, pq_to_light, roll_off);
-  const double white = roll_off_signal(roll_off, 1);
-  GcvValues terms = {0};
-  gcv_fit_polynomial(pq_root_slope, roll_off, white / 10, white, 5, terms.f32);
-  return gcv_color_map(fitted, GCV_STEP_SQUARED_QUINTIC, &terms);
+  return gcv_color_map(signal, GCV_STEP_CUBIC_KNEE, &hermite);
 }
 
 /* A function that is y = x up to a knee, and ends at x = 1. */
@@ -123,11 +117,14 @@ static double roll_off_root(double root, const void *data) {
 }
 
 static GcvColor multiply(GcvColor a, GcvColor b) {
-  const GcvValues one = gcv_real_values(GCV_F32, 1, 0, 0);
   for (int i = 0; i < 3; i++)
-    a.channels[i] = gcv_node_step(GCV_STEP_MULTIPLY, GCV_F32, GCV_F32, &one, a.channels[i],
+    a.channels[i] = gcv_node_step(GCV_STEP_PRODUCT, GCV_F32, GCV_F32, NULL, a.channels[i],
                                   b.channels[b.channels[i] ? i : 0], NULL);
   return a;
+}
+
+static GcvColor decode_sdr(GcvColor signal) {
+  return multiply(multiply(signal, signal), gcv_color_power(signal, SDR_GAMMA - 2));
 }
 
 /* A power of BT.2100's luminance, as one channel. */
@@ -197,21 +194,49 @@ static double share_of(const Gamut *gamut, int primary, Chromaticity color) {
                      gamut->primaries[(primary + 2) % 3]);
 }
 
-/* Each row sums to `scale`, so that white stays white. */
-static GcvColor change_primaries(GcvColor light, Gamut from, Gamut to, double scale) {
-  GcvColor result;
-  for (int row = 0; row < 3; row++) {
-    GcvMix mix = {0};
-    double sum = 0;
-    for (int i = 0; i < 3; i++) {
-      mix.weights[i] = share_of(&to, row, from.primaries[i]) * share_of(&from, i, from.white);
-      sum += mix.weights[i];
-    }
-    for (int i = 0; i < 3; i++)
-      mix.weights[i] *= scale / sum;
-    result.channels[row] = gcv_mix_clamped(light, mix, 0, 1, GCV_F32);
+/* The weights sum to `scale`, so that white stays white. */
+static GcvMix mix_of_primary(int row, const Gamut *from, const Gamut *to, double scale) {
+  GcvMix mix = {0};
+  double sum = 0;
+  for (int i = 0; i < 3; i++) {
+    mix.weights[i] = share_of(to, row, from->primaries[i]) * share_of(from, i, from->white);
+    sum += mix.weights[i];
   }
+  for (int i = 0; i < 3; i++)
+    mix.weights[i] *= scale / sum;
+  return mix;
+}
+
+static GcvColor change_primaries(GcvColor light, const GcvMix rows[3]) {
+  GcvColor result;
+  for (int i = 0; i < 3; i++)
+    result.channels[i] = gcv_mix_clamped(light, rows[i], 0, 1, GCV_F32);
   return result;
+}
+
+/* Decodes and changes the primaries. Each polynomial includes its own weight in the new primary. */
+static GcvColor rolled_pq_to_sdr_light(GcvColor signal, const RollOff *roll_off,
+                                       const GcvMix rows[3]) {
+  const double white = roll_off_signal(roll_off, 1);
+  GcvValues terms = {0};
+  gcv_fit_polynomial(pq_root_slope, roll_off, white / 10, white, 5, terms.f32);
+  const GcvNode *weighed[3];
+  for (int i = 0; i < 3; i++) {
+    GcvValues own = terms;
+    for (gsize k = 0; k < G_N_ELEMENTS(own.f32); k++)
+      own.f32[k] *= (float)sqrt(rows[i].weights[i]);
+    weighed[i] = gcv_node_step(GCV_STEP_SQUARED_QUINTIC, GCV_F32, GCV_F32, &own, signal.channels[i],
+                               NULL, NULL);
+  }
+  GcvColor light;
+  for (int i = 0; i < 3; i++) {
+    const int j = (i + 1) % 3, k = (i + 2) % 3;
+    const GcvValues others = gcv_real_values(GCV_F32, rows[i].weights[j] / rows[j].weights[j],
+                                             rows[i].weights[k] / rows[k].weights[k], 0);
+    light.channels[i] = gcv_node_step(GCV_STEP_UNIT_CROSSTALK, GCV_F32, GCV_F32, &others,
+                                      weighed[i], weighed[j], weighed[k]);
+  }
+  return light;
 }
 
 double gcv_light_top_signal(const GcvFormat *from, const GcvFormat *to) {
@@ -221,9 +246,18 @@ double gcv_light_top_signal(const GcvFormat *from, const GcvFormat *to) {
 GcvColor gcv_light_convert(GcvColor signal, const GcvFormat *from, const GcvFormat *to) {
   const GcvTransfer source = gcv_transfer_of(from), target = gcv_transfer_of(to);
   const RollOff roll_off = find_roll_off(from, to);
-  const GcvColor light = source == GCV_TRANSFER_PQ    ? decode_pq(signal, &roll_off, target)
-                         : source == GCV_TRANSFER_HLG ? decode_hlg(signal, &roll_off)
-                                                      : gcv_color_power(signal, SDR_GAMMA);
+  const Gamut old = gamut_of(from), new = gamut_of(to);
   const double scale = source == GCV_TRANSFER_PQ ? 1 : peaks[source] / peaks[target];
-  return encode(change_primaries(light, gamut_of(from), gamut_of(to), scale), target);
+  GcvMix rows[3];
+  for (int i = 0; i < 3; i++)
+    rows[i] = mix_of_primary(i, &old, &new, scale);
+
+  if (source == GCV_TRANSFER_PQ)
+    signal = roll_off_pq(signal, &roll_off);
+  if (source == GCV_TRANSFER_PQ && target == GCV_TRANSFER_SDR)
+    return encode(rolled_pq_to_sdr_light(signal, &roll_off, rows), target);
+  const GcvColor light = source == GCV_TRANSFER_PQ ? gcv_color_curve(signal, pq_to_light, &roll_off)
+                         : source == GCV_TRANSFER_HLG ? decode_hlg(signal, &roll_off)
+                                                      : decode_sdr(signal);
+  return encode(change_primaries(light, rows), target);
 }
