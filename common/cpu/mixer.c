@@ -46,6 +46,8 @@ GCV_AVX2 static void mix_pixels(const GcvCpuMixer *shared, const guint8 *pixels,
   const Weights weights = spread(self.values[0], 0);
   const gssize four = (gssize)4 * self.in_size;
   for (gssize x = 0; x < n; x += BLOCK, pixels += 8 * four) {
+    gcv_prefetch(pixels, GCV_PREFETCH_DISTANCE);
+    gcv_prefetch(pixels + 4 * four, GCV_PREFETCH_DISTANCE);
     __m256i mixed[4];
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
@@ -74,6 +76,8 @@ GCV_AVX2 static void mix_subsampled(const GcvCpuMixer *shared, const guint8 *lum
   const __m256i odds = evens | _mm256_set1_epi32(1);
   const gssize four = (gssize)4 * self.out_size;
   for (gssize x = 0; x < n; x += 16, out += 4 * four) {
+    gcv_prefetch(chroma + x, GCV_PREFETCH_DISTANCE);
+    gcv_prefetch(out, GCV_PREFETCH_DISTANCE);
     const __m256i lumas = gcv_load_twice(luma + x), chromas = gcv_load_twice(chroma + x);
     const __m256i even = _mm256_shuffle_epi8(lumas, evens), odd = _mm256_shuffle_epi8(lumas, odds);
     const __m256i u = _mm256_shuffle_epi8(chromas, evens), v = _mm256_shuffle_epi8(chromas, odds);

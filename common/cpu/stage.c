@@ -21,6 +21,7 @@ struct Measure {
   Measure *first;
   int lane;
   GcvByteAccumulator bytes;
+  int first_band; /* that it holds */
 };
 
 /* One thread's. */
@@ -28,6 +29,8 @@ typedef struct {
   GcvRowCursors cursors;
   Store stores[GCV_MAX_CHANNELS];
   Measure measures[GCV_MAX_CHANNELS];
+  guint64 frame; /* of its latest band */
+  int bottom;
 } Worker;
 
 struct GcvCpuStage {
@@ -189,27 +192,33 @@ static void store_row(const GcvStore *wanted, const Store *store, guint8 *out, i
     store_pairs(wanted, store, out, y);
 }
 
-static void measure_row(const GcvCpuStage *self, Worker *worker, int index, int y, int top,
-                        int bottom) {
-  const GcvNode *node = self->stage->measures[index].samples;
-  const int wants = self->context.schedule->accumulator_wants;
+/* Bytes add up to the same in any order, and go quicker once their extremes have settled. */
+static void start_measuring(const GcvCpuStage *self, Worker *worker, int index, int top) {
   Measure *measure = &worker->measures[index];
-  GcvAccumulator *accumulator = &measure->bytes.accumulators[0];
+  const int band = top / self->band_height;
+  gcv_accumulator_init(&self->measured[index * self->n_bands + band]);
+  if (measure->first && worker->frame == self->context.frame && worker->bottom == top)
+    return;
+  measure->first_band = band;
+  gcv_byte_accumulator_start(&measure->bytes, self->context.schedule->accumulator_wants,
+                             MAX(measure->bundle.lanes, 1), top * self->stage->width);
+}
+
+static void measure_row(const GcvCpuStage *self, Measure *measure, const GcvNode *node, int y) {
   const void *row = gcv_cursor_read(measure->samples, y);
-  if (y == top)
-    gcv_byte_accumulator_start(&measure->bytes, wants, MAX(measure->bundle.lanes, 1),
-                               y * node->width);
   if (!measure->first)
-    gcv_cpu_measure(accumulator, wants, node->depth, row, gcv_cursor_read(measure->subtracted, y),
+    gcv_cpu_measure(&measure->bytes.accumulators[0], self->context.schedule->accumulator_wants,
+                    node->depth, row, gcv_cursor_read(measure->subtracted, y),
                     gcv_cursor_read(measure->where, y), node->width, y * node->width);
   else if (measure->first == measure)
     gcv_byte_accumulator_add_row(&measure->bytes, row, node->width);
-  if (y < bottom - 1)
-    return;
+}
+
+static void finish_measuring(const GcvCpuStage *self, Measure *measure, int index) {
   if (measure->first == measure)
     gcv_byte_accumulator_finish(&measure->bytes);
-  self->measured[index * self->n_bands + top / self->band_height] =
-      measure->first ? measure->first->bytes.accumulators[measure->lane] : *accumulator;
+  self->measured[index * self->n_bands + measure->first_band] =
+      (measure->first ? measure->first : measure)->bytes.accumulators[measure->lane];
 }
 
 /* What the stage stores unchanged, the routine writes in place. */
@@ -232,12 +241,18 @@ static void run_band(gpointer data, int thread, int top, int bottom) {
   gcv_cursors_bind(&worker->cursors);
   if (self->routine)
     run_routine(self, thread, top, bottom);
+  for (int m = 0; m < stage->n_measures; m++)
+    start_measuring(self, worker, m, top);
   for (int y = top; y < bottom; y++) {
     for (int s = 0; s < stage->n_stores; s++)
       store_row(&stage->stores[s], &worker->stores[s], gcv_plane_row(&self->planes[s], y), y);
     for (int m = 0; m < stage->n_measures; m++)
-      measure_row(self, worker, m, y, top, bottom);
+      measure_row(self, &worker->measures[m], stage->measures[m].samples, y);
   }
+  for (int m = 0; m < stage->n_measures; m++)
+    finish_measuring(self, &worker->measures[m], m);
+  worker->frame = self->context.frame;
+  worker->bottom = bottom;
 }
 
 static void gather_band(gpointer data, int thread, int top, int bottom) {

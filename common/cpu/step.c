@@ -96,14 +96,13 @@ static void run_cast(const GcvCpuStep *self, const void *const *rows, void *out,
   gcv_samples_convert(out, self->node->depth, rows[0], self->inputs[0].depth, n);
 }
 
-/* Ends that the compiler knows for bytes let it compare bytes. */
+/* Differences of bytes wrap as the step's range does, and the compiler keeps them bytes. */
 GCV_VECTORIZED static void run_in_range(const GcvCpuStep *self, const void *const *rows,
                                         void *restrict out, int n) {
-  const guint8 lower = self->node->values.s32[0], upper = self->node->values.s32[1];
-  const GcvValues ends = {.s32 = {lower, upper}};
+  const guint8 lower = self->node->values.s32[0], span = self->node->values.s32[1] - lower;
   const guint8 *samples = rows[0], *kept = rows[1];
   for (int x = 0; x < n; x++)
-    ((guint8 *)out)[x] = gcv_in_range_s32(&ends, samples[x], kept[x], 0);
+    ((guint8 *)out)[x] = kept[x] & ((guint8)(samples[x] - lower) <= span ? 255 : 0);
 }
 
 /* Whether the step only takes integers to another depth. */

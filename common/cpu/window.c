@@ -118,12 +118,12 @@ void gcv_cpu_window_row(GcvCpuWindow *self, int y, gboolean continues, void *out
     take_row(self, row);
 
   const int count = terms->folds_blocks ? list_blocks(self, y) : list_taps(self, y);
+  if (gcv_fold_into_bytes(terms->short_rounding, out, self->listed, count, self->length))
+    return;
   const gboolean is_rounded = terms->window.shape.rounding != GCV_ROUND_NONE;
   const gboolean is_final = !is_rounded && self->depth == terms->total;
   self->fold_down(is_final ? out : self->totals, FALSE, self->listed, count, self->length);
-  if (terms->short_rounding.multipliers[0])
-    gcv_fold_round_short(terms->short_rounding, out, self->totals, self->length);
-  else if (is_rounded)
+  if (is_rounded)
     gcv_fold_round(&terms->window, out, self->totals, terms->total, self->length);
   else if (!is_final)
     gcv_samples_convert(out, self->depth, self->totals, terms->total, self->length);

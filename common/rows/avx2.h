@@ -38,3 +38,11 @@ static inline gboolean gcv_has_avx2(void) {
 
 /* In a shuffle's picks, for a byte of 0. */
 #define GCV_PICK_ZERO 0x80
+
+/* Processors read ahead only within a page, which a loop with work to do can improve on. */
+#define GCV_PREFETCH_DISTANCE 2048
+
+/* The bytes need not exist. */
+GCV_INLINE void gcv_prefetch(const void *memory, gssize offset) {
+  __builtin_prefetch(GSIZE_TO_POINTER(GPOINTER_TO_SIZE(memory) + offset));
+}

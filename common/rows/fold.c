@@ -91,34 +91,3 @@ GCV_VECTORIZED void gcv_fold_round(const GcvWindow *window, void *restrict out,
     for (int x = 0; x < n; x++)
       ((gcv_u8 *)out)[x] = gcv_round_to_u8(((const gcv_s32 *)totals)[x], multiplier, offset) >> 24;
 }
-
-GCV_INLINE gcv_u16 round_short(GcvShortRounding rounding, gcv_u16 total) {
-  const gcv_u16 product =
-      (gcv_u32)(gcv_u16)(total + rounding.offset) * rounding.multipliers[0] >> 16;
-  return (gcv_u32)product * rounding.multipliers[1] >> 16;
-}
-
-GCV_VECTORIZED void gcv_fold_round_short(GcvShortRounding rounding, guint8 *restrict out,
-                                         const void *restrict totals, int n) {
-  for (int x = 0; x < n; x++)
-    out[x] = round_short(rounding, ((const gcv_u16 *)totals)[x]);
-}
-
-GcvShortRounding gcv_fold_shorten_rounding(const GcvWindow *window, int highest) {
-  const gcv_u64 multiplier = window->multiplier, offset = window->offset;
-  const int spare_bits = 24 - (int)g_bit_storage(multiplier);
-  if (multiplier < 256 || spare_bits < 1 || highest + offset / multiplier > G_MAXUINT16)
-    return (GcvShortRounding){0};
-  const GcvShortRounding rounding = {
-      offset / multiplier, {((multiplier << spare_bits) + 255) >> 8, 1 << (16 - spare_bits)}};
-  /* Both only rise, so they agree everywhere if they do on either side of each rise. */
-  for (gcv_u64 level = 0; level <= 256; level++) {
-    const gcv_u64 rise = (MAX(level << 24, offset) - offset + multiplier - 1) / multiplier;
-    for (int before = 0; before < 2; before++) {
-      const int total = CLAMP((int)rise - before, 0, highest);
-      if (round_short(rounding, total) != gcv_round_to_u8(total, multiplier, offset) >> 24)
-        return (GcvShortRounding){0};
-    }
-  }
-  return rounding;
-}

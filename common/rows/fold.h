@@ -20,11 +20,15 @@ GcvFoldFunc gcv_fold_into_u64(void);
 /* Rounds as the window's shape says. Totals for u8 may be u16 in place of s32. */
 void gcv_fold_round(const GcvWindow *window, void *out, const void *totals, GcvDepth depth, int n);
 
-/* Rounds u16 totals to bytes within 16 bits: adds, then twice keeps the top half of a product. */
+/* Sums u16 rows and rounds them to bytes in one pass, without leaving 16 bits. */
+
+/* Adds, and then twice keeps the top half of a product. */
 typedef struct {
   gcv_u16 offset, multipliers[2];
 } GcvShortRounding;
 
 /* One that equals a window's GCV_ROUND_TO_U8 for all totals up to the highest, or else zeros. */
 GcvShortRounding gcv_fold_shorten_rounding(const GcvWindow *window, int highest);
-void gcv_fold_round_short(GcvShortRounding rounding, guint8 *out, const void *totals, int n);
+/* Returns FALSE, having done nothing, for a rounding of zeros or where it is not quicker. */
+gboolean gcv_fold_into_bytes(GcvShortRounding rounding, guint8 *out, const GcvTerm *terms,
+                             int count, int n);

@@ -1,4 +1,5 @@
 cpu_sources += files(
+  'fold-bytes.c',
   'fold.c',
   'lookup.c',
   'padding.c',

@@ -11,7 +11,7 @@
 /* What is worked out at the first frame. Its shuffles follow it in the workspace. */
 typedef struct {
   gboolean is_ready;
-  gboolean halves; /* each byte is the mean of four, in one channel */
+  gboolean halves; /* each byte is the mean of four */
   const GcvResizeShuffles *shuffles;
 } Method;
 
@@ -67,11 +67,11 @@ void gcv_resize_prepare_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) 
   Method *method = run->memory.workspace;
   if (method->is_ready)
     return;
-  *method = (Method){TRUE,
-                     table->method == GCV_RESIZE_BYTES && routine->n_inputs == 1 &&
-                         halves_axis(routine->table, &table->x, 0) &&
-                         halves_axis(routine->table, &table->y, GCV_RESIZE_DOWN_SHIFT),
-                     gcv_resize_shuffles_init(routine, (guint8 *)method + GCV_CACHE_LINE)};
+  *method =
+      (Method){TRUE,
+               table->method == GCV_RESIZE_BYTES && halves_axis(routine->table, &table->x, 0) &&
+                   halves_axis(routine->table, &table->y, GCV_RESIZE_DOWN_SHIFT),
+               gcv_resize_shuffles_init(routine, (guint8 *)method + GCV_CACHE_LINE)};
 }
 
 #define ADD_BYTES(method, tap, total, sample, weight) ((total) + (sample) * (weight).s32)
@@ -167,15 +167,25 @@ GCV_VECTORIZED static void scale_bytes(const Scaler *self, int y, guint8 *out) {
 }
 
 GCV_VECTORIZED static void halve_bytes(const Scaler *self, int y, guint8 *restrict out) {
-  const int first = self->table->x.first_source;
-  const guint8 *upper = (guint8 *)gcv_plane_row(&self->run->in[0], source_row(self, y, 0)) + first;
+  const gssize lanes = self->lanes, length = self->length;
+  const guint8 *upper = (guint8 *)gcv_plane_row(&self->run->in[0], source_row(self, y, 0)) +
+                        self->table->x.first_source * lanes;
   const guint8 *lower = upper + self->run->in[0].pitch;
-  for (gssize x = 0, length = self->length; x < length; x++) {
-    gcv_u16 a = 0, b = 0;
-    memcpy(&a, upper + 2 * x, 2);
-    memcpy(&b, lower + 2 * x, 2);
-    out[x] = (gcv_u16)((a & 0xff) + (a >> 8) + (b & 0xff) + (b >> 8) + 2) >> 2;
+  if (lanes == 1) {
+    for (gssize x = 0; x < length; x++) {
+      gcv_u16 a = 0, b = 0;
+      memcpy(&a, upper + 2 * x, 2);
+      memcpy(&b, lower + 2 * x, 2);
+      out[x] = (gcv_u16)((a & 0xff) + (a >> 8) + (b & 0xff) + (b >> 8) + 2) >> 2;
+    }
+    return;
   }
+  /* Making the means between blocks too costs less than taking the pixels apart. */
+  guint8 *restrict means = gcv_plane_row(&self->rows, self->n_kept + 1);
+  for (gssize x = 0; x < 2 * length - lanes; x++)
+    means[x] = (upper[x] + upper[x + lanes] + lower[x] + lower[x + lanes] + 2) >> 2;
+  gcv_pixels_pick(out, (int)lanes, means, 2 * (int)lanes, (const guint8[]){0, 1, 2, 3},
+                  (int)(length / lanes));
 }
 
 #define DEFINE_DOWN(type)                                                                          \

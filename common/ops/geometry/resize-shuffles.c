@@ -130,6 +130,7 @@ GCV_AVX2 GCV_INLINE void run_steps(GcvResizeShuffles self, int method, int n_ste
                                    const guint8 *source, guint8 *out) {
   for (int pair = 0; pair < self.n_pairs; pair++, out += (gssize)2 * self.group_bytes) {
     __m256i totals = {0};
+    gcv_prefetch(source + (*self.starts)[0], GCV_PREFETCH_DISTANCE / 2);
     for (int step = 0; step < n_steps; step++, self.shuffles++, self.starts++) {
       const __m256i weights = gcv_load_32(self.shuffles->pairs);
       const __m256i samples = _mm256_shuffle_epi8(

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "common/ops/geometry/warp.h"
+#include "common/rows/avx2.h"
 #include "common/rows/rows.h"
 #include "common/rows/samples.h"
 #include "common/rows/vectorized.h"
@@ -94,6 +95,22 @@ GCV_INLINE void gather_anywhere(const Source *source, int taps, gssize size, con
   }
 }
 
+GCV_INLINE gssize offset_of(const GcvPlane *plane, gssize size, const Stretch *stretch, int i) {
+  return (gssize)stretch->firsts[1][i] * plane->pitch + stretch->firsts[0][i] * size;
+}
+
+GCV_INLINE void gather_inside(const GcvPlane *plane, int taps, gssize size, gssize span,
+                              const Stretch *stretch, int i, guint8 *to) {
+  const guint8 *from = plane->data + offset_of(plane, size, stretch, i);
+  for (gssize j = 0; j < taps; j++)
+    memcpy(to + (j * STRETCH + i) * span, from + j * plane->pitch, span);
+}
+
+GCV_INLINE gboolean is_below(const gcv_u32 limits[2], const Stretch *stretch, int i) {
+  return ((gcv_u32)stretch->firsts[0][i] < limits[0]) &
+         ((gcv_u32)stretch->firsts[1][i] < limits[1]);
+}
+
 /* Copies each row of each pixel's taps at once, as `span` bytes, which may be more than they take.
  * The stretch's first rows come first, then its second rows. */
 GCV_INLINE void gather(const Source *source, int taps, gssize size, gssize span,
@@ -103,17 +120,16 @@ GCV_INLINE void gather(const Source *source, int taps, gssize size, gssize span,
   const gcv_u32 limits[] = {MAX(columns, 0), MAX(rows, 0)};
   int n_inside = 0;
   for (int i = 0; i < STRETCH; i++)
-    n_inside +=
-        ((gcv_u32)stretch->firsts[0][i] < limits[0]) & ((gcv_u32)stretch->firsts[1][i] < limits[1]);
+    n_inside += is_below(limits, stretch, i);
 #pragma GCC unroll 4
-  for (int i = 0; n_inside == STRETCH && i < STRETCH; i++) {
-    const guint8 *from =
-        (guint8 *)gcv_plane_row(&plane, stretch->firsts[1][i]) + stretch->firsts[0][i] * size;
-    for (gssize j = 0; j < taps; j++)
-      memcpy(to + (j * STRETCH + i) * span, from + j * plane.pitch, span);
+  for (int i = 0; n_inside == STRETCH && i < STRETCH; i++)
+    gather_inside(&plane, taps, size, span, stretch, i, to);
+  for (int i = 0; n_inside < STRETCH && i < STRETCH; i++) {
+    if (is_below(limits, stretch, i))
+      gather_inside(&plane, taps, size, span, stretch, i, to);
+    else
+      gather_anywhere(source, taps, size, stretch, i, to + i * span, STRETCH * span);
   }
-  for (int i = 0; n_inside < STRETCH && i < STRETCH; i++)
-    gather_anywhere(source, taps, size, stretch, i, to + i * span, STRETCH * span);
 }
 
 /* Bytes stay in the words that they were read in, and a pixel's results go into one. */
@@ -271,6 +287,15 @@ GCV_VECTORIZED static gboolean shows_only_constant(const Source *source, int tap
   return count == STRETCH;
 }
 
+/* A turned input is too many streams for the processor to read ahead. The next stretch probably
+ * goes on as this one went. */
+static void prefetch_next(const GcvPlane *plane, int size, const Stretch *stretch, int y) {
+  const gssize step =
+      offset_of(plane, size, stretch, STRETCH - 1) - offset_of(plane, size, stretch, 0);
+  for (int i = y % 2 * 4; i < STRETCH; i += 8)
+    gcv_prefetch(plane->data, offset_of(plane, size, stretch, i) + step + plane->pitch);
+}
+
 void gcv_warp_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom) {
   const GcvWarp *warp = routine->parameters;
   const int size = gcv_cpu_pixel_size(routine);
@@ -286,13 +311,17 @@ void gcv_warp_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, i
         read_stretch(warp, &run->lookups[0], x, y, &stretch);
       else
         map_stretch(warp, x, y, &stretch);
+      guint8 *out = (guint8 *)gcv_output_row(run, 0, y) + (gsize)x * size;
+      for (int byte = 0; byte < STRETCH * size; byte += GCV_CACHE_LINE)
+        gcv_prefetch(out, STRETCH * size + byte);
+      prefetch_next(&source.plane, size, &stretch, y);
       if (shows_only_constant(&source, warp->taps, &stretch))
         gcv_samples_fill(pixels, source.constant, size, STRETCH);
       else if (routine->depth == GCV_U8)
         sample_bytes(&source, warp->taps, routine->n_inputs, &stretch, pixels);
       else
         sample_any(routine, &source, warp->taps, &stretch, pixels);
-      memcpy((guint8 *)gcv_output_row(run, 0, y) + (gsize)x * size, pixels, (gsize)count * size);
+      memcpy(out, pixels, (gsize)count * size);
     }
   }
 }
