@@ -14,7 +14,7 @@ struct GcvCpuMixer {
               gssize n);
   int in_size, out_size; /* of a pixel */
   const GcvValues *values[3];
-  guint8 filler;
+  guint8 filler, least_luma;
   GcvVector picks[4];
 };
 
@@ -72,13 +72,16 @@ GCV_AVX2 static void mix_subsampled(const GcvCpuMixer *shared, const guint8 *lum
     weights[c].s32[4] = weights[0].s32[4];
   }
   const __m256i filler = _mm256_set1_epi16(self.filler);
+  const __m256i least_luma = _mm256_set1_epi8((char)self.least_luma);
   const __m256i evens = _mm256_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14) | _mm256_set1_epi32(-256);
   const __m256i odds = evens | _mm256_set1_epi32(1);
   const gssize four = (gssize)4 * self.out_size;
   for (gssize x = 0; x < n; x += 16, out += 4 * four) {
+    gcv_prefetch(luma + x, GCV_PREFETCH_DISTANCE);
     gcv_prefetch(chroma + x, GCV_PREFETCH_DISTANCE);
     gcv_prefetch(out, GCV_PREFETCH_DISTANCE);
-    const __m256i lumas = gcv_load_twice(luma + x), chromas = gcv_load_twice(chroma + x);
+    const __m256i lumas = _mm256_max_epu8(gcv_load_twice(luma + x), least_luma);
+    const __m256i chromas = gcv_load_twice(chroma + x);
     const __m256i even = _mm256_shuffle_epi8(lumas, evens), odd = _mm256_shuffle_epi8(lumas, odds);
     const __m256i u = _mm256_shuffle_epi8(chromas, evens), v = _mm256_shuffle_epi8(chromas, odds);
     __m256i colors[3];
@@ -152,6 +155,17 @@ static void pick_lane(GcvCpuMixer *self, int lane, int source) {
         source % 2 * 8 + x % 2 * 4 + x / 2;
 }
 
+/* OpenCV raises luma to black first, which is not worth a pass of its own. */
+static const GcvNode *take_floor(GcvCpuMixer *self, const GcvNode *luma,
+                                 const GcvSchedule *schedule, int stage) {
+  if (luma->kind != GCV_NODE_STEP || luma->step.id != GCV_STEP_MAX ||
+      gcv_schedule_find(schedule, stage, luma) || luma->inputs[0]->depth != GCV_U8 ||
+      luma->inputs[1]->depth != GCV_U8 || luma->inputs[1]->kind != GCV_NODE_CONSTANT)
+    return luma;
+  self->least_luma = *(const guint8 *)&luma->inputs[1]->values;
+  return luma->inputs[0];
+}
+
 static gboolean plan_subsampled(GcvCpuMixer *self, const GcvBundle *bundle,
                                 const GcvSchedule *schedule, int stage, GcvMixerInputs *inputs) {
   *self = (GcvCpuMixer){mix_subsampled, 1, bundle->lanes};
@@ -177,8 +191,9 @@ static gboolean plan_subsampled(GcvCpuMixer *self, const GcvBundle *bundle,
   if (!doubles(u) || !doubles(v) || u->remap.y != v->remap.y ||
       gcv_schedule_find(schedule, stage, u) || gcv_schedule_find(schedule, stage, v))
     return FALSE;
-  *inputs = (GcvMixerInputs){
-      gcv_bundle_of(lead->inputs[0]), {2, {u->inputs[0], v->inputs[0]}}, u->remap.y};
+  *inputs = (GcvMixerInputs){gcv_bundle_of(take_floor(self, lead->inputs[0], schedule, stage)),
+                             {2, {u->inputs[0], v->inputs[0]}},
+                             u->remap.y};
   return TRUE;
 }
 

@@ -74,6 +74,7 @@ static const Row table[] = {
     {"cudawarp matrix=<1w>,<0.1w>,0;0,<1.1w>,0;0.02,0.2,<1w>", "GRAY8,BGR", PEER_PERSPECTIVE},
     {"cudawarp camera-matrix=<0.8w>,0,<0.5w>;0,<0.8w>,<0.5h>;0,0,1 distortion=-0.3,0.1,0.001,0.001",
      "BGR", PEER_UNDISTORT},
+    {"cudadeinterlace mode=interlaced", "NV12"},
     {"cudahistogram", "GRAY8,BGR", PEER_HISTOGRAM},
     {"cudathreshold method=otsu", "GRAY8", PEER_OTSU},
     {"cudaequalize", "GRAY8", PEER_EQUALIZE},
