@@ -46,9 +46,10 @@ GcvPlacement gcv_place_frame(const GcvSettings *settings, GcvFit fit, const GcvF
     source = inscribe(target.width / (target.height * widening), source, &in->channels[0]);
   /* No chroma sample may serve both a bar and the picture. */
   const gboolean may_pad = fit == GCV_FIT_LETTERBOX || fit == GCV_FIT_CORNER;
+  GcvChannel grid = out->channels[out->type->is_yuv ? 1 : 0];
+  grid.y_shift += gcv_format_has_fields(out, FALSE);
   if (may_pad)
-    target = inscribe(source.width * widening / source.height, target,
-                      &out->channels[out->type->is_yuv ? 1 : 0]);
+    target = inscribe(source.width * widening / source.height, target, &grid);
   if (fit == GCV_FIT_CORNER)
     target.x = target.y = 0;
   return (GcvPlacement){source, target, out->width, out->height, may_pad};

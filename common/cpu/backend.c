@@ -116,6 +116,17 @@ static gboolean is_ready(GcvRunner *runner, const GcvSchedule *schedule) {
   return TRUE;
 }
 
+static void fill_spare_row(const GcvFrame *output) {
+  const GcvFormat *format = output->format;
+  GstMapInfo map;
+  if (gcv_format_has_spare_row(format) && output->layout.size >= format->layout.size &&
+      gcv_layout_equal(&output->layout, &format->layout, format->n_planes) &&
+      gst_buffer_map(output->buffer, &map, GST_MAP_READWRITE)) {
+    gcv_format_fill_spare_row(format, map.data);
+    gst_buffer_unmap(output->buffer, &map);
+  }
+}
+
 static gboolean submit(GcvRunner *runner, GcvSchedule *schedule, const GcvPlan *plan,
                        const GcvFrame *output, GError **error) {
   CpuRunner *self = (CpuRunner *)runner;
@@ -148,6 +159,8 @@ static gboolean submit(GcvRunner *runner, GcvSchedule *schedule, const GcvPlan *
     gcv_cpu_stage_run(stages->pdata[i], &binding, self->accumulators);
   for (int i = 0; i <= GCV_OUTPUT_FRAME; i++)
     gcv_frame_unmap(binding.frames[i], &maps[i]);
+  if (ok && output)
+    fill_spare_row(output);
   return ok;
 }
 

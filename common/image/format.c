@@ -268,6 +268,23 @@ gboolean gcv_format_has_fields(const GcvFormat *format, gboolean is_flagged) {
           (format->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED && is_flagged));
 }
 
+gboolean gcv_format_has_spare_row(const GcvFormat *format) {
+  const GcvChannel *chroma = &format->channels[1];
+  return format->interlace_mode && chroma->y_shift == 1 && chroma->height % 2;
+}
+
+void gcv_format_fill_spare_row(const GcvFormat *format, guint8 *frame) {
+  const GcvLayout *layout = &format->layout;
+  for (int c = 1; c <= 2 && gcv_format_has_spare_row(format); c++) {
+    const int plane = format->channels[c].plane, rows = format->rows[plane];
+    const gsize start = layout->offset[plane], stride = layout->stride[plane];
+    const gsize end = plane + 1 < format->n_planes ? layout->offset[plane + 1] : layout->size;
+    if (start + (rows + 1) * stride <= end)
+      memcpy(frame + start + rows * stride, frame + start + MAX(rows - 2, 0) * stride,
+             format->row_bytes[plane]);
+  }
+}
+
 gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b) {
   return a->type == b->type && a->is_matrix == b->is_matrix && a->width == b->width &&
          a->height == b->height && a->chroma_site == b->chroma_site &&

@@ -64,6 +64,10 @@ void gcv_format_resize(GcvFormat *format, int width, int height);
 GcvRect gcv_format_clip(const GcvFormat *format, const double rect[4]);
 /* is_flagged is a buffer's GST_VIDEO_BUFFER_FLAG_INTERLACED. */
 gboolean gcv_format_has_fields(const GcvFormat *format, gboolean is_flagged);
+/* At heights such as 486, GStreamer's layout for interlaced 4:2:0 has a row of chroma more than a
+ * decoder gives, and its converters read that. This repeats the bottom field's last row there. */
+gboolean gcv_format_has_spare_row(const GcvFormat *format);
+void gcv_format_fill_spare_row(const GcvFormat *format, guint8 *frame);
 gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b);
 /* All planes at one pitch, each right after the one before. The pitch is a multiple of alignment,
  * unless the format is contiguous. */

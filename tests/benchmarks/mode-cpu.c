@@ -87,6 +87,7 @@ static const Row table[] = {
      "NV12,BGR", PEER_TENSOR},
     {"cudacvtcolor ! capsfilter caps=video/x-raw,format=NV12",
      "P010_10LE:bt2100-pq,P010_10LE:bt2100-hlg"},
+    {"cudadeinterlace", "NV12:interleaved"},
     {"cudalut file=<33cube>", "NV12,RGBA"},
     {"cudacvtcolor to=gray ! cudablur ksize=5 ! cudasobel dy=1 ! cudathreshold threshold=40",
      COLORS, PEER_EDGES},

@@ -102,7 +102,9 @@ GstCaps *row_caps(const Row *row, int width, int height) {
     g_auto(GStrv) parts = g_strsplit(row->format, ":", 2);
     gst_structure_set(structure, "format", G_TYPE_STRING, parts[0], NULL);
     if (parts[0] && parts[1])
-      gst_structure_set(structure, "colorimetry", G_TYPE_STRING, parts[1], NULL);
+      gst_structure_set(structure,
+                        g_str_equal(parts[1], "interleaved") ? "interlace-mode" : "colorimetry",
+                        G_TYPE_STRING, parts[1], NULL);
   }
   return caps;
 }

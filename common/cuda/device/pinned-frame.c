@@ -85,6 +85,8 @@ static CUresult prepare_host(GcvPinnedFrame *self, gboolean writes) {
   /* A writer waits too: an upload may still be reading. */
   if (result == CUDA_SUCCESS && (self->host_is_stale || writes))
     result = gcv_event_wait(self->last_use);
+  if (result == CUDA_SUCCESS && self->host_is_stale)
+    gcv_format_fill_spare_row(&self->format, self->host.pointer);
   if (result == CUDA_SUCCESS) {
     self->host_is_stale = FALSE;
     self->device_is_stale |= writes;

@@ -108,6 +108,22 @@ static void solid_fields_stay_solid(int variant) {
   }
 }
 
+static void bars_take_whole_chroma_rows(int variant) {
+  const Frame *got = run_frame("cudaresize width=38 height=36 fit=letterbox",
+                               labelled(two_solid_fields("NV12", 24), INTERLEAVED), NULL);
+  for (int y = 0; y < got->height; y++)
+    ck_assert((mat_get(got->channels[0], (gsize)y * WIDTH) == 16) ==
+              (mat_get(got->channels[1], (gsize)(y / 4 * 2 + y % 2) * WIDTH / 2) == 128));
+}
+
+/* It reads a row of chroma that lies past the frame's own. */
+static void videoconvert_finds_the_last_row(int variant) {
+  const Frame *got = run_frame("cudablur ! capsfilter caps=video/x-raw,format=I420 ! videoconvert "
+                               "chroma-mode=none ! capsfilter caps=video/x-raw,format=AYUV",
+                               labelled(two_solid_fields("I420", 22), INTERLEAVED), NULL);
+  ck_assert(mat_get(got->channels[1], (gsize)21 * WIDTH) == 180);
+}
+
 static Frame *ramp_down(const char *type, int height) {
   Frame *frame = frame_new(type, WIDTH, height);
   for (int c = 0; c < frame->n_channels; c++)
@@ -266,6 +282,8 @@ static const TestCase cases[] = {
      G_N_ELEMENTS(as_pictures)},
     {"whole_frames_give_the_tones", whole_frames_give_the_tones},
     {"solid_fields_stay_solid", solid_fields_stay_solid, 2},
+    {"bars_take_whole_chroma_rows", bars_take_whole_chroma_rows},
+    {"videoconvert_finds_the_last_row", videoconvert_finds_the_last_row},
     {"rows_keep_their_places", rows_keep_their_places},
     {"mixed_frames_follow_their_flags", mixed_frames_follow_their_flags, 3},
     {"flips_restate_the_order", flips_restate_the_order, 2},

@@ -225,9 +225,15 @@ void buffer_expect_padding(GstBuffer *buffer, const Frame *frame, gboolean follo
   const gsize size = gst_buffer_get_size(buffer);
   g_autofree guint8 *bytes = g_malloc(size);
   gst_buffer_extract(buffer, 0, bytes, size);
-  for (int p = 0; p < planes.n_planes; p++)
-    for (int y = 0; y < planes.rows[p]; y++)
-      memset(bytes + planes.offset[p] + (gsize)y * planes.stride[p], value, planes.row_bytes[p]);
+  /* Interlaced chroma may have a row more, so that both fields have as many. */
+  const gboolean is_interlaced =
+      gst_structure_has_field(gst_caps_get_structure(frame->caps, 0), "interlace-mode");
+  for (int p = 0; p < planes.n_planes; p++) {
+    const int rows = planes.rows[p] + (is_interlaced && p > 0 && planes.rows[p] % 2);
+    for (gsize y = 0, at = planes.offset[p]; (int)y < rows && at + planes.row_bytes[p] <= size;
+         y++, at += planes.stride[p])
+      memset(bytes + at, value, planes.row_bytes[p]);
+  }
   for (gsize i = 0; i < size; i++) {
     if (bytes[i] != value) {
       test_fail("padding byte %zu of %zu is %d, not %d (stride %d, offset %zu)", i, size, bytes[i],
