@@ -83,7 +83,7 @@ static void settle(const GcvByteAccumulator *self, gcv_u8 *extremes, gboolean is
     best = is_low ? MIN(best, extremes[i]) : MAX(best, extremes[i]);
   for (int i = lane; i < BLOCK; i += self->lanes)
     extremes[i] = best;
-  gcv_f64 *value = is_low ? &accumulator->min : &accumulator->max;
+  gcv_s64 *value = is_low ? &accumulator->min : &accumulator->max;
   if (best == *value)
     return;
   int x = 0;

@@ -48,6 +48,7 @@ typedef struct {
   int run, tile_run;
   /* It uses strip.cuh, with one length of run. That sets its block, and its grid: launch 0 by 0. */
   gboolean slides;
+  gboolean is_rolled;      /* its strip has one copy of the code for a row, since that is long */
   const char *result_byte; /* of its word, where an 8-bit result i lies; NULL is "0" */
   /* It reads whole pixels, in runs or one at a time, in place of tiles: see pixels.cuh. */
   gboolean reads_pixels;

@@ -104,7 +104,7 @@ static gboolean set_caps(GstBaseTransform *transform, GstCaps *in, GstCaps *out)
   if (!gcv_format_from_caps(&self->caps_format, woven, NULL) ||
       !gcv_format_from_caps(&self->out, out, NULL))
     return FALSE;
-  self->out.is_contiguous = (self->element->gives & GCV_ONLY_TENSORS) != 0;
+  self->out.is_contiguous = self->out.is_matrix && (self->element->gives & GCV_ONLY_TENSORS);
   self->output_is_cuda = gcv_caps_is_cuda(out, 0);
   gst_clear_caps(&self->refused_caps);
   g_clear_pointer(&self->operation, gcv_operation_retire);

@@ -274,10 +274,10 @@ static GstCaps *try_output(const GcvNegotiation *self, const GcvFormat *in, cons
 static GstCaps *try_forms(const GcvNegotiation *self, const GcvFormat *in, const GcvType *type,
                           const GstStructure *base, gboolean prefers_cuda, const GstCaps *allowed) {
   GstCaps *caps = NULL;
+  const gboolean prefers_matrix = in->is_matrix || (self->element->gives & GCV_ONLY_TENSORS);
   for (int form = 0; !caps && form < 4; form++) {
-    const gboolean in_cuda = prefers_cuda ^ (form & 1), as_matrix = in->is_matrix ^ (form >> 1);
-    if ((self->offers_cuda || !in_cuda) &&
-        (as_matrix || !(self->element->gives & GCV_ONLY_TENSORS)))
+    const gboolean in_cuda = prefers_cuda ^ (form & 1), as_matrix = prefers_matrix ^ (form >> 1);
+    if (self->offers_cuda || !in_cuda)
       caps = try_output(self, in, type, as_matrix, base, in_cuda, allowed);
   }
   return caps;

@@ -115,16 +115,19 @@ static Statistics derive_results(const GcvAccumulator *accumulator, GcvDepth dep
     return (Statistics){.min_x = -1, .min_y = -1, .max_x = -1, .max_y = -1};
   const div_t min_at = div((int)accumulator->min_at, width),
               max_at = div((int)accumulator->max_at, width);
+  const gboolean is_real = gcv_depth_is_real(depth);
+  const double min = gcv_accumulated_extreme(accumulator->min, is_real),
+               max = gcv_accumulated_extreme(accumulator->max, is_real);
   Statistics statistics = {.count = (double)accumulator->count,
                            .nonzero = (double)accumulator->nonzero,
-                           .min = accumulator->min,
-                           .max = accumulator->max,
+                           .min = min,
+                           .max = max,
                            .min_x = min_at.rem,
                            .min_y = min_at.quot,
                            .max_x = max_at.rem,
                            .max_y = max_at.quot,
-                           .norm_inf = MAX(fabs(accumulator->min), fabs(accumulator->max))};
-  derive_sums(&statistics, accumulator, gcv_depth_is_real(depth));
+                           .norm_inf = MAX(fabs(min), fabs(max))};
+  derive_sums(&statistics, accumulator, is_real);
   return statistics;
 }
 

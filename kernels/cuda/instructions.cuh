@@ -3,17 +3,68 @@
 
 #include "portable.h"
 
-/* Where the host lets a kernel start before the one ahead has ended, this waits for that one, and
- * lets the next one start. Nothing before it may touch a frame. */
-GCV_INLINE void gcv_await_frames(void) {
-#if __CUDA_ARCH__ >= 900
+#define GCV_STARTS_EARLY (__CUDA_ARCH__ >= 900)
+
+/* Where the host lets a kernel start before the one ahead has ended, this waits for that one.
+ * Nothing before it may read or write a frame. A prefetch only fills the L2 cache, which sees every
+ * write. */
+GCV_INLINE void gcv_await_previous(void) {
+#if GCV_STARTS_EARLY
   asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+GCV_INLINE void gcv_let_next_start(void) {
+#if GCV_STARTS_EARLY
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
+GCV_INLINE void gcv_await_frames(void) {
+  gcv_await_previous();
+  gcv_let_next_start();
+}
+
 GCV_INLINE void gcv_prefetch_line(const void *address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+/* Past the L1 cache, which does not see what other blocks write. */
+GCV_INLINE uint4 gcv_read_latest(const uint4 *from) {
+  uint4 chunk;
+  asm volatile("ld.volatile.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(chunk.x), "=r"(chunk.y), "=r"(chunk.z), "=r"(chunk.w)
+               : "l"(from)
+               : "memory");
+  return chunk;
+}
+
+/* Whether one instruction compares two pairs of 16-bit integers. Else there are only those for f16,
+ * whose subnormals are in the order of small integers. */
+#define GCV_COMPARES_HALVES (__CUDA_ARCH__ >= 900)
+
+/* The lesser or the greater of each unsigned half. Without that instruction they must be bytes. */
+GCV_INLINE gcv_u32 gcv_pick_halves(gcv_u32 a, gcv_u32 b, bool picks_greater) {
+  gcv_u32 picked;
+#if GCV_COMPARES_HALVES
+  picked = picks_greater ? __vmaxu2(a, b) : __vminu2(a, b);
+#elif __CUDA_ARCH__ >= 800
+  if (picks_greater)
+    asm("max.f16x2 %0, %1, %2;" : "=r"(picked) : "r"(a), "r"(b));
+  else
+    asm("min.f16x2 %0, %1, %2;" : "=r"(picked) : "r"(a), "r"(b));
+#else
+  /* How far a is above b, or 0. */
+  asm("sub.sat.f16x2 %0, %1, %2;" : "=r"(picked) : "r"(a), "r"(b));
+  picked = picks_greater ? b + picked : a - picked;
+#endif
+  return picked;
+}
+
+/* Shifts two bytes into a word, each saturated to u8. */
+GCV_INLINE gcv_u32 gcv_push_saturated(gcv_u32 word, gcv_s32 high, gcv_s32 low) {
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(word) : "r"(high), "r"(low));
+  return word;
 }
 
 /* total + the products of four pairs of unsigned bytes. NVRTC has __dp4a only from 12.3. */

@@ -14,10 +14,9 @@
 
 #define GCV_MAX_MEASURING_BLOCKS 160
 
-/* Of one channel. */
+/* Of one channel. Each half of a word travels with a flag, so that no fence is needed. */
 typedef struct {
-  gcv_u64 words[GCV_ACCUMULATOR_WORDS][GCV_MAX_MEASURING_BLOCKS];
-  gcv_u32 n_finished;
+  gcv_u64 words[GCV_ACCUMULATOR_WORDS][GCV_MAX_MEASURING_BLOCKS][2];
 } GcvBlockAccumulators;
 
 typedef struct {

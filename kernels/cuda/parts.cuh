@@ -31,6 +31,8 @@
 #define gcv_fold_start GCV_OWN(gcv_fold_start_)
 #define gcv_give_results GCV_OWN(gcv_give_results_)
 #define gcv_lane_at GCV_OWN(gcv_lane_at_)
+#define gcv_prefetch_run GCV_OWN(gcv_prefetch_run_)
+#define gcv_prefetch_strip GCV_OWN(gcv_prefetch_strip_)
 #define gcv_prefetch_tile GCV_OWN(gcv_prefetch_tile_)
 #define gcv_set_results GCV_OWN(gcv_set_results_)
 #define gcv_slide GCV_OWN(gcv_slide_)

@@ -122,6 +122,14 @@ GCV_INLINE void gcv_find_borders(const GcvArguments *a, GcvStrip *strip) {
   }
 }
 
+/* All rows of a short strip, while the kernel before this one ends. */
+GCV_INLINE void gcv_prefetch_strip(const GcvArguments *a, int top, int rows) {
+  const int x = gcv_strip_left() + threadIdx.x * GCV_TILE_RUN;
+#pragma unroll 1
+  for (int y = top; GCV_STARTS_EARLY && rows <= 12 && y < top + rows; y++)
+    gcv_prefetch_tile(a, x, y);
+}
+
 GCV_INLINE void gcv_slide(const GcvArguments *a, struct GcvSlider *slider, int top, int rows) {
   const int lane = threadIdx.x;
   GcvStrip strip = {gcv_strip_left() + lane * GCV_TILE_RUN, top, rows};
@@ -130,6 +138,27 @@ GCV_INLINE void gcv_slide(const GcvArguments *a, struct GcvSlider *slider, int t
       !GCV_IS_LAST_PART ||
       (lane >= GCV_HALO_LANES && lane < 32 - GCV_HALO_LANES && strip.x < a->launch.width);
 
+#if GCV_IS_ROLLED
+  /* A row is so much work that one in flight is enough, and so much code that one copy is. */
+  GcvComingRow coming;
+  gcv_fetch_row(a, &strip, 0, &coming);
+#pragma unroll 1
+  for (int row = 1 - GCV_WINDOW_HEIGHT; row < rows; row++) {
+    const int y = coming.y;
+    gcv_u32 words[GCV_TILES][GCV_RUN_WORDS];
+    gcv_finish_tile(a, strip.x, y, &coming.fetched, words);
+    gcv_fetch_row(a, &strip, row + GCV_WINDOW_HEIGHT, &coming);
+    GcvFetched later;
+    gcv_fetch(a, strip.x, top + max(row, 0), &later);
+    gcv_take_row(a, &strip, slider, y, words);
+    if (row < 0)
+      continue;
+    GcvExchange exchange;
+    gcv_give_results(a, slider, strip.x, top + row, has_output, &exchange);
+    if (has_output)
+      gcv_finish(a, strip.x, top + row, &later, &exchange);
+  }
+#else
   GcvComingRow leading[GCV_WINDOW_HEIGHT], coming[GCV_TILE_LOADS];
   GcvFetched coming_later[GCV_TILE_LOADS];
   GCV_EACH (row, GCV_WINDOW_HEIGHT - 1)
@@ -163,6 +192,7 @@ GCV_INLINE void gcv_slide(const GcvArguments *a, struct GcvSlider *slider, int t
         return;
     }
   }
+#endif
 }
 
 /* The warp's output rows. There may be none. */

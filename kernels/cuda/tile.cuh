@@ -80,6 +80,19 @@ GCV_INLINE void gcv_load_column(const GcvArguments *a, const GcvTile *tile, int 
   }
 }
 
+/* Waits for the frames, with the first rows that the tile will hold on their way. */
+GCV_INLINE void gcv_await_tile(const GcvArguments *a, const GcvTile *tile, int top, int rows) {
+  const int end = min(top + rows, tile->input_height);
+#pragma unroll 1
+  for (int y = max(top, 0) + GCV_THREAD / 32; GCV_STARTS_EARLY && y < end; y += GCV_WARPS) {
+#pragma unroll 1
+    for (int column = GCV_THREAD % 32 * GCV_TILE_RUN; column < tile->columns;
+         column += 32 * GCV_TILE_RUN)
+      gcv_prefetch_tile(a, tile->x + column, y);
+  }
+  gcv_await_frames();
+}
+
 /* Fills tile->rows rows, which must be at least one, and ends with a barrier. */
 GCV_INLINE void gcv_load_tile(const GcvArguments *a, const GcvTile *tile) {
   const int height = tile->input_height;

@@ -39,9 +39,9 @@ GCV_INLINE gcv_u32 gcv_warp_running_sum(gcv_u32 value) {
 
 /* By one thread of each block, after the block's writes. The last one sees those of all blocks, and
  * leaves the counter at 0 for the next frame. */
-GCV_INLINE bool gcv_arrives_last(gcv_u32 *n_arrived) {
+GCV_INLINE bool gcv_arrives_last(gcv_u32 *n_arrived, gcv_u32 n_blocks) {
   __threadfence();
-  const bool is_last = atomicInc(n_arrived, gridDim.x - 1) == gridDim.x - 1;
+  const bool is_last = atomicInc(n_arrived, n_blocks - 1) == n_blocks - 1;
   __threadfence();
   return is_last;
 }

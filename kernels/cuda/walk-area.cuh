@@ -32,7 +32,7 @@ GCV_INLINE void gcv_take_chunk(const GcvArguments *a, const GcvTile *tile, int c
     if (!serves_all && (gcv_u32)(row - r) >= (gcv_u32)a->launch.window_height)
       continue;
     GCV_EACH (k, GCV_CHUNK) {
-      const GcvTotal tap = (GcvTotal)GCV_TAP_GET(taps[r], k * GCV_TAP_SIZE);
+      const GcvTotal tap = GCV_TOTAL_OF(GCV_TAP_GET(taps[r], k * GCV_TAP_SIZE));
       /* Padding must not reach an infinity or a NaN beyond the window. */
       if ((GCV_TILE_SAMPLE)0.5 != 0 && tap == 0)
         continue;

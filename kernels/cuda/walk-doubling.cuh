@@ -9,13 +9,17 @@
 
 GCV_INLINE void gcv_fold_vector(gcv_u32 *words, const gcv_u32 *others) {
 #if GCV_PAIRS
-  GCV_EACH (k, 4)
-    words[k] = __byte_perm(gcv_fold(words[k] << 8, others[k] << 8, 1),
-                           gcv_fold(words[k], others[k], 1), 0x7351);
+  GCV_EACH (k, 4) {
+    gcv_u32 pairs[2];
+    GCV_EACH (i, 2)
+      pairs[i] = gcv_fold(gcv_pair_of_bytes(words[k], i), gcv_pair_of_bytes(others[k], i), 1);
+    words[k] = __byte_perm(pairs[0], pairs[1], 0x6240 + GCV_COMPARES_HALVES * 0x1111);
+  }
 #else
   GcvPiece pieces[4];
   GCV_EACH (i, 16 / GCV_SAMPLE_SIZE)
-    GCV_TILE_PUT(pieces, i, gcv_fold(gcv_lane_at(words, i), gcv_lane_at(others, i), 1));
+    GCV_TILE_PUT(pieces, i,
+                 GCV_NUMBER_OF(gcv_fold(gcv_lane_at(words, i), gcv_lane_at(others, i), 1)));
   gcv_pack(pieces, GCV_SAMPLE_SIZE, 16, words);
 #endif
 }
@@ -67,12 +71,12 @@ GCV_INLINE void gcv_pick_up(const GcvTile *tile, int offset, GcvTotals *totals) 
       GCV_EACH (k, GCV_RUN / 4) {
         const gcv_u32 word =
             GCV_IS_COLUMN ? words[k] : __funnelshift_r(words[k], words[k + 1], 8 * offset);
-        lanes[2 * k] = gcv_fold(lanes[2 * k], word << 8, 1);
-        lanes[2 * k + 1] = gcv_fold(lanes[2 * k + 1], word, 1);
+        GCV_EACH (i, 2)
+          lanes[2 * k + i] = gcv_fold(lanes[2 * k + i], gcv_pair_of_bytes(word, i), 1);
       }
 #else
       GCV_EACH (i, GCV_RUN)
-        lanes[i] = gcv_fold(lanes[i], from[offset + i], 1);
+        lanes[i] = gcv_fold(lanes[i], GCV_TOTAL_OF(from[offset + i]), 1);
 #endif
     }
   }

@@ -61,15 +61,17 @@ GCV_INLINE void gcv_sum_down(const GcvBands *bands, const GcvRowSums *rows,
 }
 
 GCV_KERNEL {
-  GCV_BEGIN(a);
+  GCV_BEGIN_EARLY(a);
   const GcvLaunch *launch = &a->launch;
   const int lane = threadIdx.x, strip = threadIdx.y * GCV_STRIP;
+  GcvTile tile = gcv_tile_of_block(a, GCV_BLOCK_Y * GCV_STRIP, launch->margin, launch->pitch);
+  /* A window that is small for its class has only zeros in the first steps down. */
+  const int top = blockIdx.y * launch->rows, lag = (launch->window_height + 14) / 16 * 16;
+  gcv_await_tile(a, &tile, top - launch->anchor_y, min(launch->band_rows, launch->rows + lag));
+
   GcvBands bands;
   GCV_EACH (k, (int)sizeof bands / 8)
     gcv_read_run((const uint2 *)launch->table + k * 32 + lane, 8, (gcv_u32 *)&bands + 2 * k);
-
-  GcvTile tile = gcv_tile_of_block(a, GCV_BLOCK_Y * GCV_STRIP, launch->margin, launch->pitch);
-  const int top = blockIdx.y * launch->rows, lag = 16 * (GCV_STEPS_DOWN - 1);
   const int output_rows = min(launch->rows, launch->height - top);
   const int column = launch->margin + strip - (launch->anchor_x + 7) / 8 * 8 + lane % 4 * 8;
   GcvRowSums rows[GCV_WINDOWS][GCV_STEPS_DOWN] = {{{{0}}}};

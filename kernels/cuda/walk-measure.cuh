@@ -1,7 +1,6 @@
-/* Steps and statistics. A few blocks stride over the frame. The last to finish adds up their
+/* Steps and statistics. A few blocks stride over the frame. The last one adds up their
  * accumulators, in an order that never varies, and writes the total straight to the host. */
 #include "cursor.cuh"
-#include "together.cuh"
 
 /* Not an unnamed member of GcvAccumulator, which NVRTC takes only from 12.8. */
 typedef union {
@@ -31,10 +30,10 @@ GCV_INLINE void gcv_merge_lanes(GcvAccumulator *accumulator, int lanes) {
   for (int distance = lanes / 2; distance > 0; distance /= 2) {
     GcvAccumulator other;
     gcv_accumulator_init(&other);
+    gcv_u64 *words = GCV_WORDS_OF(&other);
     GCV_EACH (w, GCV_ACCUMULATOR_WORDS)
       if (gcv_accumulator_uses_word(GCV_WANTS, w))
-        GCV_WORDS_OF(&other)
-    [w] = __shfl_down_sync(GCV_ALL_LANES, GCV_WORDS_OF(accumulator)[w], distance);
+        words[w] = __shfl_down_sync(GCV_ALL_LANES, GCV_WORDS_OF(accumulator)[w], distance);
     gcv_accumulator_merge(accumulator, &other, GCV_MEASURES_REALS);
   }
 }
@@ -45,28 +44,58 @@ GCV_INLINE void gcv_share_accumulator(const GcvAccumulator *accumulator, GcvAccu
       GCV_WORDS_OF(shared)[w] = GCV_WORDS_OF(accumulator)[w];
 }
 
+#define GCV_SENT (1ULL << 32)
+#define GCV_PARTS (GCV_MAX_MEASURING_BLOCKS / 32)
+
+GCV_INLINE void gcv_write_halves(gcv_u64 *halves, gcv_u64 low, gcv_u64 high) {
+  asm volatile("st.volatile.global.v2.u64 [%0], {%1, %2};" ::"l"(halves), "l"(low), "l"(high));
+}
+
+/* No other block waits, so they all come. It leaves the flags clear for the next frame. */
+GCV_INLINE void gcv_gather(GcvBlockAccumulators *blocks, int lane, GcvAccumulator *parts) {
+  GCV_EACH (k, GCV_PARTS)
+    gcv_accumulator_init(&parts[k]);
+  for (gcv_u64 flags = 0; !__all_sync(GCV_ALL_LANES, flags != 0);) {
+    flags = GCV_SENT;
+    /* With no branch, so that all are in flight at once. */
+    GCV_EACH (k, GCV_PARTS) {
+      GCV_EACH (w, GCV_ACCUMULATOR_WORDS) {
+        if (!gcv_accumulator_uses_word(GCV_WANTS, w))
+          continue;
+        gcv_u64 low, high;
+        asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];"
+                     : "=l"(low), "=l"(high)
+                     : "l"(blocks->words[w][min(32 * k + lane, gridDim.x - 1)]));
+        GCV_WORDS_OF(&parts[k])[w] = high << 32 | (gcv_u32)low;
+        flags &= low & high;
+      }
+    }
+  }
+  GCV_EACH (k, GCV_PARTS)
+    if (32 * k + lane >= gridDim.x)
+      gcv_accumulator_init(&parts[k]);
+  GCV_EACH (k, GCV_PARTS)
+    GCV_EACH (w, GCV_ACCUMULATOR_WORDS)
+      if (gcv_accumulator_uses_word(GCV_WANTS, w) && 32 * k + lane < gridDim.x)
+        gcv_write_halves(blocks->words[w][32 * k + lane], 0, 0);
+}
+
 /* By one warp, whose first lane has the block's accumulator of one channel. */
 GCV_INLINE void gcv_publish(const GcvArguments *a, int channel, GcvAccumulator *accumulator) {
   GcvBlockAccumulators *blocks = (GcvBlockAccumulators *)a->launch.table + channel;
   const int lane = GCV_THREAD % 32;
-  int is_last = 0;
-  if (lane == 0) {
-    GCV_EACH (w, GCV_ACCUMULATOR_WORDS)
-      if (gcv_accumulator_uses_word(GCV_WANTS, w))
-        blocks->words[w][blockIdx.x] = GCV_WORDS_OF(accumulator)[w];
-    is_last = gcv_arrives_last(&blocks->n_finished);
+  GCV_EACH (w, GCV_ACCUMULATOR_WORDS) {
+    const gcv_u64 word = GCV_WORDS_OF(accumulator)[w];
+    if (gcv_accumulator_uses_word(GCV_WANTS, w) && lane == 0)
+      gcv_write_halves(blocks->words[w][blockIdx.x], GCV_SENT | (gcv_u32)word,
+                       GCV_SENT | word >> 32);
   }
-  if (!__shfl_sync(GCV_ALL_LANES, is_last, 0))
+  if (blockIdx.x != gridDim.x - 1)
     return;
-
-  GcvAccumulator parts[GCV_MAX_MEASURING_BLOCKS / 32];
-  GCV_EACH (k, GCV_MAX_MEASURING_BLOCKS / 32) {
-    gcv_accumulator_init(&parts[k]);
-    GCV_EACH (w, GCV_ACCUMULATOR_WORDS)
-      if (gcv_accumulator_uses_word(GCV_WANTS, w) && 32 * k + lane < gridDim.x)
-        GCV_WORDS_OF(&parts[k])[w] = *(volatile gcv_u64 *)&blocks->words[w][32 * k + lane];
-  }
-  GCV_EACH (k, GCV_MAX_MEASURING_BLOCKS / 32 - 1)
+  GcvAccumulator parts[GCV_PARTS];
+  __syncwarp();
+  gcv_gather(blocks, lane, parts);
+  GCV_EACH (k, GCV_PARTS - 1)
     gcv_accumulator_merge(&parts[0], &parts[k + 1], GCV_MEASURES_REALS);
   gcv_merge_lanes(&parts[0], 32);
 
@@ -83,7 +112,7 @@ GCV_INLINE void gcv_publish(const GcvArguments *a, int channel, GcvAccumulator *
 }
 
 GCV_KERNEL {
-  GCV_BEGIN(a);
+  GCV_BEGIN_EARLY(a);
   const int height = a->launch.height;
   GcvAccumulator accumulators[GCV_MEASURES];
   GCV_EACH (m, GCV_MEASURES)
@@ -92,6 +121,11 @@ GCV_KERNEL {
   GcvRunCursor cursor =
       gcv_cursor_start(blockIdx.x * GCV_THREADS + GCV_THREAD, gridDim.x * GCV_THREADS,
                        (a->launch.width + GCV_RUN - 1) / GCV_RUN);
+  GcvRunCursor early = cursor;
+#pragma unroll 1
+  for (int k = 0; GCV_STARTS_EARLY && k < 8 && early.row < height; k++, gcv_cursor_advance(&early))
+    gcv_prefetch_run(a, early.column * GCV_RUN, early.row);
+  gcv_await_frames();
   while (cursor.row < height) {
     GcvFetched fetched[GCV_ROWS];
     GcvRunCursor ahead = cursor;

@@ -34,8 +34,9 @@ GCV_INLINE GcvTotal gcv_fold_row(const GcvArguments *a, int window, int row, Gcv
   const gcv_u64 masks[] = GCV_MASKS;
   GCV_EACH (k, GCV_WINDOW_WIDTH)
     if (masks[gcv_taps_of_window(window)] >> (row * GCV_WINDOW_WIDTH + k) & 1)
-      total = gcv_fold(total, gcv_lane_at(words, first + k),
-                       GCV_TAP(gcv_taps_of_window(window), row * GCV_WINDOW_WIDTH + k));
+      total =
+          gcv_fold(total, gcv_lane_at(words, first + k),
+                   GCV_TOTAL_OF(GCV_TAP(gcv_taps_of_window(window), row * GCV_WINDOW_WIDTH + k)));
 #endif
   return total;
 }
@@ -49,7 +50,8 @@ GCV_INLINE GcvTotal gcv_fold_down(const GcvArguments *a, int window, int row, Gc
                              GCV_TAP(gcv_taps_of_window(window), GCV_WINDOW_WIDTH + row),
                              __int_as_float(total)));
 #else
-  return gcv_fold(total, across, GCV_TAP(gcv_taps_of_window(window), GCV_WINDOW_WIDTH + row));
+  return gcv_fold(total, across,
+                  GCV_TOTAL_OF(GCV_TAP(gcv_taps_of_window(window), GCV_WINDOW_WIDTH + row)));
 #endif
 }
 
@@ -79,9 +81,11 @@ GCV_INLINE void gcv_give_results(const GcvArguments *a, struct GcvSlider *slider
 
 #if GCV_IS_LAST_PART
 GCV_KERNEL {
-  GCV_BEGIN(a);
+  GCV_BEGIN_EARLY(a);
   int top;
   const int rows = gcv_strip_rows(a, &top);
+  gcv_prefetch_strip_0(a, top, rows);
+  gcv_await_frames();
   if (rows <= 0)
     return;
 #if GCV_PART == 1

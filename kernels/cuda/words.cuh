@@ -5,6 +5,8 @@
 #include "instructions.cuh"
 #include "plane.h"
 
+extern __shared__ uint4 gcv_shared[];
+
 #define GCV_EACH(i, count) GCV_UNROLL for (int i = 0; i < (count); i++)
 #define GCV_WORDS(bytes) (((bytes) + 3) / 4)
 
@@ -115,7 +117,10 @@ GCV_INLINE gcv_u32 gcv_word_at(const gcv_u32 *words, int size, int at) {
 
 /* gcv_get_DEPTH(): the sample at a byte of a run. */
 GCV_INLINE gcv_s32 gcv_get_u8(const gcv_u32 *words, int at) {
-  return (gcv_u8)(words[at / 4] >> at % 4 * 8);
+  /* One instruction, where a shift and a mask would be two. */
+  const gcv_u32 sample = __byte_perm(words[at / 4], 0, 0x4440 + at % 4);
+  __builtin_assume(sample < 256);
+  return sample;
 }
 
 GCV_INLINE gcv_s32 gcv_get_s8(const gcv_u32 *words, int at) {
@@ -128,6 +133,14 @@ GCV_INLINE gcv_s32 gcv_get_u16(const gcv_u32 *words, int at) {
 
 GCV_INLINE gcv_s32 gcv_get_s16(const gcv_u32 *words, int at) {
   return (gcv_s16)gcv_get_u16(words, at);
+}
+
+/* The even or the odd bytes of a word, each in byte GCV_COMPARES_HALVES of a half, for
+ * gcv_pick_halves(). Anything may lie below them. */
+GCV_INLINE gcv_u32 gcv_pair_of_bytes(gcv_u32 word, int parity) {
+  if (GCV_COMPARES_HALVES)
+    return parity ? word : word << 8;
+  return __byte_perm(word, 0, 0x4240 + parity * 0x101);
 }
 
 /* An unsigned sample of 1 or 2 bytes, plus GCV_FLOAT_BIAS. Taking that off again is eight times as
@@ -166,6 +179,13 @@ GCV_INLINE void gcv_put_piece(GcvPiece *pieces, int index, gcv_u32 word, int at)
   pieces[index].at = at;
 }
 
+/* A piece's `at`, for a u8 that is still any s32. One instruction saturates and joins two. */
+#define GCV_UNSATURATED 4
+
+GCV_INLINE void gcv_put_unsaturated(GcvPiece *pieces, int index, gcv_s32 sample) {
+  gcv_put_piece(pieces, index, sample, GCV_UNSATURATED);
+}
+
 GCV_INLINE void gcv_put_loaded(GcvPiece *pieces, int index, const gcv_u32 *words, int at,
                                int size) {
   GCV_EACH (part, GCV_WORDS(size))
@@ -193,7 +213,15 @@ GCV_INLINE gcv_u32 gcv_join_pair(const GcvPiece *pair) {
   return __byte_perm(pair[0].word, pair[1].word, first % 2 ? other | own << 8 : own | other << 8);
 }
 
+GCV_INLINE gcv_s32 gcv_byte_of_piece(const GcvPiece *piece) {
+  return piece->at == GCV_UNSATURATED ? piece->word : gcv_get_u8(&piece->word, piece->at);
+}
+
 GCV_INLINE gcv_u32 gcv_join_bytes(const GcvPiece *four) {
+  if ((four[0].at | four[1].at | four[2].at | four[3].at) & GCV_UNSATURATED)
+    return gcv_push_saturated(
+        gcv_push_saturated(0, gcv_byte_of_piece(four + 3), gcv_byte_of_piece(four + 2)),
+        gcv_byte_of_piece(four + 1), gcv_byte_of_piece(four));
   return __byte_perm(gcv_join_pair(four), gcv_join_pair(four + 2),
                      0x5410 + four[0].at % 2 * 0x22 + four[2].at % 2 * 0x2200);
 }
@@ -244,6 +272,22 @@ GCV_INLINE void gcv_store(const GcvPlane *plane, int offset, int y, int bytes,
       gcv_write_chunk(to + k * size, size, words + k * size / 4);
 }
 
+/* The same for a warp whose lanes' runs follow each other, and are not one chunk each. They change
+ * places in shared memory, so that an instruction writes whole sectors. */
+GCV_INLINE void gcv_store_by_warp(const GcvPlane *plane, int offset, int y, int bytes,
+                                  const GcvPiece *pieces, int sample_size) {
+  uint4 *staging = gcv_shared + threadIdx.y * 2 * bytes;
+  const int lane = threadIdx.x, start = offset - lane * bytes;
+  gcv_u32 words[GCV_MAX_RUN_BYTES / 4];
+  gcv_pack(pieces, sample_size, bytes, words);
+  __syncwarp();
+  gcv_write_run((gcv_u8 *)staging + lane * bytes, bytes, words);
+  __syncwarp();
+  GCV_EACH (k, (2 * bytes + 31) / 32)
+    if (32 * k + lane < 2 * bytes && start + 16 * (32 * k + lane) < plane->row_bytes)
+      ((uint4 *)gcv_plane_at(plane, start, y))[32 * k + lane] = staging[32 * k + lane];
+}
+
 /* But for a contiguous tensor, whose samples have up to 4 bytes and whose rows have no padding. */
 GCV_INLINE void gcv_store_unaligned(const GcvPlane *plane, int offset, int y, int bytes,
                                     const GcvPiece *pieces, int sample_size) {
@@ -252,7 +296,7 @@ GCV_INLINE void gcv_store_unaligned(const GcvPlane *plane, int offset, int y, in
     if (offset + k * sample_size >= plane->row_bytes)
       return;
     if (sample_size == 1)
-      to[k] = pieces[k].word >> 8 * pieces[k].at;
+      to[k] = gcv_push_saturated(0, 0, gcv_byte_of_piece(&pieces[k]));
     else if (sample_size == 2)
       ((gcv_u16 *)to)[k] = pieces[k].word >> 8 * pieces[k].at;
     else

@@ -1,19 +1,21 @@
 /* gcv_TO_from_FROM(): rounds to nearest, ties to even, and saturates. NaN becomes integer 0. */
 #pragma once
 
-#include "portable.h"
+#include "doubles.h"
 
 #ifdef __CUDA_ARCH__
 GCV_INLINE gcv_s32 gcv_s32_from_f32(gcv_f32 v) {
   return __float2int_rn(v);
 }
 
+#if !GCV_SOFT_DOUBLES
 /* Adding 1.5 * 2^52 leaves the rounded number in the low word. The conversion instruction is
  * slower, and CUDA 13.0 merges two of them wrongly where their inputs are picked from constants. */
 GCV_INLINE gcv_s32 gcv_s32_from_f64(gcv_f64 v) {
   const gcv_f64 clamped = fmin(fmax(v, -2147483648.), 2147483647.);
   return v == v ? __double2loint(clamped + 6755399441055744.) : 0;
 }
+#endif
 #else
 GCV_INLINE gcv_s32 gcv_s32_from_f32(gcv_f32 v) {
   const gcv_f32 number = v == v ? GCV_MAX(v, -2147483648.F) : 0;
@@ -74,9 +76,17 @@ GCV_INLINE gcv_s32 gcv_clamp(gcv_s32 v, gcv_s32 low, gcv_s32 high) {
 /* Arithmetic happens in s32, f32 or f64. The narrow types widen to s32 by themselves. */
 #define GCV_CONVERSIONS(from)                                                                      \
   GCV_NARROW_##from(u8, from, 0, 255) GCV_NARROW_##from(s8, from, -128, 127)                       \
-      GCV_NARROW_##from(u16, from, 0, 65535) GCV_NARROW_##from(s16, from, -32768, 32767)           \
-          GCV_CAST(f32, from) GCV_CAST(f64, from)
+      GCV_NARROW_##from(u16, from, 0, 65535) GCV_NARROW_##from(s16, from, -32768, 32767)
 
 GCV_CONVERSIONS(s32)
 GCV_CONVERSIONS(f32)
 GCV_CONVERSIONS(f64)
+
+GCV_CAST(f32, s32)
+GCV_CAST(f32, f32)
+GCV_CAST(f64, f64)
+#if !GCV_SOFT_DOUBLES
+GCV_CAST(f32, f64)
+GCV_CAST(f64, s32)
+GCV_CAST(f64, f32)
+#endif

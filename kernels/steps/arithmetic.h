@@ -57,7 +57,7 @@
 
 #define GCV_WORK f64
 #define GCV_BITS gcv_u64
-#define GCV_WRAPPING gcv_f64
+#define GCV_IS_DOUBLE
 #define GCV_MATH(function) function
 #include "arithmetic-typed.h"
 
@@ -100,7 +100,17 @@ GCV_STEP(half_bits, f32) {
 #define GCV_FIXED_DOT(v, a, b, c)                                                                  \
   (((a) * (v)->s32[0] + (b) * (v)->s32[1] + (c) * (v)->s32[2] + (v)->s32[3]) >> (v)->s32[4])
 GCV_STEP(dot, s32) {
+#ifdef __CUDA_ARCH__
+  /* In this order pixels share their chroma's terms. The compiler would sort the offset last. */
+  const gcv_s32 samples[] = {a, b, c};
+  gcv_s32 sum = v->s32[3];
+  GCV_UNROLL
+  for (int i = 2; i >= 0; i--)
+    asm("mad.lo.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(samples[i]), "r"(v->s32[i]));
+  return sum >> v->s32[4];
+#else
   return GCV_FIXED_DOT(v, a, b, c);
+#endif
 }
 
 /* For samples of up to 16 bits. The bias makes the sum positive, so that the division rounds. */

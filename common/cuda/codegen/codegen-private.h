@@ -7,6 +7,7 @@
 /* Finds the steps that a kernel had better look up. However many steps lead from one 8-bit sample
  * to another, a block can work out all 256 results once. */
 
+/* Of bytes. A wider one counts as several. */
 #define GCV_MAX_TABLES 12
 
 typedef struct GcvTabulation GcvTabulation;
@@ -95,7 +96,7 @@ void gcv_kernel_define_tiles(GcvKernel *kernel, GcvDepth depth, int run);
 void gcv_kernel_define_results(GcvKernel *kernel, const char *byte);
 int gcv_stage_reach_across(const GcvStage *stage);
 /* For strip.cuh, once the tiles are defined. */
-void gcv_kernel_lay_out_strips(GcvKernel *kernel, const char *file, int run);
+void gcv_kernel_lay_out_strips(GcvKernel *kernel, const char *file, int run, gboolean is_rolled);
 
 /* A window's taps, laid out as each walk reads them. */
 
@@ -106,6 +107,8 @@ void gcv_kernel_add_small_taps(GcvKernel *kernel);
 /* For the area, doubling and matrix walks: in the launch's table. */
 void gcv_kernel_add_area_taps(GcvKernel *kernel);
 void gcv_kernel_add_commands(GcvKernel *kernel);
+/* The largest side that the same kernel of the matrix walk takes. */
+int gcv_matrix_size_class(int size);
 void gcv_kernel_add_bands(GcvKernel *kernel);
 void gcv_kernel_add_digit_bands(GcvKernel *kernel);
 

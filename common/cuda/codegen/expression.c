@@ -192,19 +192,48 @@ static const char *convert(GcvWriter *writer, const char *sample, GcvDepth from,
   return gcv_text(writer, "gcv_%s_from_%s(%s)", gcv_depths[to].name, type_of(from), sample);
 }
 
-static const char *call_step(GcvFunction *function, const GcvNode *node, const GcvPosition *at) {
-  GcvWriter *writer = function->writer;
+static const char *apply_step(GcvWriter *writer, const GcvNode *node, const char *values,
+                              const char *const *samples, GcvDepth depth) {
   const GcvDepth work = node->step.work;
   const char *inputs[GCV_MAX_STEP_INPUTS] = {"0", "0", "0"};
   for (int i = 0; i < node->n_inputs; i++)
-    inputs[i] = convert(writer, gcv_write_sample(function, node->inputs[i], at, "i"),
-                        node->inputs[i]->depth, work);
-  const char *values =
-      node->step.has_values ? gcv_text(writer, "&a->%s", gcv_values_argument(writer, node)) : "0";
+    inputs[i] = convert(writer, samples[i], node->inputs[i]->depth, work);
   return convert(writer,
                  gcv_text(writer, "gcv_%s_%s(%s, %s, %s, %s)", step_names[node->step.id],
                           gcv_depths[work].name, values, inputs[0], inputs[1], inputs[2]),
-                 work, node->depth);
+                 work, depth);
+}
+
+/* A step in f64 and its conversions are a function, which is long where doubles are soft. */
+static const char *declare_double_step(GcvWriter *writer, const GcvNode *node) {
+  static const char *const samples[GCV_MAX_STEP_INPUTS] = {"a", "b", "c"};
+  const char *parameters = "GcvValues v", *name = NULL;
+  for (int i = 0; i < node->n_inputs; i++)
+    parameters =
+        gcv_text(writer, "%s, gcv_%s %s", parameters, type_of(node->inputs[i]->depth), samples[i]);
+  const char *rest = gcv_text(writer, "(%s) {\n  return %s;\n}\n", parameters,
+                              apply_step(writer, node, "&v", samples, node->depth));
+  if (name_once(writer, writer->arguments, rest, "step", &name))
+    g_string_append_printf(writer->kernel->tables, "GCV_IN_DOUBLES gcv_%s %s%s",
+                           type_of(node->depth), name, rest);
+  return name;
+}
+
+/* Gives the node's depth, or s32 for a result that is still to be saturated. */
+static const char *call_step(GcvFunction *function, const GcvNode *node, const GcvPosition *at,
+                             GcvDepth depth) {
+  GcvWriter *writer = function->writer;
+  const char *samples[GCV_MAX_STEP_INPUTS] = {NULL};
+  for (int i = 0; i < node->n_inputs; i++)
+    samples[i] = gcv_write_sample(function, node->inputs[i], at, "i");
+  const char *values = node->step.has_values ? gcv_values_argument(writer, node) : NULL;
+  if (node->step.work != GCV_F64)
+    return apply_step(writer, node, values ? gcv_text(writer, "&a->%s", values) : "0", samples,
+                      depth);
+  const char *arguments = values ? gcv_text(writer, "a->%s", values) : "GcvValues()";
+  for (int i = 0; i < node->n_inputs; i++)
+    arguments = gcv_text(writer, "%s, %s", arguments, samples[i]);
+  return gcv_text(writer, "%s(%s)", declare_double_step(writer, node), arguments);
 }
 
 GcvFunction gcv_function_start(GcvWriter *writer, int run, const GcvPosition **root) {
@@ -237,12 +266,26 @@ static const char *write_table(GcvWriter *writer, const GcvNode *node, const Gcv
     g_auto(GcvFunction) entry = gcv_function_start(writer, 1, &at);
     entry.table_index = index;
     const char *sample = gcv_write_sample(&entry, node, at, "0");
-    g_string_append_printf(writer->kernel->tables, "__shared__ gcv_u8 %s[256];\n", name);
+    g_string_append_printf(writer->kernel->tables, "__shared__ gcv_%s %s[256];\n",
+                           gcv_depths[node->depth].name, name);
     g_string_append_printf(writer->kernel->tabulate, "%s  %s[value] = %s;\n", entry.body->str, name,
                            sample);
-    writer->kernel->n_tables++;
+    writer->kernel->n_tables += gcv_depths[node->depth].size;
   }
   return name;
+}
+
+static const GcvNode *index_of_table(const GcvFunction *function, const GcvNode *node) {
+  const GcvWriter *writer = function->writer;
+  return function->table_index ||
+                 writer->kernel->n_tables + gcv_depths[node->depth].size > GCV_MAX_TABLES
+             ? NULL
+             : gcv_tabulation_index(writer->tabulation, node);
+}
+
+static gboolean picks_an_input(const GcvNode *node) {
+  return (node->step.id == GCV_STEP_MIN || node->step.id == GCV_STEP_MAX) &&
+         node->inputs[0]->depth == node->depth && node->inputs[1]->depth == node->depth;
 }
 
 static const char *write_step(GcvFunction *function, const GcvNode *node, const GcvPosition *at) {
@@ -252,15 +295,14 @@ static const char *write_step(GcvFunction *function, const GcvNode *node, const 
                  &name))
     return name;
 
-  const GcvNode *index = function->table_index || writer->kernel->n_tables == GCV_MAX_TABLES
-                             ? NULL
-                             : gcv_tabulation_index(writer->tabulation, node);
+  const GcvNode *index = index_of_table(function, node);
   const char *sample = NULL;
   if (index) {
     const char *table = write_table(writer, node, index);
     sample = gcv_text(writer, "%s[%s]", table, gcv_write_sample(function, index, at, "i"));
   } else {
-    sample = call_step(function, node, at);
+    sample = call_step(function, node, at,
+                       picks_an_input(node) ? gcv_depth_widened(node->depth) : node->depth);
   }
   g_string_append_printf(function->body, "  gcv_%s %s[%d];\n  GCV_EACH (i, %d) %s[i] = %s;\n",
                          type_of(node->depth), name, at->count, at->count, name, sample);
@@ -298,6 +340,7 @@ const char *gcv_write_sample(GcvFunction *function, const GcvNode *node, const G
 void gcv_write_pieces(GcvFunction *function, const GcvNode *node, GcvDepth depth,
                       const GcvPosition *at, const char *pieces, int first, int stride) {
   GcvWriter *writer = function->writer;
+  const GcvPosition *given = at;
   const int count = at->count;
   const char *index = "i", *target = gcv_text(writer, "%s, %d + i * %d", pieces, first, stride);
   node = follow_remaps(function, node, &at, &index);
@@ -309,6 +352,10 @@ void gcv_write_pieces(GcvFunction *function, const GcvNode *node, GcvDepth depth
   else if (!place && node->kind >= GCV_NODE_ROUTINE && node->depth == GCV_U8 && depth == GCV_U8)
     call = gcv_text(writer, "gcv_put_piece(%s, %s, GCV_RESULT_BYTE(%s))", target,
                     window_result(writer, node, index), index);
+  else if (!place && at == given && node->kind == GCV_NODE_STEP && node->depth == GCV_U8 &&
+           depth == GCV_U8 && !index_of_table(function, node))
+    call = gcv_text(writer, "gcv_put_unsaturated(%s, %s)", target,
+                    call_step(function, node, at, GCV_S32));
   else
     call =
         gcv_text(writer, "gcv_put_%s(%s, %s)", type_of(depth), target,

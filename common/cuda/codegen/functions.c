@@ -54,7 +54,9 @@ static const char *write_side(GcvFunction *function, const GcvStore *store, cons
 static void append_store(GcvFunction *function, const GcvPlace *place, const GcvPosition *at,
                          const char *pieces, int piece_size) {
   g_string_append_printf(function->body, "  gcv_store%s(&a->%s, %s * %d, %s, %d, %s, %d);\n",
-                         gcv_slot_is_unaligned(function->writer, place->slot) ? "_unaligned" : "",
+                         gcv_slot_is_unaligned(function->writer, place->slot) ? "_unaligned"
+                         : function->writer->kernel->stores_by_warp           ? "_by_warp"
+                                                                              : "",
                          gcv_plane_argument(function->writer, place->slot), at->x, place->step,
                          at->y, at->count * place->step, pieces, piece_size);
 }
@@ -122,16 +124,30 @@ static void write_keep(GcvFunction *function, int tile, const GcvPosition *root)
                          next->n_tiles, bytes, bytes, pieces, size);
 }
 
+static const char *write_measured(GcvFunction *function, const GcvMeasure *measure,
+                                  const GcvPosition *at) {
+  GcvWriter *writer = function->writer;
+  const GcvDepth depth = measure->samples->depth;
+  const char *widen = gcv_depth_is_real(depth)
+                          ? gcv_text(writer, "gcv_f64_from_%s", gcv_depths[depth].name)
+                          : "(GCV_MEASURED)";
+  const char *sample =
+      gcv_text(writer, "%s(%s)", widen, gcv_write_sample(function, measure->samples, at, "i"));
+  if (!measure->subtracted)
+    return sample;
+  return gcv_text(writer,
+                  gcv_depth_is_real(depth) ? "gcv_real_difference(%s, %s(%s))" : "%s - %s(%s)",
+                  sample, widen, gcv_write_sample(function, measure->subtracted, at, "i"));
+}
+
 static void write_measure(GcvFunction *function, int m, const GcvPosition *at) {
   const GcvMeasure *measure = &function->writer->kernel->stage->measures[m];
-  const char *sample = gcv_write_sample(function, measure->samples, at, "i");
-  const char *subtracted =
-      measure->subtracted ? gcv_write_sample(function, measure->subtracted, at, "i") : "0";
+  const char *sample = write_measured(function, measure, at);
   const char *where = measure->where ? gcv_write_sample(function, measure->where, at, "i") : "1";
   g_string_append_printf(function->body,
-                         "  GCV_EACH (i, GCV_RUN) e->samples[%d][i] = (GCV_MEASURED)%s - %s;\n"
+                         "  GCV_EACH (i, GCV_RUN) e->samples[%d][i] = %s;\n"
                          "  GCV_EACH (i, GCV_RUN) e->counted[%d][i] = %s;\n",
-                         m, sample, subtracted, m, where);
+                         m, sample, m, where);
 }
 
 static void append_pair(GString *out, const GcvFunction *function, const char *suffix,
@@ -145,10 +161,18 @@ static void append_pair(GString *out, const GcvFunction *function, const char *s
       function->body->str);
 }
 
+static void append_prefetch(GString *out, const GcvFunction *function, const char *suffix) {
+  g_string_append_printf(
+      out, "GCV_INLINE void gcv_prefetch_%s(const GcvArguments *a, int x, int y) {\n%s}\n", suffix,
+      function->prefetch->str);
+}
+
 static void write_output_pair(GcvWriter *writer, GString *out) {
   const GcvStage *stage = writer->kernel->stage;
   const GcvPosition *root = NULL;
   g_auto(GcvFunction) function = gcv_function_start(writer, writer->kernel->run, &root);
+  /* Loads with no test before them can be shared among rows. */
+  function.starts_inside = stage->carries_next;
   for (int t = 0; stage->joins_next && t < writer->kernel->other_stage->n_tiles; t++)
     write_keep(&function, t, root);
   for (int s = 0; !stage->joins_next && s < stage->n_stores; s++)
@@ -158,6 +182,7 @@ static void write_output_pair(GcvWriter *writer, GString *out) {
   for (int m = 0; m < stage->n_measures; m++)
     write_measure(&function, m, root);
   append_pair(out, &function, "", "GcvFetched", "GcvExchange *e");
+  append_prefetch(out, &function, "run");
 }
 
 static void write_tile(GcvFunction *function, int tile, const GcvPosition *root) {
@@ -190,9 +215,7 @@ static void write_tile_pair(GcvWriter *writer, GString *out) {
   const int words = kernel->tile_run * gcv_depths[kernel->tile_depth].size / 4;
   append_pair(out, &function, "_tile", "GcvFetchedTile",
               gcv_text(writer, "gcv_u32 words[][%d]", words));
-  g_string_append_printf(
-      out, "GCV_INLINE void gcv_prefetch_tile(const GcvArguments *a, int x, int y) {\n%s}\n",
-      function.prefetch->str);
+  append_prefetch(out, &function, "tile");
 }
 
 /* The words of a load, if they hold the stage's tiles side by side and in order. */

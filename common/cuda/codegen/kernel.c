@@ -65,6 +65,16 @@ static char *add_routine_fields(GcvKernel *kernel, const GcvRoutine *routine) {
   return routine->kind->header ? g_strdup_printf("#include \"%s\"\n", routine->kind->header) : NULL;
 }
 
+/* Such a kernel is bound by memory, and may meet any double, so it uses the card's own. */
+static gboolean has_f64_data(const GcvSchedule *schedule) {
+  for (int i = 0; i < schedule->n_operations; i++) {
+    const GcvOperation *operation = schedule->operations[i];
+    if (operation->in.type->depth == GCV_F64 || operation->out.type->depth == GCV_F64)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* For a stage, and the next if it joins that. A routine's kernels are numbered. */
 static GcvKernel *new_kernel(const GcvSchedule *schedule, int index, int number,
                              guint unaligned_frames, int n_multiprocessors) {
@@ -97,10 +107,11 @@ static GcvKernel *new_kernel(const GcvSchedule *schedule, int index, int number,
   }
   g_string_printf(
       kernel->source,
-      "#include \"prelude.cuh\"\n%stypedef struct {\n%s} GcvArguments;\n#define GCV_TABLES %d\n%s"
+      "%s#include \"prelude.cuh\"\n%stypedef struct {\n%s} GcvArguments;\n#define GCV_TABLES %d\n%s"
       "GCV_INLINE void gcv_tabulate(const GcvArguments *a, int value) {\n%s}\n%s",
-      header ? header : "", kernel->fields->str, kernel->n_tables, kernel->tables->str,
-      kernel->tabulate->str, parts->str);
+      has_f64_data(schedule) ? "#define GCV_HAS_F64_DATA\n" : "", header ? header : "",
+      kernel->fields->str, kernel->n_tables, kernel->tables->str, kernel->tabulate->str,
+      parts->str);
   memcpy(kernel->arguments->data, &kernel->launch, sizeof kernel->launch);
   return kernel;
 }

@@ -36,6 +36,7 @@ typedef struct {
   unsigned grid[2], block[2], shared_bytes;
   int min_blocks;
   int run, tile_run; /* pixels in a thread's run, at the output and in the tile */
+  gboolean stores_by_warp;
   GcvDepth tile_depth;
   const char *file; /* of the walk */
   GcvFreeRows free_rows;

@@ -1,5 +1,7 @@
 #include "common/cuda/codegen/codegen-private.h"
 
+#define SHORT_STRIP 8
+
 /* The widest pixel that a stage loads for some nodes, short of windows. Frees the marks. */
 static int widest_load(const GcvKernel *kernel, const GcvStage *stage, guint8 *marks) {
   g_autofree guint8 *is_read = marks;
@@ -98,7 +100,7 @@ static int keep_rows_between_parts(GcvKernel *kernel, int run) {
   return MIN(kept, 33 - gcv_stage_extent(first)->height) - 2 * reach_down(second);
 }
 
-void gcv_kernel_lay_out_strips(GcvKernel *kernel, const char *file, int run) {
+void gcv_kernel_lay_out_strips(GcvKernel *kernel, const char *file, int run, gboolean is_rolled) {
   const GcvStage *stage = kernel->stage, *other = kernel->other_stage;
   const GcvExtent *extent = gcv_stage_extent(stage);
   const int halo =
@@ -106,6 +108,7 @@ void gcv_kernel_lay_out_strips(GcvKernel *kernel, const char *file, int run) {
                     kernel->tile_run);
   const int warps = 4;
   gcv_kernel_set_blocks(kernel, file, run, 32, warps);
+  gcv_kernel_define(kernel, "IS_ROLLED %d", is_rolled);
   gcv_kernel_define(kernel, "HALO_LANES %d", halo);
   gcv_kernel_define(kernel, "WINDOW_WIDTH %d", extent->width);
   gcv_kernel_define(kernel, "WINDOW_HEIGHT %d", extent->height);
@@ -115,5 +118,7 @@ void gcv_kernel_lay_out_strips(GcvKernel *kernel, const char *file, int run) {
   /* A lane maps each input row. */
   const int most = other ? keep_rows_between_parts(kernel, run) : 33 - extent->height;
   gcv_kernel_set_grid(kernel, (32 - 2 * halo) * kernel->tile_run, 1);
-  kernel->free_rows = (GcvFreeRows){2, most, 1, warps};
+  /* The smallest windows are bound by memory, and short strips can be prefetched. */
+  const gboolean is_light = !other && extent->height <= 3 && !is_rolled;
+  kernel->free_rows = (GcvFreeRows){2, is_light ? SHORT_STRIP : most, 1, warps};
 }

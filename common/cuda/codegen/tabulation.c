@@ -39,5 +39,9 @@ GcvTabulation *gcv_tabulation_new(const GcvSchedule *schedule, const GcvStage *s
 
 const GcvNode *gcv_tabulation_index(const GcvTabulation *tabulation, const GcvNode *node) {
   const GcvTabulation *trace = &tabulation[node->id];
-  return node->depth == GCV_U8 && trace->cost >= COST_OF_LOOKUP ? trace->source : NULL;
+  /* The entries of a wider table meet in banks, which only doubles are worth. */
+  const gboolean pays = node->depth == GCV_U8
+                            ? trace->cost >= COST_OF_LOOKUP
+                            : node->step.work == GCV_F64 && node->depth != GCV_F64;
+  return pays && trace->cost > 0 ? trace->source : NULL;
 }

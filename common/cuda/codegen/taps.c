@@ -216,8 +216,11 @@ void gcv_kernel_add_commands(GcvKernel *kernel) {
 }
 
 /* Sizes share kernels, so that animating sigma meets few of them. */
-static int size_class(int steps) {
-  return steps <= 5 ? steps : steps | 1;
+int gcv_matrix_size_class(int size) {
+  int largest = 17;
+  while (largest < size && largest < GCV_MAX_WINDOW)
+    largest = 2 * largest - 1;
+  return MAX(largest, size);
 }
 
 static int tap_or_zero(const GcvWindow *window, int first, int count, int index) {
@@ -230,8 +233,9 @@ void gcv_kernel_add_bands(GcvKernel *kernel) {
   const GcvWindow *window = lead_window(kernel);
   const GcvExtent *extent = &window->shape.extent;
   const int run = kernel->run, lead = GST_ROUND_UP_8(extent->anchor_x) - extent->anchor_x;
-  const int across = size_class((lead + 4 * run + extent->width - 1 + 31) / 32);
-  const int down = size_class((16 + extent->height - 1 + 15) / 16);
+  const int across = gcv_divide_up(4 * run + gcv_matrix_size_class(lead + extent->width) - 1, 32);
+  const int down = 1 + gcv_matrix_size_class(extent->height) / 16;
+  const int idle_steps = down - 1 - gcv_divide_up(extent->height - 1, 16);
   gcv_kernel_define(kernel, "STEPS_ACROSS %d", across);
   gcv_kernel_define(kernel, "STEPS_DOWN %d", down);
 
@@ -247,7 +251,7 @@ void gcv_kernel_add_bands(GcvKernel *kernel) {
       const int x_out = run * (g / 2) + 4 * quad + 2 * lower + g % 2;
       tap = tap_or_zero(window, 0, extent->width, x_in - lead - x_out);
     } else {
-      const int y_in = 16 * (pair - pairs_across) + 8 * (byte / 2) + 2 * t + byte % 2;
+      const int y_in = 16 * (pair - pairs_across - idle_steps) + 8 * (byte / 2) + 2 * t + byte % 2;
       tap = tap_or_zero(window, extent->width, extent->height, y_in - (8 * lower + g));
     }
     g_byte_array_append(bands, &tap, 1);

@@ -2,16 +2,35 @@
 
 #include "kernels/shared/v210.h"
 
+/* A run of several chunks would otherwise be written in as many pieces of each sector. */
+static void choose_stores(GcvKernel *kernel) {
+  const GcvStage *stage = kernel->stage;
+  const GcvPlace *place = &stage->stores[0].places[0];
+  const int bytes = kernel->run * place->step;
+  kernel->stores_by_warp = stage->n_stores == 1 && !stage->carries_next && !place->is_v210 &&
+                           !(kernel->unaligned_frames >> GCV_OUTPUT_FRAME) &&
+                           (bytes > 16 || bytes % 3 == 0);
+  if (kernel->stores_by_warp)
+    kernel->shared_bytes = kernel->block[0] * kernel->block[1] * bytes;
+  gcv_kernel_define(kernel, "STORES_BY_WARP %d", kernel->stores_by_warp);
+}
+
 static void choose_map(GcvKernel *kernel) {
   /* Half a run of carried chroma must still fill a word. */
   const int widest = gcv_kernel_widest_output(kernel, kernel->stage);
   const int pixel = kernel->stage->carries_next ? MIN(widest, 2) : widest;
-  const int run = gcv_stage_stores_v210(kernel->stage) ? GCV_V210_RUN : gcv_run_for(pixel);
-  const int rows = run == GCV_V210_RUN ? 1 : pixel == 3 || pixel == 4 ? 4 : 2;
+  const int run = gcv_stage_stores_v210(kernel->stage) ? GCV_V210_RUN
+                  : pixel == 3                         ? 8
+                                                       : gcv_run_for(pixel);
+  const int rows = run == GCV_V210_RUN ? 1 : pixel == 4 ? 4 : 2;
   const int block_y = kernel->stage->carries_next ? 4 : 8;
   gcv_kernel_set_blocks(kernel, "walk-map.cuh", run, 32, block_y);
   gcv_kernel_define(kernel, "ROWS %d", rows);
+  /* With no test between them, two rows share the work on their chroma. */
+  gcv_kernel_define(kernel, "ALL_ROWS_INSIDE %d",
+                    kernel->stage->carries_next && kernel->stage->height % rows == 0);
   gcv_kernel_set_grid(kernel, 32 * run, block_y * rows);
+  choose_stores(kernel);
 }
 
 static void choose_measure(GcvKernel *kernel, int n_multiprocessors) {
@@ -65,7 +84,7 @@ void gcv_kernel_describe_routine(GcvKernel *kernel, int number) {
   if (wanted->run)
     gcv_kernel_define_results(kernel, wanted->result_byte ? wanted->result_byte : "0");
   if (wanted->slides)
-    gcv_kernel_lay_out_strips(kernel, wanted->file, wanted->run);
+    gcv_kernel_lay_out_strips(kernel, wanted->file, wanted->run, wanted->is_rolled);
   else
     gcv_kernel_set_blocks(kernel, wanted->file, wanted->run, wanted->block[0], wanted->block[1]);
 }

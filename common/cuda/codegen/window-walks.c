@@ -4,6 +4,8 @@
 #define MAX_SHARED (44 * 1024)
 /* Walks read a little past their last row, and multiply it by 0 or drop it. */
 #define SHARED_SLACK 512
+/* More take NVRTC most of a second. */
+#define MAX_UNROLLED_FOLDS 2000
 #define MATRIX_BAND_BYTES (32 * 1024)
 
 static int round_up(int number, int multiple) {
@@ -34,7 +36,7 @@ static int window_run(const GcvKernel *kernel, const GcvStage *stage) {
 static void define_windows(GcvKernel *kernel, GcvDepth depth, int run) {
   const GcvStage *stage = kernel->stage;
   gcv_kernel_define_tiles(kernel, depth, run);
-  gcv_kernel_define_results(kernel, has_pairs(kernel) ? "((i) % 4 / 2 * 2 + 1)"
+  gcv_kernel_define_results(kernel, has_pairs(kernel) ? "((i) % 4 / 2 * 2 + GCV_COMPARES_HALVES)"
                                     : shape_of(kernel)->rounding == GCV_ROUND_TO_U8 ? "3"
                                                                                     : "0");
   g_autoptr(GString) tiles = g_string_new(NULL);
@@ -42,6 +44,31 @@ static void define_windows(GcvKernel *kernel, GcvDepth depth, int run) {
     g_string_append_printf(tiles, "%d,", stage->window_tiles[w]);
   gcv_kernel_define(kernel, "WINDOW_TILES {%s}", tiles->str);
   gcv_kernel_add_roundings(kernel);
+}
+
+/* The largest size that a node's samples, and any sum on the way, can have if all are whole. */
+static double whole_bound(const GcvNode *node) {
+  if (!gcv_depth_is_real(node->depth))
+    return gcv_depths[node->depth].max + 1;
+  if (node->kind != GCV_NODE_WINDOW || node->window->shape.total != GCV_TOTAL_F64)
+    return INFINITY;
+  const GcvWindowShape *shape = &node->window->shape;
+  const gboolean is_separable = shape->form == GCV_WINDOW_SEPARABLE;
+  double sums[] = {1, 1};
+  for (int i = 0; i < gcv_window_tap_count(shape); i++) {
+    const double tap = fabs(gcv_window_tap(node->window, i));
+    sums[is_separable && i >= shape->extent.width] +=
+        tap == floor(tap) && tap <= G_MAXINT32 ? tap : INFINITY;
+  }
+  return whole_bound(node->inputs[0]) * sums[0] * sums[1];
+}
+
+/* Whether the totals are doubles that never round, so that integers can stand in for them. */
+static gboolean has_whole_doubles(const GcvStage *stage) {
+  for (int w = 0; w < stage->n_windows; w++)
+    if (stage->windows[w]->depth != GCV_F64 || whole_bound(stage->windows[w]) > 0x1p53)
+      return FALSE;
+  return TRUE;
 }
 
 static void define_fold(GcvKernel *kernel) {
@@ -53,6 +80,7 @@ static void define_fold(GcvKernel *kernel) {
                     has_pairs(kernel)               ? "u32"
                     : shape->total == GCV_TOTAL_U64 ? "u64"
                                                     : gcv_depths[work].name);
+  gcv_kernel_define(kernel, "HAS_WHOLE_DOUBLES %d", has_whole_doubles(kernel->stage));
   gcv_kernel_define(kernel, "PAIRS %d", has_pairs(kernel));
   gcv_kernel_define(kernel, "BYTES_TO_FLOAT %d", kernel->tile_depth == GCV_U8 && work == GCV_F32);
   gcv_kernel_define(kernel, "ROUNDS_TO %d", 8 * shape->rounding);
@@ -72,6 +100,14 @@ static void set_band(GcvKernel *kernel, int rows) {
   kernel->shared_bytes = rows * tile_row_bytes(kernel) + SHARED_SLACK;
 }
 
+/* Roughly the instructions of an unrolled strip, which has the code for a row once for each row of
+ * the window, and once more. */
+static int count_unrolled_folds(const GcvKernel *kernel, int run) {
+  const GcvWindowShape *shape = shape_of(kernel);
+  return kernel->stage->n_windows * run * gcv_window_tap_count(shape) * (shape->extent.height + 1) *
+         (kernel->other_stage ? 2 : 1);
+}
+
 static void choose_slide(GcvKernel *kernel) {
   const GcvStage *stage = kernel->stage, *other = kernel->other_stage;
   /* Two channels out of wide pixels, as YUY2's chroma is, would fill the registers. */
@@ -80,7 +116,8 @@ static void choose_slide(GcvKernel *kernel) {
                       : MIN(window_run(kernel, stage), window_run(kernel, other ? other : stage));
   define_windows(kernel, input_depth(kernel), run);
   define_fold(kernel);
-  gcv_kernel_lay_out_strips(kernel, "walk-slide.cuh", run);
+  gcv_kernel_lay_out_strips(kernel, "walk-slide.cuh", run,
+                            count_unrolled_folds(kernel, run) > MAX_UNROLLED_FOLDS);
   gcv_kernel_add_small_taps(kernel);
 }
 
@@ -89,8 +126,9 @@ static void choose_matrix(GcvKernel *kernel) {
   define_fold(kernel);
   const int run = window_run(kernel, kernel->stage);
   /* The row sums that a lane holds take most of its registers. */
-  const gboolean is_heavy =
-      kernel->stage->n_windows * run * (shape_of(kernel)->extent.height + 15) > 48 * 16;
+  const gboolean is_heavy = kernel->stage->n_windows * run *
+                                (gcv_matrix_size_class(shape_of(kernel)->extent.height) + 15) >
+                            48 * 16;
   const int warps = is_heavy && kernel->stage->n_windows > 1 ? 4 : 8, columns = warps * 4 * run;
   kernel->min_blocks = is_heavy ? 0 : 2;
   gcv_kernel_set_blocks(kernel, "walk-matrix.cuh", run, 32, warps);

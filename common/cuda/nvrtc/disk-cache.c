@@ -1,5 +1,7 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr() */
 #include "common/cuda/nvrtc/compiler.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -34,9 +36,17 @@ static char *user_directory(void) {
   return g_build_filename(g_get_user_cache_dir(), "cudavision", NULL);
 }
 
-/* These files run on the GPU, so nobody but the user and root may be able to write them. */
+static gboolean owns_plugin(uid_t user) {
+  Dl_info plugin;
+  GStatBuf status;
+  return dladdr(&precompiling_error, &plugin) && g_stat(plugin.dli_fname, &status) == 0 &&
+         status.st_uid == user;
+}
+
+/* These files run on the GPU, so only those who could change the plugin may be able to write them.
+ */
 static gboolean is_trusted(const GStatBuf *status) {
-  return (status->st_uid == geteuid() || status->st_uid == 0) &&
+  return (status->st_uid == geteuid() || status->st_uid == 0 || owns_plugin(status->st_uid)) &&
          !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 

@@ -37,14 +37,15 @@ void gcv_boxes_describe(const GcvRoutine *routine, int number, GcvRoutineKernel 
     kernel->file = "boxes-window.cuh";
     kernel->run = 0;
     kernel->tile_run = 4;
+    gcv_define(text, "HAS_WHOLE_DOUBLES %d",
+               boxes->has_whole_taps && gcv_boxes_work_depth(routine) == GCV_F64);
     kernel->shared_bytes = boxes->band_rows * band_row_bytes(routine);
   } else {
     const gboolean is_narrow = gcv_depths[routine->depth].size <= 2;
     kernel->file = "boxes-means.cuh";
     kernel->run = 0;
     kernel->tile_run = MIN(kernel->tile_run, GCV_LONGEST_BOX_RUN);
-    gcv_define(text, "SUM gcv_%s", is_narrow ? "s64" : "f64");
-    gcv_define(text, "RUN_SUM gcv_%s", is_narrow ? "s32" : "f64");
+    gcv_define(text, "IS_NARROW %d", is_narrow);
   }
 }
 

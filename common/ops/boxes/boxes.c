@@ -58,9 +58,10 @@ void gcv_add_window_in_boxes(const GcvRoutine *placed, const GcvChannel *layout,
                              const GcvWindow *window, const GcvNode **outputs) {
   const GcvWindowShape *shape = &window->shape;
   GcvBoxes boxes = {GCV_FILL_WINDOW, .cell = {1, 1}, .scale = 1};
+  boxes.has_whole_taps = shape->is_flat || shape->rounding != GCV_ROUND_NONE;
   if (shape->rounding == GCV_ROUND_TO_U8) {
-    boxes.scale = ldexp(window->multiplier, -24);
-    boxes.bias = ldexp(window->offset, -24);
+    boxes.multiplier = window->multiplier;
+    boxes.offset = window->offset;
   } else if (shape->rounding == GCV_ROUND_TO_U16) {
     boxes.scale = ldexp(1, shape->total == GCV_TOTAL_U64 ? -32 : -16);
     boxes.bias = 0.5;

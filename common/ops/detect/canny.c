@@ -11,6 +11,7 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
   if (number == LABEL) {
     gcv_labels_describe_tiles(&canny->labels, kernel, "canny-label.cuh");
     kernel->slides = TRUE;
+    kernel->is_rolled = routine->n_inputs > 1 || canny->ksize > 3;
     kernel->tile_run = GCV_CANNY_RUN;
     /* So that all tiles of a 1080p frame fit a large GPU at once. */
     kernel->min_blocks = routine->n_inputs == 1 && canny->ksize == 3 ? 5 : 0;

@@ -4,14 +4,14 @@
 #include "common/rows/rows.h"
 #include "common/rows/samples.h"
 
-#define MAX_UNROLLED 9
 #define RUN 4
 #define BLOCK_SIDE 16
 #define MAX_BAND_BYTES (36 * 1024)
 
+/* Whether it can be unrolled, and still compile within a second. */
 static gboolean is_small(const GcvRoutine *routine) {
-  return routine->depth == GCV_F32 &&
-         MAX(routine->extent.width, routine->extent.height) <= (routine->table ? MAX_UNROLLED : 5);
+  const int largest = !routine->table ? 5 : routine->n_inputs > 1 ? 7 : 9;
+  return routine->depth == GCV_F32 && MAX(routine->extent.width, routine->extent.height) <= largest;
 }
 
 static int block_rows(const GcvRoutine *routine) {

@@ -26,6 +26,8 @@ static gboolean uses_network(const GcvRoutine *routine) {
 static void describe_network(const GcvRoutine *routine, GcvRoutineKernel *kernel) {
   kernel->file = "median-network.cuh";
   kernel->slides = TRUE;
+  kernel->is_rolled = routine->extent.width * routine->extent.height > 9 &&
+                      routine->n_inputs * window_bytes(routine) > 25;
   kernel->run = kernel->tile_run = MIN(MIN(kernel->run, kernel->tile_run),
                                        routine->n_inputs * window_bytes(routine) > 25 ? 4 : 8);
   kernel->result_byte = "((i) % 4 / 2 * 2)";
@@ -47,7 +49,7 @@ static int block_rows(const GcvRoutine *routine) {
 }
 
 static void describe_bits(const GcvRoutine *routine, GcvRoutineKernel *kernel) {
-  const int most_rows = routine->extent.height <= 9 ? 9 : routine->extent.height | 3;
+  const int most_rows = routine->extent.height <= 15 ? 15 : GCV_MAX_MEDIAN;
   kernel->file = "median-bits.cuh";
   kernel->block[0] = BLOCK_COLUMNS;
   kernel->block[1] = WARPS;

@@ -10,6 +10,8 @@
 /* Where a position advances less than this for each tap, rows are shared enough for a box to pay.
  */
 #define SHARING 0.7
+#define WHOLE_ROWS 4
+#define GOOD_TILES 400
 #define MAX_TILE_OUTPUT_ROWS 64
 /* With more, neighbouring tiles repeat too much of each other's work. */
 #define MAX_TILE_TAPS 32
@@ -30,6 +32,8 @@ static double step_of(const GcvResizeAxis *axis) {
 }
 
 static int count_blocks_across(const GcvRoutine *routine, const GcvResizeTable *table) {
+  if (table->whole.offset)
+    return gcv_divide_up(routine->width, 1 << table->whole.columns_shift);
   return gcv_divide_up(routine->width, table->has_few_taps ? COLUMNS : GCV_RESIZE_TILE_COLUMNS);
 }
 
@@ -64,17 +68,37 @@ static int fit_rows(const GcvRoutine *routine, const GcvResizeAxis *axis, int in
   return rows;
 }
 
+static void plan_whole_weights(const GcvRoutine *routine, GcvResizeTable *table) {
+  GcvWholeWeights *whole = &table->whole;
+  whole->columns_shift = g_bit_nth_lsf(COLUMNS, -1);
+  table->block_rows = WHOLE_ROWS;
+  for (;;) {
+    const int columns = widest_span(routine, &table->x, 1 << whole->columns_shift);
+    whole->pitch = GST_ROUND_UP_16(2 * gcv_box_bytes(routine, columns, 1));
+    table->box_bytes = whole->pitch * table->block_rows;
+    if (table->block_rows == 1 ||
+        (table->box_bytes <= GOOD_BOX_BYTES && has_enough_blocks(routine, table)))
+      return;
+    if (1 << whole->columns_shift > GCV_RESIZE_TILE_COLUMNS)
+      whole->columns_shift--;
+    else
+      table->block_rows /= 2;
+  }
+}
+
 static void plan_tiles(GcvRoutine *routine, GcvResizeTable *table) {
+  const int row_bytes = routine->n_inputs * GCV_RESIZE_TILE_COLUMNS *
+                        gcv_depths[gcv_weighing_depth(routine->depth)].size;
   if (table->y.taps > MAX_TILE_TAPS) {
     table->pass = GCV_RESIZE_ONLY_DOWN;
     table->block_rows = WARPS;
-    routine->gpu_workspace_size = (gsize)routine->n_inputs * routine->inputs[0]->height *
-                                  count_blocks_across(routine, table) * GCV_RESIZE_TILE_COLUMNS *
-                                  gcv_depths[gcv_weighing_depth(routine->depth)].size;
+    routine->gpu_workspace_size =
+        (gsize)row_bytes * routine->inputs[0]->height * count_blocks_across(routine, table);
     return;
   }
+  table->box_bytes = row_bytes * GCV_RESIZE_TILE_ROWS;
   table->block_rows = fit_rows(routine, &table->y, GCV_RESIZE_TILE_ROWS);
-  if (!has_enough_blocks(routine, table))
+  if (count_blocks_across(routine, table) * count_blocks_down(routine, table) < GOOD_TILES)
     table->block_rows = fit_rows(routine, &table->y, GCV_RESIZE_TILE_ROWS / 2);
 }
 
@@ -82,6 +106,8 @@ void gcv_resize_plan_kernels(GcvRoutine *routine, GcvResizeTable *table) {
   routine->n_kernels = 1;
   if (table->has_few_taps)
     plan_few_taps(routine, table);
+  else if (table->whole.offset)
+    plan_whole_weights(routine, table);
   else
     plan_tiles(routine, table);
 }
@@ -109,10 +135,11 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
   const gboolean halves = table->has_few_taps && table->method == GCV_RESIZE_MEAN;
   gcv_define(definitions, "METHOD %d", halves ? GCV_RESIZE_REALS : table->method);
   gcv_define(definitions, "HAS_PADDING %d", table->may_pad);
+  gcv_define(definitions, "MAY_BE_WHOLE %d", table->may_be_whole);
+  kernel->shared_bytes = table->box_bytes;
   if (!table->has_few_taps)
     return;
   gcv_define(definitions, "TAPS %d", table->x.taps);
-  kernel->shared_bytes = table->box_bytes;
   kernel->result_byte = table->method == GCV_RESIZE_BYTES && table->x.taps == 2 ? "3" : "0";
 }
 

@@ -1,9 +1,13 @@
 #include "common/ops/geometry/resize.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "common/graph/fields.h"
 #include "common/ops/geometry/resize-private.h"
+
+/* Along an axis, so that a sum of bytes along both fits 16 bits. */
+#define MAX_WHOLE_SUM 16
 
 const GEnumValue gcv_resize_interpolations[] = {
     {GCV_INTERPOLATION_LINEAR, "From 2x2 pixels", "linear"},
@@ -85,6 +89,39 @@ static GcvResizeFilter choose_method(GcvResizeFilter filter, const GcvScaling sc
   return filter;
 }
 
+/* What a position's weights add up to as whole numbers, which it writes; 0 if they are not such. */
+static int make_whole(const GcvResizeAxis *axis, const GcvScaling *scaling, GcvResizeFilter filter,
+                      const GcvResizeEntry *entries, GcvResizeEntry *whole) {
+  int sum = 1;
+  while (sum * scaling->target_length % scaling->source_length && sum <= MAX_WHOLE_SUM)
+    sum++;
+  if (sum > MAX_WHOLE_SUM)
+    return 0;
+  for (int i = 0; i < axis->length; i++) {
+    int total = 0;
+    for (int k = 0; k < axis->taps; k++) {
+      const int at = gcv_resize_weights(axis, k) + i;
+      const double weight = entries[at].f32 * (filter == GCV_FILTER_BLOCKS ? 1. : sum);
+      total += whole[at].s32 = (int)rint(weight);
+      if (fabs(weight - rint(weight)) > FLT_EPSILON * sum)
+        return 0;
+    }
+    if (total != sum)
+      return 0;
+  }
+  return sum;
+}
+
+/* Real sums are exact for blocks and for a divisor that is a power of two. An odd divisor leaves
+ * every mean further from a tie than their error. */
+static void find_whole_weights(GcvResizeFilter filter, const GcvScaling scalings[2],
+                               GcvResizeEntry *entries, int n_entries, GcvResizeTable *table) {
+  const int divisor = make_whole(&table->x, &scalings[0], filter, entries, entries + n_entries) *
+                      make_whole(&table->y, &scalings[1], filter, entries, entries + n_entries);
+  if (divisor && (filter == GCV_FILTER_BLOCKS || divisor % 2 || !(divisor & (divisor - 1))))
+    table->whole = (GcvWholeWeights){n_entries, 1.F / (float)divisor};
+}
+
 /* The description has the inputs and their padding. */
 static const GcvRoutine *add_routine(const GcvResize *resize, const GcvSiting in[2],
                                      const GcvSiting out[2], gboolean has_pairs,
@@ -109,10 +146,15 @@ static const GcvRoutine *add_routine(const GcvResize *resize, const GcvSiting in
   table.y.taps = gcv_count_taps(filter, &scalings[1]);
   table.x.length = GST_ROUND_UP_N(table.x.length, GCV_RESIZE_COLUMNS);
   table.y.offset = gcv_resize_weights(&table.x, table.x.taps);
-  routine->table_size = gcv_resize_weights(&table.y, table.y.taps) * sizeof(GcvResizeEntry);
+  table.may_be_whole = routine->depth == GCV_U8 && !table.has_few_taps &&
+                       resize->interpolation == GCV_INTERPOLATION_AREA;
+  const int n_entries = GST_ROUND_UP_4(gcv_resize_weights(&table.y, table.y.taps));
+  routine->table_size = (gsize)n_entries * (1 + table.may_be_whole) * sizeof(GcvResizeEntry);
   GcvResizeEntry *entries = gcv_graph_alloc(routine->inputs[0]->graph, routine->table_size);
   fill_axis(&table, &table.x, filter, &scalings[0], entries);
   fill_axis(&table, &table.y, filter, &scalings[1], entries);
+  if (table.may_be_whole)
+    find_whole_weights(filter, scalings, entries, n_entries, &table);
 
   routine->table = entries;
   routine->parameters = &table;

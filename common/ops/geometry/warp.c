@@ -9,6 +9,7 @@
 #define GOOD_THREADS 115000
 /* Blocks along each axis whose boxes stand for all. */
 #define PROBES 5
+#define UPRIGHT_SLOPE 0.3
 /* How much more of the input an operand map may take for a block than plain scaling would. */
 #define OPERAND_SPREAD 1.4
 /* No block's pixels lie further past the output's edge. */
@@ -42,8 +43,20 @@ static int box_bytes_at(const GcvRoutine *routine, const GcvWarp *warp, double x
   if (high.x < 0 || high.y < 0 || low.x >= routine->inputs[0]->width ||
       low.y >= routine->inputs[0]->height)
     return 0;
-  return gcv_box_bytes(routine, (int)fmin(high.x - low.x, GCV_MAX_SIDE) + warp->taps + 3,
-                       (int)fmin(high.y - low.y, GCV_MAX_SIDE) + warp->taps + 3);
+  const int columns = (int)fmin(high.x - low.x, GCV_MAX_SIDE) + warp->taps + 3;
+  const int rows = (int)fmin(high.y - low.y, GCV_MAX_SIDE) + warp->taps + 3;
+  /* Both ends grow to whole runs, of up to 16 bytes. */
+  return warp->is_upright ? gcv_warp_upright_pitch(GST_ROUND_UP_16(columns + 15)) * rows
+                          : gcv_box_bytes(routine, columns, rows);
+}
+
+/* Only single bytes gain by it. */
+static gboolean is_upright(const GcvRoutine *routine, const GcvMap *map) {
+  const GcvPoint centre = {routine->width / 2., routine->height / 2.};
+  const GcvPoint from = gcv_map_point(map, map->kind, centre, 0);
+  const GcvPoint to = gcv_map_point(map, map->kind, (GcvPoint){centre.x + 1, centre.y}, 0);
+  return gcv_pixel_size(routine->depth, routine->n_inputs) == 1 &&
+         fabs(to.y - from.y) < UPRIGHT_SLOPE * fabs(to.x - from.x);
 }
 
 /* The tallest blocks whose boxes are good. Those that are still too large gather instead. */
@@ -51,6 +64,7 @@ static void plan_blocks(const GcvRoutine *routine, GcvWarp *warp) {
   const GcvBlockShape shape = shape_of(routine, warp);
   const int columns = block_columns(routine, warp), threads = shape.lanes * shape.rows;
   const int good_bytes = GOOD_BOX_BYTES_A_THREAD * threads;
+  warp->is_upright = is_upright(routine, &warp->map);
   for (warp->block_rows = MAX_BLOCK_ROWS;; warp->block_rows /= 2) {
     int largest = 0;
     warp->box_bytes = good_bytes / 4;

@@ -71,11 +71,6 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
   /* A thread works out its columns' shares once for all its rows. */
   kernel->run = 4;
   gcv_tile_stats_describe(routine, number, "clahe.cuh", kernel);
-  const GcvArea tile = ((const GcvTileStats *)routine->parameters)->area;
-  gcv_define(kernel->definitions, "HAS_LARGE_TILES %d",
-             number == GCV_PASS_MAP && routine->depth == GCV_U8 &&
-                 tile.width >= kernel->block[0] * kernel->run &&
-                 tile.height >= kernel->block[1] * gcv_tile_stats_count_rows(routine, kernel->run));
 }
 
 static const GcvRoutineKind kind = GCV_STATS_KIND(run_on_cpu, describe, make_rows);

@@ -62,5 +62,6 @@ static const GcvRoutineKind kind = GCV_STATS_KIND(run_on_cpu, describe, make_row
 
 const GcvRoutine *gcv_add_equalize(GcvChannels channels) {
   GcvTileStatsDraft draft = gcv_tile_stats_draft_counting(&kind, channels, 0);
+  draft.is_one_pass = draft.stats.bins == GCV_FEW_BINS;
   return gcv_tile_stats_add(&draft, draft.stats.bins * sizeof(gcv_u16));
 }

@@ -78,6 +78,10 @@ static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *ke
   gcv_define(kernel->definitions, "TOP %d", (int)gcv_depths[out].full_scale);
   gcv_define(kernel->definitions, "GIVES_F32 %d", out == GCV_F32);
   gcv_define(kernel->definitions, "WORK %s", work);
+  gcv_define(kernel->definitions, "WIDEN gcv_%s_from_%s", work,
+             gcv_depths[gcv_depth_widened(in)].name);
+  gcv_define(kernel->definitions, "STRETCHING %s",
+             work_of(routine) == GCV_F64 ? "GCV_IN_DOUBLES" : "GCV_INLINE");
   gcv_define(kernel->definitions, "SATURATE gcv_%s_from_%s", gcv_depths[out].name, work);
 }
 

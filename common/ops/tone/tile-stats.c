@@ -1,9 +1,10 @@
 #include "common/ops/tone/tile-stats.h"
 
-#define STATS_THREADS (GCV_MAX_CHANNELS * GCV_FEW_BINS)
 /* The histogram counts blocks in a byte. */
 #define MAX_STATS_BLOCKS 255
 #define WARPS 8
+/* With fewer, adding up the blocks' counts costs more than sharing the work saves. */
+#define RUNS_A_THREAD 4
 
 GcvTileStatsDraft gcv_tile_stats_draft(const GcvRoutineKind *kind, GcvChannels channels,
                                        GcvDepth masked, double outside) {
@@ -48,9 +49,9 @@ const GcvRoutine *gcv_tile_stats_add(GcvTileStatsDraft *draft, gsize table_size)
   routine->gpu_workspace_size = stats->finished_offset + tables * sizeof(gcv_u32);
   routine->cpu_workspace_size = stats->counters_offset;
   routine->cpu_thread_workspace_size += routine->n_inputs * counters_size;
-  routine->n_kernels = 1 + (!routine->n_outputs ? GCV_PASS_STATS
-                            : segments > 1      ? GCV_PASS_TABLES
-                                                : GCV_PASS_MAP);
+  routine->n_kernels = 1 + (!routine->n_outputs || draft->is_one_pass ? GCV_PASS_STATS
+                            : segments > 1                            ? GCV_PASS_TABLES
+                                                                      : GCV_PASS_MAP);
   routine->parameters = stats;
   routine->parameters_size = sizeof *stats;
   return gcv_routine_add(routine);
@@ -60,30 +61,44 @@ static gboolean is_tiled(const GcvRoutine *routine) {
   return ((const GcvTileStats *)routine->parameters)->tiles_in_pixel[0] > 0;
 }
 
+static gboolean is_one_pass(const GcvRoutine *routine) {
+  return routine->n_outputs && routine->n_kernels == 1;
+}
+
 int gcv_tile_stats_count_rows(const GcvRoutine *routine, int run) {
+  if (is_one_pass(routine) && routine->n_inputs == 1)
+    return 4;
   if (is_tiled(routine) && routine->n_inputs == 1)
     return 8;
   return run == 4 ? 4 : 2;
+}
+
+/* Two blocks of the smaller size fit a multiprocessor, so that the next frame's start early. */
+static int count_stats_warps(const GcvRoutine *routine) {
+  const int bins = ((const GcvTileStats *)routine->parameters)->bins;
+  return bins <= GCV_FEW_BINS && routine->n_inputs <= 2
+             ? is_tiled(routine) && routine->n_inputs == 1 ? 8 : 16
+             : 32;
 }
 
 static void describe_stats(const GcvRoutine *routine, GcvRoutineKernel *kernel) {
   const int bins = ((const GcvTileStats *)routine->parameters)->bins;
   const int counters =
       bins <= GCV_FEW_BINS ? 32 * (GCV_FEW_BINS + 1) : GCV_ROUND_BINS + GCV_ROUND_BINS / 33 + 1;
-  kernel->run = 0;
-  kernel->block[0] = STATS_THREADS;
+  kernel->block[1] = count_stats_warps(routine);
   kernel->shared_bytes = bins ? GST_ROUND_UP_16(4 * counters) : 0;
-  /* Bins in s32 mostly come from narrower samples. */
-  if (routine->n_inputs == 1 && routine->inputs[0]->depth == GCV_S32)
-    kernel->tile_run = 8;
+  if (!is_one_pass(routine)) {
+    kernel->run = 0;
+    /* Bins in s32 mostly come from narrower samples. */
+    if (routine->n_inputs == 1 && routine->inputs[0]->depth == GCV_S32)
+      kernel->tile_run = 8;
+  }
   gcv_define(kernel->definitions, "SHARED_BYTES %d", kernel->shared_bytes);
   gcv_define(kernel->definitions, "IS_TILED %d", is_tiled(routine));
 }
 
 static void describe_map(const GcvRoutine *routine, GcvRoutineKernel *kernel) {
   kernel->run = kernel->tile_run = MIN(kernel->run, kernel->tile_run);
-  kernel->block[0] = 32;
-  kernel->block[1] = WARPS;
   gcv_define(kernel->definitions, "ROWS %d", gcv_tile_stats_count_rows(routine, kernel->run));
 }
 
@@ -91,33 +106,53 @@ void gcv_tile_stats_describe(const GcvRoutine *routine, int number, const char *
                              GcvRoutineKernel *kernel) {
   const int bins = ((const GcvTileStats *)routine->parameters)->bins;
   kernel->file = file;
-  kernel->block[0] = 32 * WARPS;
-  kernel->block[1] = 1;
+  kernel->block[0] = 32;
+  kernel->block[1] = WARPS;
   gcv_define(kernel->definitions, "HAS_FEW_BINS %d", bins <= GCV_FEW_BINS);
+  gcv_define(kernel->definitions, "IS_ONE_PASS %d", is_one_pass(routine));
   if (routine->n_outputs)
     gcv_define(kernel->definitions, "BINS %d", bins);
   if (number == GCV_PASS_STATS)
     describe_stats(routine, kernel);
-  else if (number == GCV_PASS_MAP)
+  if (number == GCV_PASS_MAP || is_one_pass(routine))
     describe_map(routine, kernel);
-  else
+  if (number > GCV_PASS_MAP)
     kernel->run = kernel->tile_run = 0;
+}
+
+static int count_shares(const GcvRoutine *routine, const GcvLauncher *launcher) {
+  const GcvTileStats *stats = routine->parameters;
+  const GcvRoutineKernel *kernel = &launcher->kernels[GCV_PASS_STATS];
+  const int runs = gcv_divide_up(stats->area.width, kernel->tile_run) * stats->area.height;
+  const int blocks = MIN(launcher->n_multiprocessors / (stats->tiles_x * stats->tiles_y),
+                         gcv_divide_up(runs, RUNS_A_THREAD * kernel->block[0] * kernel->block[1]));
+  return CLAMP(blocks, 1, MAX_STATS_BLOCKS);
+}
+
+static void launch_map(const GcvRoutine *routine, GcvLauncher *launcher, int pass) {
+  const GcvRoutineKernel *kernel = &launcher->kernels[pass];
+  const int across = gcv_divide_up(routine->width, kernel->block[0] * kernel->run);
+  const int down = gcv_divide_up(
+      routine->height, kernel->block[1] * gcv_tile_stats_count_rows(routine, kernel->run));
+  if (pass == GCV_PASS_MAP) {
+    launcher->launch(launcher, pass, across, down, NULL);
+    return;
+  }
+  GcvTileStats stats = *(const GcvTileStats *)routine->parameters;
+  stats.n_shares = count_shares(routine, launcher);
+  /* Blocks that wait for the tables would keep other streams' kernels out. */
+  launcher->launch(launcher, pass, stats.n_shares + MIN(across * down, launcher->n_multiprocessors),
+                   1, &stats);
 }
 
 void gcv_tile_stats_launch(const GcvRoutine *routine, GcvLauncher *launcher) {
   const GcvTileStats *stats = routine->parameters;
   const int tiles = stats->tiles_x * stats->tiles_y;
-  const int runs = gcv_divide_up(stats->area.width, launcher->kernels[GCV_PASS_STATS].tile_run) *
-                   stats->area.height;
-  const int blocks = MIN(launcher->n_multiprocessors / tiles, gcv_divide_up(runs, STATS_THREADS));
-  launcher->launch(launcher, GCV_PASS_STATS, CLAMP(blocks, 1, MAX_STATS_BLOCKS), tiles, NULL);
+  if (!is_one_pass(routine))
+    launcher->launch(launcher, GCV_PASS_STATS, count_shares(routine, launcher), tiles, NULL);
   for (int pass = GCV_PASS_SEGMENTS; pass < routine->n_kernels; pass++)
     launcher->launch(launcher, pass, stats->bins / GCV_FEW_BINS / WARPS, tiles * routine->n_inputs,
                      NULL);
-  if (routine->n_outputs) {
-    const int run = launcher->kernels[GCV_PASS_MAP].run;
-    launcher->launch(
-        launcher, GCV_PASS_MAP, gcv_divide_up(routine->width, 32 * run),
-        gcv_divide_up(routine->height, WARPS * gcv_tile_stats_count_rows(routine, run)), NULL);
-  }
+  if (routine->n_outputs)
+    launch_map(routine, launcher, is_one_pass(routine) ? GCV_PASS_STATS : GCV_PASS_MAP);
 }

@@ -14,6 +14,7 @@
 typedef struct {
   GcvRoutine routine;
   GcvTileStats stats;
+  gboolean is_one_pass; /* on a GPU, the kernel that counts also maps */
 } GcvTileStatsDraft;
 
 /* One tile, and an output for each channel. Where a mask decides what is inside, samples outside

@@ -5,8 +5,31 @@
 
 #include "boxes.cuh"
 
+#if GCV_IS_NARROW
+typedef gcv_s64 GcvCellSum;
+typedef gcv_s32 GcvRunSum;
+#define gcv_plus(a, b) ((a) + (b))
+#define gcv_widen(sample) (sample)
+#define gcv_f64_from_sum gcv_f64_from_s64
+#else
+typedef gcv_f64 GcvCellSum, GcvRunSum;
+GCV_IN_DOUBLES gcv_f64 gcv_plus(gcv_f64 a, gcv_f64 b) {
+  return gcv_f64_add(a, b);
+}
+#define gcv_widen(sample)                                                                          \
+  (GCV_SAMPLE_SIZE == 8 ? (sample)                                                                 \
+   : GCV_HAS_REALS      ? gcv_f64_from_f32(sample)                                                 \
+                        : gcv_f64_from_s32(sample))
+#define gcv_f64_from_sum(sum) (sum)
+#endif
+
+GCV_IN_DOUBLES GcvReal gcv_mean_of(GcvCellSum sum, int area) {
+  return GCV_PASTE(GCV_PASTE(gcv_, GCV_WORK),
+                   _from_f64)(gcv_f64_divide(gcv_f64_from_sum(sum), gcv_f64_from_s32(area)));
+}
+
 GCV_INLINE void gcv_add_cell(const GcvArguments *a, const GcvEdges *cell, int thread, int threads,
-                             GCV_SUM sums[GCV_TILES]) {
+                             GcvCellSum sums[GCV_TILES]) {
   const int left = cell->left & -GCV_TILE_RUN, rows = cell->bottom - cell->top;
   GcvRunCursor cursor =
       gcv_cursor_start(thread, threads, (cell->right - left + GCV_TILE_RUN - 1) / GCV_TILE_RUN);
@@ -27,10 +50,11 @@ GCV_INLINE void gcv_add_cell(const GcvArguments *a, const GcvEdges *cell, int th
       const gcv_u32 inside =
           ~0U << max(cell->left - xs[k], 0) & (1U << min(cell->right - xs[k], GCV_TILE_RUN)) - 1;
       GCV_EACH (c, GCV_TILES) {
-        GCV_RUN_SUM sum = 0;
+        GcvRunSum sum = 0;
         GCV_EACH (i, GCV_TILE_RUN)
-          sum += inside >> i & 1 ? GCV_TILE_GET(words[c], i * GCV_SAMPLE_SIZE) : 0;
-        sums[c] += sum;
+          sum = gcv_plus(
+              sum, inside >> i & 1 ? gcv_widen(GCV_TILE_GET(words[c], i * GCV_SAMPLE_SIZE)) : 0);
+        sums[c] = gcv_plus(sums[c], sum);
       }
     }
   }
@@ -53,14 +77,14 @@ GCV_KERNEL {
   const int area =
       row < down.first + down.count ? (cell.right - cell.left) * (cell.bottom - cell.top) : 0;
 
-  GCV_SUM sums[GCV_TILES] = {};
+  GcvCellSum sums[GCV_TILES] = {};
   if (area > 0)
     gcv_add_cell(a, &cell, thread, threads, sums);
   for (int away = 1; away < min(threads, 32); away *= 2) {
     GCV_EACH (c, GCV_TILES)
-      sums[c] += __shfl_xor_sync(~0U, sums[c], away);
+      sums[c] = gcv_plus(sums[c], __shfl_xor_sync(~0U, sums[c], away));
   }
-  __shared__ GCV_SUM warps[GCV_BLOCK_Y][GCV_TILES];
+  __shared__ GcvCellSum warps[GCV_BLOCK_Y][GCV_TILES];
   if (threadIdx.x == 0) {
     GCV_EACH (c, GCV_TILES)
       warps[threadIdx.y][c] = sums[c];
@@ -72,9 +96,9 @@ GCV_KERNEL {
 #pragma unroll 1
   for (int warp = 1; warp < threads / 32; warp++) {
     GCV_EACH (c, GCV_TILES)
-      sums[c] += warps[threadIdx.y + warp][c];
+      sums[c] = gcv_plus(sums[c], warps[threadIdx.y + warp][c]);
   }
   GCV_EACH (c, GCV_TILES) {
-    ((GcvReal *)a->routine.workspace)[at * GCV_TILES + c] = (GcvReal)((gcv_f64)sums[c] / area);
+    ((GcvReal *)a->routine.workspace)[at * GCV_TILES + c] = gcv_mean_of(sums[c], area);
   }
 }

@@ -3,12 +3,6 @@
 #define GCV_T GCV_PASTE(gcv_, GCV_REAL)
 #define GCV_TYPED(name) GCV_PASTE(name##_, GCV_REAL)
 
-/* What is left to do is to saturate it. */
-GCV_INLINE GCV_T GCV_TYPED(gcv_scale_total)(const GcvBoxes *boxes, GCV_T total) {
-  return boxes->bias > 0 ? (GCV_T)floor(fma((gcv_f64)total, boxes->scale, boxes->bias))
-                         : total * (GCV_T)boxes->scale;
-}
-
 /* The quadratic B-spline, at a fraction of the way through the middle cell. */
 GCV_INLINE GCV_T GCV_TYPED(gcv_between_cells)(const GCV_T means[3], GCV_T fraction) {
   const GCV_T before = (1 - fraction) * (1 - fraction) / 2, after = fraction * fraction / 2;

@@ -3,7 +3,8 @@
  * grid that starts at the frame's corner. */
 #pragma once
 
-#include "portable.h"
+#include "saturate.h"
+#include "window.h"
 
 /* In one launch. It exceeds the 36 different spans of a run of 8, so that any number can be shared
  * out among pieces of the frame. */
@@ -37,10 +38,12 @@ typedef struct {
 typedef struct {
   gcv_s32 fill; /* GcvFill */
   gcv_s32 size[2], shift[2];
-  gcv_s32 field;       /* the GcvField whose rows the routine has */
-  gcv_s32 cell[2];     /* 0 grows with the box */
-  gcv_s32 band_rows;   /* that the kernel for windows takes at once */
-  gcv_f64 scale, bias; /* of a window's total. With a bias it is rounded down. */
+  gcv_s32 field;              /* the GcvField whose rows the routine has */
+  gcv_s32 cell[2];            /* 0 grows with the box */
+  gcv_s32 band_rows;          /* that the kernel for windows takes at once */
+  gcv_f64 scale, bias;        /* of a window's total. With a bias it is rounded down. */
+  gcv_u32 multiplier, offset; /* in place of those, for gcv_round_to_u8() */
+  gcv_s32 has_whole_taps;
 
   GcvEdges piece; /* of the frame, that this launch writes */
   gcv_s32 count;
@@ -97,6 +100,21 @@ GCV_INLINE int gcv_box_tile_pitch(int n_channels, int margin) {
 
 GCV_INLINE int gcv_box_tile_margin(int width, int anchor) {
   return (GCV_MAX(anchor, width - 1 - anchor) + 3) & ~3;
+}
+
+/* What is left to do is to saturate these. */
+
+GCV_INLINE gcv_f32 gcv_scale_total_f32(const GcvBoxes *boxes, gcv_f32 total) {
+  return boxes->multiplier ? (gcv_f32)(gcv_s32)(gcv_round_to_u8((gcv_s32)total, boxes->multiplier,
+                                                                boxes->offset) >>
+                                                24)
+                           : total * gcv_f32_from_f64(boxes->scale);
+}
+
+GCV_IN_DOUBLES gcv_f64 gcv_scale_total_f64(const GcvBoxes *boxes, gcv_f64 total) {
+  return gcv_f64_is_less(0, boxes->bias)
+             ? gcv_f64_floor(gcv_f64_fma(total, boxes->scale, boxes->bias))
+             : gcv_f64_multiply(total, boxes->scale);
 }
 
 #define GCV_REAL f32

@@ -67,7 +67,7 @@ GCV_KERNEL {
   const gcv_u32 n_records = totals->n_records, n_unrecorded = totals->n_unrecorded;
   gcv_gather_pieces(a, n_records);
   __syncthreads();
-  if (!__syncthreads_or(GCV_THREAD == 0 && gcv_arrives_last(&totals->n_finished)))
+  if (!__syncthreads_or(GCV_THREAD == 0 && gcv_arrives_last(&totals->n_finished, gridDim.x)))
     return;
 
   GcvBlobCounts *counts = (GcvBlobCounts *)a->routine.result;

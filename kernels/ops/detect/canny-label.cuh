@@ -35,7 +35,7 @@ GCV_INLINE gcv_u32 gcv_flags_of(GcvStretch stretch) {
 }
 
 GCV_KERNEL {
-  GCV_BEGIN(a);
+  GCV_BEGIN_EARLY(a);
   __shared__ gcv_u32 next_note, n_undecided;
   if (GCV_THREAD == 0)
     next_note = GCV_FIRST_WEAK_LABEL, n_undecided = 0;

@@ -1,9 +1,8 @@
 /* From a tile's pixels to bits that mark the peaks of the gradient, as weak or as edges.
  * The strip's window is two rows taller than Sobel's, as a peak has neighbours. */
 
-/* A warp loads all of its rows at once, which also unrolls the strip. */
 #undef GCV_TILE_LOADS
-#define GCV_TILE_LOADS GCV_CANNY_WARP_ROWS
+#define GCV_TILE_LOADS 2
 #include "strip.cuh"
 
 #define GCV_KSIZE GCV_WINDOW_WIDTH
@@ -113,6 +112,11 @@ GCV_INLINE void gcv_find_peaks(const GcvArguments *a) {
   const int warp = __shfl_sync(GCV_ALL_LANES, threadIdx.y, 0), height = a->launch.height;
   const int top = blockIdx.y * GCV_CANNY_TILE_HEIGHT + warp * GCV_CANNY_WARP_ROWS;
   const int x = gcv_strip_left() + threadIdx.x * GCV_TILE_RUN;
+  /* All of its rows are on their way at once. */
+#pragma unroll 1
+  for (int y = top; y < min(top + GCV_CANNY_WARP_ROWS, height); y++)
+    gcv_prefetch_tile(a, x, y);
+  gcv_await_frames();
   if (top >= height)
     return;
   __syncwarp();

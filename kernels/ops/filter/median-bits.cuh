@@ -11,6 +11,12 @@
 #define GCV_TILE_ROWS (GCV_ROWS + GCV_MOST_ROWS - 1)
 #define GCV_SIGN_BIT ((GCV_KEY)((gcv_u64)GCV_IS_SIGNED << (GCV_BITS - 1)))
 
+/* Sizes share a kernel, which leaves out the later rows two at a time. */
+#define GCV_EACH_WINDOW_ROW(row)                                                                   \
+  GCV_UNROLL for (int row = 0; row < GCV_MOST_ROWS;                                                \
+                  row++) if (row <= GCV_MOST_ROWS / 2 + 1 ||                                       \
+                             ((row - 1) | 1) < launch->window_height)
+
 typedef uint2 GcvBitPlanes[GCV_BITS][GCV_TILE_ROWS];
 
 /* The shuffle shows the compiler that the warp takes every branch together. */
@@ -44,7 +50,7 @@ GCV_INLINE GCV_KEY gcv_select_median(const GcvLaunch *launch, const GcvBitPlanes
   for (int bit = GCV_BITS - 1; bit >= 0; bit--) {
     gcv_u32 zeros[GCV_MOST_ROWS];
     int count = 0;
-    GCV_EACH (row, GCV_MOST_ROWS) {
+    GCV_EACH_WINDOW_ROW (row) {
       const uint2 bits = planes[bit][top + row];
       zeros[row] = matching[row] & ~(gcv_u32)(((gcv_u64)bits.y << 32 | bits.x) >> first_column);
       count += __popc(zeros[row]);
@@ -52,7 +58,7 @@ GCV_INLINE GCV_KEY gcv_select_median(const GcvLaunch *launch, const GcvBitPlanes
     const bool is_one = count <= rank;
     rank -= is_one ? count : 0;
     median = 2 * median + is_one;
-    GCV_EACH (row, GCV_MOST_ROWS)
+    GCV_EACH_WINDOW_ROW (row)
       matching[row] = zeros[row] ^ (matching[row] & -(gcv_u32)is_one);
   }
   const GCV_KEY key = (GCV_KEY)median ^ GCV_SIGN_BIT;

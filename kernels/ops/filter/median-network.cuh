@@ -5,18 +5,19 @@
 
 #include "median-keys.cuh"
 
-#define GCV_IN_PAIRS (GCV_SAMPLE_SIZE <= 2)
+#define GCV_IN_PAIRS                                                                               \
+  (GCV_COMPARES_HALVES ? GCV_SAMPLE_SIZE <= 2 : GCV_SAMPLE_SIZE == 1 && !GCV_IS_SIGNED)
 
 struct GcvSlider {
   gcv_u32 rows[GCV_TILES][GCV_WINDOW_HEIGHT][GCV_SPAN_WORDS];
 };
 
 GCV_INLINE GCV_KEY gcv_lesser(GCV_KEY a, GCV_KEY b) {
-  return !GCV_IN_PAIRS ? min(a, b) : GCV_IS_SIGNED ? __vmins2(a, b) : __vminu2(a, b);
+  return !GCV_IN_PAIRS ? min(a, b) : GCV_IS_SIGNED ? __vmins2(a, b) : gcv_pick_halves(a, b, false);
 }
 
 GCV_INLINE GCV_KEY gcv_greater(GCV_KEY a, GCV_KEY b) {
-  return !GCV_IN_PAIRS ? max(a, b) : GCV_IS_SIGNED ? __vmaxs2(a, b) : __vmaxu2(a, b);
+  return !GCV_IN_PAIRS ? max(a, b) : GCV_IS_SIGNED ? __vmaxs2(a, b) : gcv_pick_halves(a, b, true);
 }
 
 /* A byte fills its half, so that it can be read from either end. */
@@ -24,8 +25,10 @@ GCV_INLINE GCV_KEY gcv_key_at(const gcv_u32 *words, int pixel) {
   const int at = pixel * GCV_SAMPLE_SIZE, other = at + 2 * GCV_SAMPLE_SIZE;
   if (!GCV_IN_PAIRS)
     return gcv_key_of(GCV_TILE_GET(words, at));
-  return __byte_perm(words[at / 4], words[other / 4],
-                     at % 4 * 0x11 + (4 + other % 4) * 0x1100 + (GCV_SAMPLE_SIZE - 1) * 0x1010);
+  const gcv_u32 pair =
+      __byte_perm(words[at / 4], words[other / 4],
+                  at % 4 * 0x11 + (4 + other % 4) * 0x1100 + (GCV_SAMPLE_SIZE - 1) * 0x1010);
+  return GCV_COMPARES_HALVES ? pair : pair & 0x00ff00ff;
 }
 
 GCV_INLINE void gcv_set_median(GCV_RESULT *results, GCV_KEY key) {
@@ -69,9 +72,11 @@ GCV_INLINE void gcv_give_results(const GcvArguments *a, struct GcvSlider *slider
 }
 
 GCV_KERNEL {
-  GCV_BEGIN(a);
+  GCV_BEGIN_EARLY(a);
   int top;
   const int rows = gcv_strip_rows(a, &top);
+  gcv_prefetch_strip(a, top, rows);
+  gcv_await_frames();
   struct GcvSlider slider = {};
   if (rows > 0)
     gcv_slide(a, &slider, top, rows);

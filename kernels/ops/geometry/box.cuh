@@ -5,7 +5,7 @@
 #include "pixels.cuh"
 
 #define GCV_BOX_RUN_WORDS (GCV_TILE_RUN * GCV_PIXEL_SIZE / 4)
-/* Beyond this, gcv_load_box() cannot divide by multiplying. */
+/* So that the size of a box cannot overflow. */
 #define GCV_MAX_BOX_SIDE 2048
 /* In place of a border, for a box that lies in the frame. */
 #define GCV_NO_BORDER (-1)
@@ -16,6 +16,15 @@ typedef struct {
   int pitch; /* in bytes */
   bool has_gaps;
 } GcvFootprint;
+
+/* Rounded up by more than its error. It divides numbers below 50000. */
+GCV_INLINE gcv_u32 gcv_inverse_of(int divisor) {
+  return __fdividef(0x1.0001p31F, divisor);
+}
+
+GCV_INLINE int gcv_divide_by_inverse(int number, gcv_u32 inverse) {
+  return __umulhi(2 * number, inverse);
+}
 
 /* Gaps keep lanes that read far apart in one row out of each other's banks. */
 GCV_INLINE int gcv_box_column(const GcvFootprint *box, int column) {
@@ -66,12 +75,13 @@ GCV_INLINE void gcv_load_box(const GcvArguments *a, const GcvFootprint *box, int
                              int last_row, int border) {
   const int step = GCV_THREADS / 4, count = ((box->rows + 3) >> 2) * box->runs;
   const int last_run = (a->routine.input_width - 1) & -GCV_TILE_RUN;
-  const gcv_u32 inverse = (1U << 20) / box->runs + 1, thread = GCV_THREAD;
+  const gcv_u32 inverse = gcv_inverse_of(box->runs), thread = GCV_THREAD;
   for (int first = thread / 32 * 8 + thread % 8; first < count; first += GCV_BOX_LOADS * step) {
     GcvFetchedPixels fetched[GCV_BOX_LOADS];
     int columns[GCV_BOX_LOADS], rows[GCV_BOX_LOADS], xs[GCV_BOX_LOADS], ys[GCV_BOX_LOADS];
     GCV_EACH (k, GCV_BOX_LOADS) {
-      const int index = min(first + k * step, count - 1), band = index * inverse >> 20;
+      const int index = min(first + k * step, count - 1),
+                band = gcv_divide_by_inverse(index, inverse);
       columns[k] = (index - band * box->runs) * GCV_TILE_RUN;
       rows[k] = min(band * 4 + (int)(thread / 8 % 4), box->rows - 1);
       xs[k] = border == GCV_NO_BORDER ? box->x + columns[k]

@@ -4,6 +4,7 @@ kernel_files += files(
   'resize-shared.cuh',
   'resize-table.h',
   'resize-tiles.cuh',
+  'resize-whole.cuh',
   'resize.cuh',
   'warp-cache.cuh',
   'warp-sources.cuh',

@@ -44,10 +44,9 @@ GCV_INLINE GCV_RESULT gcv_sample_of(const GcvPixel *pixel, int channel) {
 #define GCV_IS_UNSIGNED ((GCV_TILE_SAMPLE)(-1) > 0)
 #define GCV_IS_REAL ((GCV_TILE_SAMPLE)0.5 != 0)
 
-GCV_INLINE GcvReal gcv_real_of(const GcvPixel *pixel, int channel) {
-  return GCV_IS_UNSIGNED
-             ? gcv_get_as_float(pixel->words, channel * GCV_SAMPLE_SIZE, GCV_SAMPLE_SIZE)
-             : (GcvReal)gcv_sample_of(pixel, channel);
+GCV_INLINE GcvReal gcv_real_at(const gcv_u32 *words, int at) {
+  return GCV_IS_UNSIGNED ? gcv_get_as_float(words, at, GCV_SAMPLE_SIZE)
+                         : (GcvReal)GCV_TILE_GET(words, at);
 }
 
 /* total + a channel of two 8-bit pixels, times the two halves of the weights. */
@@ -58,15 +57,16 @@ GCV_INLINE gcv_u32 gcv_weigh_pair(const GcvPixel *first, const GcvPixel *second,
   return gcv_dot_halves(weights, pairs, channel % 2, total);
 }
 
-/* A span is up to four neighbouring pixels. Where small ones come straight from memory, they share
- * their loads. */
+/* A span is up to four neighbouring pixels, GCV_SPAN_STEP bytes apart. Where small ones come
+ * straight from memory, they share their loads. */
 #if defined(GCV_PLAIN_INPUT) && GCV_PLAIN_STEP <= 4
 #define GCV_SPAN 4
+#define GCV_SPAN_STEP GCV_PLAIN_STEP
 typedef struct {
   gcv_u32 words[GCV_PLAIN_STEP + 1];
 } GcvSpan;
 
-/* Of `count` pixels from x. Those from `end` on, which lies beyond x, are anything. */
+/* Of `count` pixels from x, y. Those from `end` on, which lies beyond x, are anything. */
 GCV_INLINE GcvSpan gcv_fetch_span(const GcvArguments *a, int x, int y, int count, int end) {
   const gcv_u32 start = x * GCV_PLAIN_STEP & ~3U;
   const gcv_u32 *from = (const gcv_u32 *)gcv_plane_at(&a->GCV_PLAIN_INPUT, start, y);
@@ -78,25 +78,23 @@ GCV_INLINE GcvSpan gcv_fetch_span(const GcvArguments *a, int x, int y, int count
   return span;
 }
 
-GCV_INLINE GcvPixel gcv_span_pixel(const GcvSpan *span, int x, int i) {
-  gcv_u32 words[GCV_PLAIN_STEP];
-  GCV_EACH (w, GCV_PLAIN_STEP)
-    words[w] = GCV_PLAIN_STEP == 4
-                   ? span->words[w]
-                   : __funnelshift_r(span->words[w], span->words[w + 1], 8 * GCV_PLAIN_STEP * x);
-  const GcvPixel pixel = {{gcv_word_at(words, sizeof words, i * GCV_PLAIN_STEP)}};
-  return pixel;
+/* Moves the first pixel to the start. */
+GCV_INLINE GcvSpan gcv_settle_span(GcvSpan span, int x) {
+  GCV_EACH (w, GCV_PLAIN_STEP % 4)
+    span.words[w] = __funnelshift_r(span.words[w], span.words[w + 1], 8 * GCV_PLAIN_STEP * x);
+  return span;
 }
 #else
 #define GCV_SPAN 1
+#define GCV_SPAN_STEP 0
 typedef GcvPixel GcvSpan;
 
 GCV_INLINE GcvSpan gcv_fetch_span(const GcvArguments *a, int x, int y, int count, int end) {
   return gcv_gather_pixel(a, x, y);
 }
 
-GCV_INLINE GcvPixel gcv_span_pixel(const GcvSpan *span, int x, int i) {
-  return *span;
+GCV_INLINE GcvSpan gcv_settle_span(GcvSpan span, int x) {
+  return span;
 }
 #endif
 
@@ -105,4 +103,14 @@ GCV_INLINE void gcv_prefetch_pixel(const GcvArguments *a, int x, int y) {
 #ifdef GCV_PLAIN_INPUT
   gcv_prefetch_line(gcv_plane_at(&a->GCV_PLAIN_INPUT, x * GCV_PLAIN_STEP, y));
 #endif
+}
+
+/* The same for a pixel a thread, at so many places in each of the first rows of a box. */
+GCV_INLINE void gcv_prefetch_box(const GcvArguments *a, int x, int y, int columns, int rows,
+                                 gcv_u32 places) {
+  const int row = GCV_THREAD / places;
+  const int column = (2 * (GCV_THREAD % places) + 1) * columns / (2 * places);
+  if (GCV_STARTS_EARLY && row < rows)
+    gcv_prefetch_pixel(a, gcv_clamp(x + column, 0, a->routine.input_width - 1),
+                       gcv_clamp(y + row, 0, a->routine.input_height - 1));
 }

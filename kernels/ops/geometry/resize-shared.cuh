@@ -21,20 +21,19 @@ GCV_INLINE GcvReal gcv_add_tap(int tap, GcvReal total, GcvReal sample, gcv_f32 w
                                      sample, weight);
 }
 
-GCV_INLINE GcvReal gcv_add_across(int tap, GcvReal total, const GcvPixel *pixel, int channel,
+GCV_INLINE GcvReal gcv_add_across(int tap, GcvReal total, const gcv_u32 *words, int at,
                                   gcv_f32 weight) {
   if (!GCV_IS_UNSIGNED)
-    return gcv_add_tap(tap, total, gcv_real_of(pixel, channel), weight);
+    return gcv_add_tap(tap, total, gcv_real_at(words, at), weight);
   /* The product, rounded once, with no instruction spent on the conversion's bias. */
-  const gcv_f32 biased = gcv_get_biased(pixel->words, channel * GCV_SAMPLE_SIZE, GCV_SAMPLE_SIZE);
+  const gcv_f32 biased = gcv_get_biased(words, at, GCV_SAMPLE_SIZE);
   return gcv_add_tap(tap, total, fmaf(biased, weight, -GCV_FLOAT_BIAS * weight), 1);
 }
 
-/* A total of bytes is never negative, and a bias rounds it into the low byte of a float. */
+/* A mean of bytes needs no saturating, and a bias rounds it into the low byte of a float. */
 GCV_INLINE GCV_RESULT gcv_result_of_total(const GcvArguments *a, GcvReal total) {
   if (GCV_IS_UNSIGNED && GCV_SAMPLE_SIZE == 1)
-    return __float_as_int(fminf(fmaf(total, a->parameters.scale, a->parameters.bias), 255) +
-                          GCV_FLOAT_BIAS);
+    return __float_as_int(fmaf(total, a->parameters.scale, a->parameters.bias) + GCV_FLOAT_BIAS);
   return GCV_FROM_REAL(GCV_OF_REAL(gcv_resize_finish)(&a->parameters, GCV_RESIZE_MEAN, total));
 }
 

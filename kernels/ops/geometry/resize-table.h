@@ -33,12 +33,20 @@ typedef struct {
 
 typedef enum { GCV_RESIZE_BOTH_WAYS, GCV_RESIZE_ONLY_ACROSS, GCV_RESIZE_ONLY_DOWN } GcvResizePass;
 
+/* Whole numbers that a GPU may take in place of a mean's weights, for the same results. */
+typedef struct {
+  int offset; /* from each weight's entry to theirs, or 0 if there are none */
+  gcv_f32 scale;
+  int columns_shift, pitch; /* of a block, and of its rows of sums */
+} GcvWholeWeights;
+
 typedef struct {
   GcvResizeAxis x, y;
   int method;
   gcv_f32 scale, bias;
   bool has_few_taps; /* 1, 2 or 4 on both axes. Otherwise those outside the source weigh nothing. */
-  bool may_pad;
+  bool may_pad, may_be_whole; /* at other sizes, if not at these */
+  GcvWholeWeights whole;
   int block_rows, box_bytes, pass; /* on a GPU */
 } GcvResizeTable;
 

@@ -3,6 +3,9 @@
  * down. Where they are too many, one launch does each way, with the workspace between them. */
 
 #include "resize-shared.cuh"
+#if GCV_MAY_BE_WHOLE
+#include "resize-whole.cuh"
+#endif
 
 #define GCV_COLUMNS GCV_RESIZE_TILE_COLUMNS
 #define GCV_RUNS (GCV_COLUMNS / GCV_RUN)
@@ -18,44 +21,40 @@ GCV_INLINE GcvFilteredRow *gcv_workspace_rows(const GcvArguments *a) {
   return (GcvFilteredRow *)a->routine.workspace + blockIdx.x * a->routine.input_height;
 }
 
-/* Integers start from 0, which spares them a choice at every tap. */
-GCV_INLINE GcvTotal gcv_weigh_across(int tap, GcvTotal total, const GcvPixel *pixel, int channel,
-                                     GcvResizeEntry weight) {
+/* Takes pixel i of each row's span. */
+GCV_INLINE void gcv_weigh_across(bool is_first, const GcvSpan *spans, int i, GcvResizeEntry weight,
+                                 GcvTotal totals[GCV_ROWS][GCV_TILES]) {
+  GCV_EACH (r, GCV_ROWS)
+    GCV_EACH (c, GCV_TILES) {
+      const int at = i * GCV_SPAN_STEP + c * GCV_SAMPLE_SIZE;
 #if GCV_METHOD == GCV_RESIZE_BYTES
-  return total + gcv_sample_of(pixel, channel) * weight.s32;
+      totals[r][c] = (is_first ? 0 : totals[r][c]) + gcv_get_u8(spans[r].words, at) * weight.s32;
 #else
-  return gcv_add_across(GCV_IS_REAL ? tap : 1, total, pixel, channel, weight.f32);
+      totals[r][c] = gcv_add_across(!is_first, totals[r][c], spans[r].words, at, weight.f32);
 #endif
+    }
 }
 
-/* Of the thread's column, whose taps start at `first`. Spare rows repeat the last. */
-GCV_INLINE void gcv_filter_across(const GcvArguments *a, int first, int row, int last_row,
-                                  GcvTotal totals[GCV_ROWS][GCV_TILES]) {
+/* One span of taps, from tap k, of the thread's column. Spare rows repeat the last. */
+GCV_INLINE void gcv_take_span(const GcvArguments *a, bool is_first, int first, int k, int row,
+                              int last_row, GcvTotal totals[GCV_ROWS][GCV_TILES]) {
   const GcvResizeAxis *axis = &a->parameters.x;
+  const int x = min(first + k, axis->last_source);
   const int end = min(first + axis->taps, axis->last_source + 1);
+  GcvSpan spans[GCV_ROWS];
+  GCV_EACH (r, GCV_ROWS)
+    spans[r] = gcv_fetch_span(a, x, min(row + r, last_row), GCV_SPAN, end);
   const GcvResizeEntry *column = gcv_entries(a, blockIdx.x * GCV_COLUMNS + threadIdx.x);
-  int k = 0;
-  _Pragma("unroll 1") do {
-    const int x = min(first + k, axis->last_source);
-    GcvSpan spans[GCV_ROWS];
-    GCV_EACH (r, GCV_ROWS)
-      spans[r] = gcv_fetch_span(a, x, min(row + r, last_row), GCV_SPAN, end);
-    GcvResizeEntry weights[GCV_SPAN];
-    GCV_EACH (i, GCV_SPAN)
-      weights[i] = column[gcv_resize_weights(axis, min(k + i, axis->taps - 1))];
-    GCV_EACH (i, GCV_SPAN) {
-      if (i > 0 && k + i >= axis->taps)
-        return;
-      GCV_EACH (r, GCV_ROWS) {
-        const GcvPixel pixel = gcv_span_pixel(&spans[r], x, i);
-        GCV_EACH (c, GCV_TILES)
-          totals[r][c] = gcv_weigh_across(k + i, totals[r][c], &pixel, c, weights[i]);
-      }
-    }
-    k += GCV_SPAN;
+  GcvResizeEntry weights[GCV_SPAN];
+  GCV_EACH (i, GCV_SPAN)
+    weights[i] = column[(gcv_u32)(min(k + i + 1, axis->taps) * axis->length)];
+  GCV_EACH (r, GCV_ROWS)
+    spans[r] = gcv_settle_span(spans[r], x);
+  GCV_EACH (i, GCV_SPAN) {
+    if (i > 0 && k + i >= axis->taps)
+      return;
+    gcv_weigh_across(is_first && i == 0, spans, i, weights[i], totals);
   }
-  while (k < axis->taps)
-    ;
 }
 
 GCV_INLINE void gcv_keep_rows(GcvFilteredRow *rows, int count,
@@ -90,13 +89,29 @@ GCV_INLINE void gcv_filter_down(const GcvArguments *a, const GcvFilteredRow *row
   const GcvResizeEntry *entry = gcv_entries(a, axis->offset + y);
   const int first = entry->s32, taps = min(axis->taps, axis->last_source + 1 - first);
   rows += first - first_row;
-  gcv_weigh_down(true, rows, entry[axis->length], totals);
-  _Pragma("unroll 2") for (int k = 1; k < taps; k++)
-      gcv_weigh_down(false, rows + k, entry[(k + 1) * axis->length], totals);
+  entry += (gcv_u32)axis->length;
+  gcv_weigh_down(true, rows, *entry, totals);
+#if GCV_METHOD == GCV_RESIZE_BYTES
+  /* Spare taps weigh nothing. */
+  GCV_EACH (k, GCV_RESIZE_MAX_BYTE_TAPS - 1)
+    gcv_weigh_down(false, rows + min(k + 1, taps - 1), entry[(gcv_u32)((k + 1) * axis->length)],
+                   totals);
+#else
+  _Pragma("unroll 1") for (int k = 1; k < taps; k++) {
+    entry += (gcv_u32)axis->length;
+    gcv_weigh_down(false, rows + k, *entry, totals);
+  }
+#endif
 }
 
 GCV_KERNEL {
-  __shared__ GcvFilteredRow tile[GCV_RESIZE_TILE_ROWS];
+#if GCV_MAY_BE_WHOLE
+  if (arguments.parameters.whole.offset) {
+    gcv_resize_by_whole_weights(arguments);
+    return;
+  }
+#endif
+  GcvFilteredRow *tile = (GcvFilteredRow *)gcv_shared;
   /* The table is no frame, so it can be read while the kernel before this one still runs. */
   const GcvResizeAxis *axis = &arguments.parameters.y;
   const int pass = arguments.parameters.pass, block_rows = arguments.parameters.block_rows;
@@ -110,12 +125,18 @@ GCV_KERNEL {
     end_row = first_row + block_rows;
   }
   const int last_row = min(end_row - 1, axis->last_source);
+  const int ahead = __shfl_sync(GCV_ALL_LANES, first, threadIdx.x % 4 * 8 + 4);
+  if (pass == GCV_RESIZE_BOTH_WAYS)
+    gcv_prefetch_pixel(&arguments, ahead,
+                       max(last_row - (int)((gcv_u32)GCV_THREAD / 4), first_row));
 
   GCV_BEGIN(a);
   _Pragma("unroll 1") for (int row = first_row + threadIdx.y * GCV_ROWS; row <= last_row;
                            row += GCV_BLOCK_Y * GCV_ROWS) {
     GcvTotal totals[GCV_ROWS][GCV_TILES] = {};
-    gcv_filter_across(a, first, row, last_row, totals);
+    gcv_take_span(a, true, first, 0, row, last_row, totals);
+    _Pragma("unroll 1") for (int k = GCV_SPAN; k < a->parameters.x.taps; k += GCV_SPAN)
+        gcv_take_span(a, false, first, k, row, last_row, totals);
     if (pass == GCV_RESIZE_BOTH_WAYS)
       gcv_keep_rows(tile + (row - first_row), GCV_ROWS, totals);
     else

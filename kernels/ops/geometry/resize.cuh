@@ -92,7 +92,8 @@ GCV_INLINE GcvTotal gcv_weigh_across(const GcvColumns *taps, int i, const GcvPix
 #else
   GcvReal total = 0;
   GCV_EACH (k, GCV_TAPS)
-    total = gcv_add_across(k, total, &pixels[k], c, __uint_as_float(taps->weights[k][i]));
+    total = gcv_add_across(k, total, pixels[k].words, c * GCV_SAMPLE_SIZE,
+                           __uint_as_float(taps->weights[k][i]));
   return total;
 #endif
 }
@@ -105,9 +106,10 @@ GCV_INLINE GcvFilteredRow gcv_filter_row(const GcvArguments *a, bool has_box,
     GcvPixel pixels[GCV_TAPS];
     if (GCV_GATHERS_SPANS && !has_box) {
       const int x = taps->columns[0][i];
-      const GcvSpan span = gcv_fetch_span(a, x, row, GCV_TAPS, taps->columns[GCV_TAPS - 1][i] + 1);
+      const GcvSpan span = gcv_settle_span(
+          gcv_fetch_span(a, x, row, GCV_TAPS, taps->columns[GCV_TAPS - 1][i] + 1), x);
       GCV_EACH (k, GCV_TAPS)
-        pixels[k] = gcv_span_pixel(&span, x, k);
+        pixels[k].words[0] = gcv_word_at(span.words, sizeof span, k * GCV_SPAN_STEP);
     }
     GCV_EACH (k, GCV_GATHERS_SPANS && !has_box ? 0 : GCV_TAPS)
       pixels[k] = has_box ? gcv_box_pixel(gcv_box_row(box, row) + taps->columns[k][i])

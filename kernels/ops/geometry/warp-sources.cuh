@@ -15,25 +15,54 @@ GCV_INLINE GcvSource gcv_source_of_entry(GcvMapEntry entry) {
   return source;
 }
 
-GCV_INLINE GcvSource gcv_locate(const GcvArguments *a, int x, int y) {
-  return gcv_source_of_entry(GCV_IS_SUBSAMPLED
-                                 ? gcv_warp_sited_entry(&a->parameters, a->lookups, x, y)
-                                 : gcv_warp_map_entry(&a->parameters, a->lookups, x, y));
+GCV_INLINE GcvMapEntry gcv_find_entry(const GcvArguments *a, int x, int y) {
+  return GCV_IS_SUBSAMPLED ? gcv_warp_sited_entry(&a->parameters, a->lookups, x, y)
+                           : gcv_warp_map_entry(&a->parameters, a->lookups, x, y);
 }
 
-GCV_INLINE void gcv_locate_run(const GcvArguments *a, int x, int y, GcvSource *sources) {
-  const void *run = gcv_lookup_sample(a->lookups, x, y);
-  if (GCV_IS_SUBSAMPLED || (gcv_u64)run % 16 || x + GCV_RUN > a->launch.width) {
-    GCV_EACH (i, GCV_RUN)
-      sources[i] = gcv_locate(a, x + i, y);
-    return;
-  }
-  gcv_u32 words[2 * GCV_RUN];
-  gcv_read_run(run, sizeof words, words);
-  GCV_EACH (i, GCV_RUN) {
+GCV_INLINE GcvSource gcv_locate(const GcvArguments *a, int x, int y) {
+  return gcv_source_of_entry(gcv_find_entry(a, x, y));
+}
+
+GCV_INLINE void gcv_read_entries(const GcvArguments *a, int x, int y, int count,
+                                 GcvMapEntry *entries) {
+  gcv_u32 words[4 * GCV_RUN];
+  gcv_read_run(gcv_lookup_sample(a->lookups, x, y), count * sizeof *entries, words);
+  GCV_EACH (i, count) {
     const GcvMapEntry entry = {gcv_get_f32(words, 8 * i), gcv_get_f32(words, 8 * i + 4)};
-    sources[i] = gcv_source_of_entry(gcv_warp_make_absolute(&a->parameters, entry, x + i, y));
+    entries[i] = gcv_warp_make_absolute(&a->parameters, entry, x + i, y);
   }
+}
+
+/* Wide loads serve all but odd layouts and the right edge. */
+GCV_INLINE void gcv_locate_run(const GcvArguments *a, int x, int y, GcvSource *sources) {
+  const GcvMapAxis *across = &a->parameters.axes.operand[0], *down = &a->parameters.axes.operand[1];
+  const GcvLookup *map = a->lookups;
+  const int spacing = 1 + GCV_IS_SUBSAMPLED;
+  GcvMapEntry entries[GCV_RUN] = {};
+  if (((gcv_u64)map->plane.data | map->plane.pitch) % 16 || across->spacing != spacing ||
+      (x + GCV_RUN) * spacing > map->width) {
+    _Pragma("unroll 1") for (int i = 0; i < GCV_RUN; i++) {
+      GCV_EACH (k, GCV_RUN - 1)
+        entries[k] = entries[k + 1];
+      entries[GCV_RUN - 1] = gcv_find_entry(a, x + i, y);
+    }
+  } else if (GCV_IS_SUBSAMPLED) {
+    GcvMapEntry rows[2][2 * GCV_RUN];
+    GCV_EACH (r, 2)
+      gcv_read_entries(a, 2 * x, min(gcv_warp_pixel_beside(down, y, r), map->height - 1),
+                       2 * GCV_RUN, rows[r]);
+    GCV_EACH (i, GCV_RUN) {
+      GcvMapEntry around[4];
+      GCV_EACH (k, 4)
+        around[k] = k % 2 && across->share > 0 ? rows[k / 2][2 * i + 1] : rows[k / 2][2 * i];
+      entries[i] = gcv_warp_blend_entries(&a->parameters, around);
+    }
+  } else {
+    gcv_read_entries(a, x, y, GCV_RUN, entries);
+  }
+  GCV_EACH (i, GCV_RUN)
+    sources[i] = gcv_source_of_entry(entries[i]);
 }
 
 #elif GCV_DOUBLES_ARE_FAST

@@ -32,6 +32,7 @@ typedef struct {
   GcvMap map;
   int taps;                  /* a side: 1, 2 or 4 */
   int block_rows, box_bytes; /* on a GPU */
+  bool is_upright;           /* on a GPU: neighbours in a row read about the same row */
   bool is_relative;          /* an operand holds offsets */
   union {
     GcvFixedRow affine[2];
@@ -117,25 +118,40 @@ GCV_INLINE GcvMapEntry gcv_warp_entry_between(GcvMapEntry from, GcvMapEntry to, 
   return from;
 }
 
-/* For a subsampled channel, whose samples may lie between the map's pixels. */
-GCV_INLINE GcvMapEntry gcv_warp_sited_entry(const GcvWarp *warp, const GcvLookup *map, int x,
-                                            int y) {
+/* For a subsampled channel, whose sample lies between these of the map's pixels, given by rows. */
+GCV_INLINE GcvMapEntry gcv_warp_blend_entries(const GcvWarp *warp, const GcvMapEntry around[4]) {
   const GcvMapAxis *across = &warp->axes.operand[0], *down = &warp->axes.operand[1];
-  const int left = x * across->spacing + across->start, right = left + (across->share > 0);
-  const int top = y * down->spacing + down->start, bottom = top + (down->share > 0);
   GcvMapEntry entry = gcv_warp_entry_between(
-      gcv_warp_entry_between(gcv_warp_map_entry(warp, map, left, top),
-                             gcv_warp_map_entry(warp, map, right, top), across->share),
-      gcv_warp_entry_between(gcv_warp_map_entry(warp, map, left, bottom),
-                             gcv_warp_map_entry(warp, map, right, bottom), across->share),
-      down->share);
+      gcv_warp_entry_between(around[0], around[1], across->share),
+      gcv_warp_entry_between(around[2], around[3], across->share), down->share);
   entry.x = (entry.x - across->input_site) * across->input_density;
   entry.y = (entry.y - down->input_site) * down->input_density;
   return entry;
 }
 
+/* Of the map's two pixels around a sample, where side 1 is the later. They may be the same. */
+GCV_INLINE int gcv_warp_pixel_beside(const GcvMapAxis *axis, int sample, int side) {
+  return sample * axis->spacing + axis->start + (side && axis->share > 0);
+}
+
+GCV_INLINE GcvMapEntry gcv_warp_sited_entry(const GcvWarp *warp, const GcvLookup *map, int x,
+                                            int y) {
+  GcvMapEntry around[4];
+  GCV_UNROLL
+  for (int k = 0; k < 4; k++)
+    around[k] =
+        gcv_warp_map_entry(warp, map, gcv_warp_pixel_beside(&warp->axes.operand[0], x, k % 2),
+                           gcv_warp_pixel_beside(&warp->axes.operand[1], y, k / 2));
+  return gcv_warp_blend_entries(warp, around);
+}
+
 GCV_INLINE bool gcv_warp_is_subsampled(const GcvWarp *warp) {
   return warp->axes.operand[0].spacing * warp->axes.operand[1].spacing > 1;
+}
+
+/* An odd multiple of 8 words, so that a warp's four rows of 32 bytes fill the banks exactly. */
+GCV_INLINE int gcv_warp_upright_pitch(int bytes) {
+  return ((bytes + 31) & ~63) + 32;
 }
 
 GCV_INLINE bool gcv_warp_misses(int taps, int first, int length) {

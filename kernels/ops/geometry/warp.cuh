@@ -2,6 +2,7 @@
  * guess: a run that needs any pixel outside it gathers its own. */
 
 #include "box.cuh"
+#include "together.cuh"
 #include "warp-sources.cuh"
 
 #define GCV_COLUMNS (GCV_BLOCK_X * GCV_RUN)
@@ -10,15 +11,10 @@
 /* Rounding keeps an affine map monotonic, so its corners bound it. */
 #define GCV_BOX_IS_SURE (GCV_BOX_HAS_BORDER && GCV_MAP_KIND == GCV_MAP_AFFINE)
 
-/* The samples that the taps of four neighbouring lanes span. Returns whether a box should hold
- * them.
- */
+/* The samples that the lanes' taps span. Returns whether a box should hold them. */
 GCV_INLINE bool gcv_span_corners(int first, int length, int *low, int *high) {
-  *low = *high = first;
-  GCV_EACH (k, 2) {
-    *low = min(*low, __shfl_xor_sync(~0U, *low, 1 << k));
-    *high = max(*high, __shfl_xor_sync(~0U, *high, 1 << k));
-  }
+  *low = gcv_warp_min(first ^ 1U << 31) ^ 1U << 31;
+  *high = gcv_warp_max(first ^ 1U << 31) ^ 1U << 31;
   const int bulge = GCV_READS_OPERAND ? 2 : GCV_MAP_KIND >= GCV_MAP_PINHOLE;
   *low -= bulge;
   *high += bulge + GCV_TAPS - 1;
@@ -40,6 +36,8 @@ GCV_INLINE GcvFootprint gcv_guess_box(const GcvArguments *a, int top, int bottom
   const bool is_good = gcv_span_corners(corner.x.first, a->routine.input_width, &left, &right) &
                        gcv_span_corners(corner.y.first, a->routine.input_height, &first, &last);
   GcvFootprint box = gcv_box_around(left, max(right, left), first, last - first + 1, false);
+  if (GCV_PIXEL_SIZE == 1 && a->parameters.is_upright)
+    box.pitch = gcv_warp_upright_pitch(box.runs * GCV_TILE_RUN);
   if (!is_good || box.rows * box.pitch > a->parameters.box_bytes)
     box.rows = 0;
   return box;
@@ -50,8 +48,6 @@ GCV_INLINE bool gcv_box_holds(const GcvArguments *a, const GcvFootprint *box, Gc
   const int columns = GCV_BOX_HAS_BORDER
                           ? box->runs * GCV_TILE_RUN
                           : min(box->runs * GCV_TILE_RUN, a->routine.input_width - box->x);
-  if (GCV_BOX_IS_SURE)
-    return box->rows > 0;
   return ((gcv_u32)x.first - box->x < (gcv_u32)max(columns - GCV_TAPS + 1, 0)) &
          ((gcv_u32)y.first - box->y < (gcv_u32)max(box->rows - GCV_TAPS + 1, 0));
 }
@@ -75,7 +71,7 @@ GCV_INLINE void gcv_interpolate(const GcvArguments *a, GcvWarpTaps x, GcvWarpTap
 #else
     GcvReal samples[GCV_TAPS * GCV_TAPS];
     GCV_EACH (k, GCV_TAPS * GCV_TAPS)
-      samples[k] = gcv_real_of(&pixels[k], c);
+      samples[k] = gcv_real_at(pixels[k].words, c * GCV_SAMPLE_SIZE);
     exchange->results[c][i] = GCV_FROM_REAL(GCV_OF_REAL(gcv_warp_weigh)(GCV_TAPS, x, y, samples));
     /* Real weights need not add up to exactly 1. */
     if (GCV_IS_REAL && gcv_is_all_border(a, x, y))
@@ -115,23 +111,39 @@ GCV_INLINE void gcv_gather_run(const GcvArguments *a, int x, int y, GcvExchange 
   }
 }
 
+/* Addresses wrap, and keep the bias that coordinates come with, so that each takes one instruction.
+ */
+GCV_INLINE void gcv_interpolate_in_box(const GcvArguments *a, const GcvFootprint *box,
+                                       const GcvSource *sources, GcvExchange *exchange) {
+  const gcv_u32 bias = GCV_LOADS_SOURCES ? 0 : GCV_WARP_BIAS_WORD;
+  gcv_u32 starts[GCV_TAPS];
+  GCV_EACH (k, GCV_TAPS) {
+    starts[k] = (gcv_u32)__cvta_generic_to_shared(gcv_shared) + (k - box->y - bias) * box->pitch -
+                (box->x + bias) * GCV_PIXEL_SIZE;
+    /* Or the compiler takes the sum apart again. */
+    asm("" : "+r"(starts[k]));
+  }
+  GCV_EACH (i, GCV_RUN) {
+    const gcv_u32 offset =
+        (sources[i].y.first + bias) * box->pitch + (sources[i].x.first + bias) * GCV_PIXEL_SIZE;
+    GcvPixel pixels[GCV_TAPS * GCV_TAPS];
+    GCV_EACH (k, GCV_TAPS * GCV_TAPS)
+      pixels[k] =
+          gcv_box_pixel((const gcv_u8 *)__cvta_shared_to_generic(offset + starts[k / GCV_TAPS]) +
+                        k % GCV_TAPS * GCV_PIXEL_SIZE);
+    gcv_interpolate(a, sources[i].x, sources[i].y, pixels, i, exchange);
+  }
+}
+
 GCV_INLINE void gcv_warp_run(const GcvArguments *a, const GcvFootprint *box, int x, int y,
-                             GcvExchange *exchange) {
+                             bool is_sure, GcvExchange *exchange) {
   GcvSource sources[GCV_RUN];
   gcv_locate_run(a, x, y, sources);
-  bool is_in_box = true;
+  bool is_in_box = !GCV_BOX_IS_SURE;
   GCV_EACH (i, GCV_RUN)
     is_in_box &= gcv_box_holds(a, box, sources[i].x, sources[i].y);
-  if (is_in_box) {
-    GCV_EACH (i, GCV_RUN) {
-      const gcv_u8 *first = gcv_box_row(box, sources[i].y.first - box->y) +
-                            gcv_box_column(box, sources[i].x.first - box->x);
-      GcvPixel pixels[GCV_TAPS * GCV_TAPS];
-      GCV_EACH (k, GCV_TAPS * GCV_TAPS)
-        pixels[k] =
-            gcv_box_pixel(first + k / GCV_TAPS * box->pitch + k % GCV_TAPS * GCV_PIXEL_SIZE);
-      gcv_interpolate(a, sources[i].x, sources[i].y, pixels, i, exchange);
-    }
+  if (is_sure || is_in_box) {
+    gcv_interpolate_in_box(a, box, sources, exchange);
     return;
   }
 
@@ -145,6 +157,16 @@ GCV_INLINE void gcv_warp_run(const GcvArguments *a, const GcvFootprint *box, int
     gcv_gather_run(a, x, y, exchange);
 }
 
+GCV_INLINE void gcv_warp_rows(const GcvArguments *a, const GcvFootprint *box, int x, int top,
+                              int bottom, bool is_sure) {
+  _Pragma("unroll 1") for (int y = top + threadIdx.y; y < bottom; y += GCV_BLOCK_Y) {
+    GcvExchange exchange;
+    gcv_warp_run(a, box, x, y, is_sure, &exchange);
+    __builtin_assume(y < a->launch.height);
+    gcv_emit(a, x, y, &exchange);
+  }
+}
+
 GCV_KERNEL {
   const int block_rows = arguments.parameters.block_rows, top = blockIdx.y * block_rows;
   const int bottom = min(top + block_rows, arguments.launch.height);
@@ -153,8 +175,11 @@ GCV_KERNEL {
     for (int y = top + threadIdx.y; y < bottom; y += GCV_BLOCK_Y)
       gcv_prefetch_sources(&arguments, x, y);
   GcvFootprint box;
-  if (!GCV_LOADS_SOURCES)
+  if (!GCV_LOADS_SOURCES) {
     box = gcv_guess_box(&arguments, top, bottom);
+    gcv_prefetch_box(&arguments, box.x, box.y, box.runs * GCV_TILE_RUN, box.rows,
+                     GCV_PIXEL_SIZE == 1 ? 1 : 4);
+  }
   GCV_BEGIN(a);
   if (GCV_LOADS_SOURCES)
     box = gcv_guess_box(a, top, bottom);
@@ -169,9 +194,8 @@ GCV_KERNEL {
 
   if (x >= a->launch.width)
     return;
-  _Pragma("unroll 1") for (int y = top + threadIdx.y; y < bottom; y += GCV_BLOCK_Y) {
-    GcvExchange exchange;
-    gcv_warp_run(a, &box, x, y, &exchange);
-    gcv_emit(a, x, y, &exchange);
-  }
+  if (GCV_BOX_IS_SURE && box.rows > 0)
+    gcv_warp_rows(a, &box, x, top, bottom, true);
+  else
+    gcv_warp_rows(a, &box, x, top, bottom, false);
 }

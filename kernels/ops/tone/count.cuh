@@ -1,5 +1,5 @@
 /* Counts a tile's samples into the workspace, by way of counters in shared memory. A block
- * has a thread for each of GCV_FEW_BINS in four channels. */
+ * has at least a thread for each of GCV_FEW_BINS in each turn. */
 
 #define GCV_COUNTERS ((gcv_u32 *)gcv_shared)
 
@@ -15,7 +15,7 @@ GCV_INLINE gcv_u32 *gcv_counters(const GcvArguments *a, int channel) {
                                  blockIdx.y * GCV_TILES + channel);
 }
 
-/* It touches no frame, so it can come before GCV_BEGIN(). */
+/* It touches no frame, so it can come before the wait for them. */
 GCV_INLINE void gcv_clear_counters(void) {
   GCV_EACH (k, GCV_SHARED_BYTES / 16 / GCV_THREADS + 1)
     gcv_shared[min(k * GCV_THREADS + GCV_THREAD, GCV_SHARED_BYTES / 16 - 1)] =
@@ -69,12 +69,12 @@ GCV_INLINE void gcv_visit(const GcvArguments *a, GcvVisitor *visitor,
 GCV_INLINE const gcv_u32 *gcv_count_in_block(const GcvArguments *a) {
   __shared__ gcv_u32 counts[GCV_TURNS * GCV_FEW_BINS];
   gcv_visit_tile(a, 0);
-  const gcv_u32 bin = threadIdx.x / GCV_TURNS;
+  const gcv_u32 bin = GCV_THREAD / GCV_TURNS;
   if (bin < GCV_FEW_BINS) {
     gcv_u32 count = 0;
     GCV_EACH (k, 32 / GCV_TURNS)
-      count += GCV_COUNTERS[32 * bin + (threadIdx.x + k * GCV_TURNS) % 32];
-    counts[threadIdx.x % GCV_TURNS * GCV_FEW_BINS + bin] = count;
+      count += GCV_COUNTERS[32 * bin + (GCV_THREAD + k * GCV_TURNS) % 32];
+    counts[GCV_THREAD % GCV_TURNS * GCV_FEW_BINS + bin] = count;
   }
   __syncthreads();
   return counts;
@@ -82,8 +82,8 @@ GCV_INLINE const gcv_u32 *gcv_count_in_block(const GcvArguments *a) {
 
 GCV_INLINE void gcv_count(const GcvArguments *a) {
   const gcv_u32 *counts = gcv_count_in_block(a);
-  if (threadIdx.x < GCV_TILES * GCV_FEW_BINS && counts[threadIdx.x])
-    atomicAdd(gcv_counters(a, 0) + threadIdx.x, counts[threadIdx.x]);
+  if (GCV_THREAD < GCV_TILES * GCV_FEW_BINS && counts[GCV_THREAD])
+    atomicAdd(gcv_counters(a, 0) + GCV_THREAD, counts[GCV_THREAD]);
 }
 #else
 /* The gaps keep values that are a power of two apart, as P010's are, out of one bank. */

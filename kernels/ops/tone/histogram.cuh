@@ -6,10 +6,10 @@
  * totals from its own addition, and no fence is needed. A bin can reach 2^28, but only then. */
 GCV_INLINE void gcv_report(const GcvArguments *a) {
   const gcv_u32 *counts = gcv_count_in_block(a), mask = (1 << 28) - 1;
-  const gcv_u32 channel = 2 * threadIdx.x / GCV_FEW_BINS, bin = 2 * threadIdx.x % GCV_FEW_BINS;
+  const gcv_u32 channel = 2 * GCV_THREAD / GCV_FEW_BINS, bin = 2 * GCV_THREAD % GCV_FEW_BINS;
   if (channel >= GCV_TILES || bin >= a->parameters.bins)
     return;
-  const gcv_u64 even = counts[2 * threadIdx.x], odd = counts[2 * threadIdx.x + 1];
+  const gcv_u64 even = counts[2 * GCV_THREAD], odd = counts[2 * GCV_THREAD + 1];
   const gcv_u32 index = (channel * a->parameters.bins + bin) / 2;
   gcv_u64 *word = (gcv_u64 *)gcv_counters(a, 0) + index;
   const gcv_u64 before = atomicAdd(word, even + (odd << 28) + (1ULL << 56));
@@ -35,6 +35,7 @@ GCV_INLINE void gcv_report(const GcvArguments *a) {
 
 GCV_KERNEL {
   gcv_clear_counters();
-  GCV_BEGIN(a);
+  GCV_BEGIN_EARLY(a);
+  gcv_await_share(a);
   gcv_report(a);
 }

@@ -30,7 +30,8 @@ GCV_INLINE gcv_f64 gcv_number_of(gcv_u64 key) {
 }
 
 GCV_KERNEL {
-  GCV_BEGIN(a);
+  GCV_BEGIN_EARLY(a);
+  gcv_await_share(a);
   GcvVisitor visitor = {GCV_HIGHEST, -GCV_HIGHEST - 1};
   gcv_visit_area(a, &visitor, a->parameters.area);
   const gcv_u64 least = gcv_least_of_block(gcv_key_of(visitor.least));
@@ -57,8 +58,12 @@ GCV_INLINE void gcv_prepare_map(const GcvArguments *a, GcvMapper *mapper) {
     mapper->GCV_WORK[i] = GCV_STRETCH(a)->values[i];
 }
 
+GCV_STRETCHING GCV_RESULT gcv_stretched(GcvValues values, GCV_WIDE sample) {
+  return GCV_SATURATE(GCV_PASTE(gcv_scale_, GCV_WORK)(&values, GCV_WIDEN(sample), 0, 0));
+}
+
 GCV_INLINE GCV_RESULT gcv_map(const GcvArguments *a, const GcvMapper *mapper, int channel,
                               GCV_TILE_SAMPLE sample, int x, int y) {
-  return GCV_SATURATE(GCV_PASTE(gcv_scale_, GCV_WORK)(mapper, sample, 0, 0));
+  return gcv_stretched(*mapper, sample);
 }
 #endif

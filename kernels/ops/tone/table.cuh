@@ -111,13 +111,20 @@ GCV_INLINE void gcv_finish_segment(const GcvArguments *a, int table, int segment
 #if GCV_NUMBER == GCV_PASS_STATS
 #include "count.cuh"
 
-GCV_KERNEL {
+GCV_INLINE void gcv_count_and_make_tables(const GcvArguments *a) {
   gcv_clear_counters();
-  GCV_BEGIN(a);
+  gcv_await_share(a);
   gcv_count(a);
   if (GCV_SEGMENTS == 1 && gcv_is_last_block(a) && GCV_WARP < GCV_TILES)
     gcv_finish_segment(a, blockIdx.y * GCV_TILES + GCV_WARP, 0);
 }
+
+#if !GCV_IS_ONE_PASS
+GCV_KERNEL {
+  GCV_BEGIN_EARLY(a);
+  gcv_count_and_make_tables(a);
+}
+#endif
 #else
 GCV_KERNEL {
   GCV_BEGIN(a);

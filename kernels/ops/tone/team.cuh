@@ -3,14 +3,16 @@
 
 #include "together.cuh"
 
-#define GCV_WARP ((int)(threadIdx.x / 32))
-#define GCV_LANE ((int)(threadIdx.x % 32))
+#define GCV_WARP ((int)threadIdx.y)
+#define GCV_LANE ((int)threadIdx.x)
+/* The blocks that share out a tile. */
+#define GCV_SHARES (GCV_IS_ONE_PASS ? (gcv_u32)a->parameters.n_shares : gridDim.x)
 
 /* Of the blocks with one y. The last sees all that the others have written. */
 GCV_INLINE bool gcv_is_last_block(const GcvArguments *a) {
   gcv_u32 *finished = (gcv_u32 *)((gcv_u8 *)a->routine.workspace + a->parameters.finished_offset);
   __syncthreads();
-  return __syncthreads_or(GCV_THREAD == 0 && gcv_arrives_last(&finished[blockIdx.y]));
+  return __syncthreads_or(GCV_THREAD == 0 && gcv_arrives_last(&finished[blockIdx.y], GCV_SHARES));
 }
 
 GCV_INLINE gcv_u64 gcv_least_of_warp(gcv_u64 key) {

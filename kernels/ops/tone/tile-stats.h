@@ -27,6 +27,7 @@ typedef struct {
   gcv_u32 clip_limit; /* of one counter, when it goes into a table */
   gcv_f32 tiles_in_pixel[2];
   int counters_offset, segments_offset, finished_offset;
+  int n_shares; /* of a routine with one pass: how many of its blocks count */
 } GcvTileStats;
 
 GCV_INLINE gcv_u32 *gcv_tile_stats_counters(const GcvTileStats *stats, void *workspace, int index) {

@@ -139,7 +139,10 @@ static const char *const opencv_types[] = {"GRAY8", "RGB", "ARGB", "NV12", "YUY2
 static void chains_match_opencv(int variant) {
   for (int i = test_count_trials(30, 1); i > 0; i--) {
     TEST_SCOPE;
-    const Shape shape = random_extreme_shape();
+    Shape shape = random_extreme_shape();
+    /* Only with even sides does mirrored chroma land on its sites, and stay as it is. */
+    if (frame_is_yuv(frame_new(opencv_types[variant], 2, 2)))
+      shape = (Shape){GST_ROUND_UP_2(shape.width), GST_ROUND_UP_2(shape.height), shape.layout};
     const Frame *input = frame_random(opencv_types[variant], shape.width, shape.height);
     const Frame *expected = input;
     const char *description = step_with_opencv(&expected);

@@ -23,7 +23,7 @@ static const struct {
 } families[] = {
     {"cudacvtcolor to=hsv", "NV12", "map"},
     {"cudacvtcolor to=lab", "RGB", "map"},
-    {"cudaflip video-direction=180 roi=1,1,9,9", "YUY2", "map"},
+    {"cudaflip video-direction=vert roi=1,1,9,9", "YUY2", "map"},
     {"cudaarith op=to-cartesian depth=f64", "f32c2", "map"},
     {"cudalut gamma=2", "RGBA", "map"},
     {"cudacvtcolor", "P010_10LE,colorimetry=bt2100-hlg", "map", "video/x-raw,format=I420"},
@@ -75,6 +75,7 @@ static const struct {
     {"cudaresize width=9 interpolation=cubic", "RGB", "resize"},
     {"cudaresize width=3 interpolation=area", "u16c3", "resize-tiles"},
     {"cudaresize width=9 interpolation=lanczos", "RGB", "resize-tiles"},
+    {"cudatensor width=7 interpolation=area", "NV12", "resize-tiles"},
     {"cudawarp angle=9", "GRAY8", "warp"},
     {"cudawarp matrix=1,0.1,0;0,1,0;0.01,0,1", "RGBA", "warp"},
     {"cudawarp camera-matrix=9,0,4;0,9,4;0,0,1 model=fisheye interpolation=cubic border=reflect",
@@ -120,17 +121,23 @@ static void trial(int variant) {
     expect_compiles(GCV_TRIAL_KERNEL, *architecture);
 }
 
+static GPtrArray *write_kernels(const char *description, const Frame *frame, const char *downstream,
+                                guint unaligned_frames) {
+  /* The schedule is the same on both back ends. */
+  Rig *rig = rig_new(test_format("%s backend=cpu name=it", description),
+                     &(Setup){.downstream = downstream});
+  rig_process(rig, frame);
+  const GcvSchedule *schedule = ((GcvFilter *)rig_element(rig, "it"))->runner->schedules[0];
+  GPtrArray *kernels = g_ptr_array_new_with_free_func((GDestroyNotify)gcv_kernel_free);
+  gcv_kernels_add(kernels, schedule, unaligned_frames, MULTIPROCESSORS);
+  return kernels;
+}
+
 static void every_family(int index) {
   const gboolean compiles = load_compiler();
-
-  /* The schedule is the same on both back ends. */
-  Rig *rig = rig_new(test_format("%s backend=cpu name=it", families[index].description),
-                     &(Setup){.downstream = families[index].downstream});
-  rig_process(rig, frame_random(families[index].type, 35, 21));
-  const GcvSchedule *schedule = ((GcvFilter *)rig_element(rig, "it"))->runner->schedules[0];
-
-  g_autoptr(GPtrArray) kernels = g_ptr_array_new_with_free_func((GDestroyNotify)gcv_kernel_free);
-  gcv_kernels_add(kernels, schedule, index % 2 * EVERY_FRAME, MULTIPROCESSORS);
+  g_autoptr(GPtrArray) kernels =
+      write_kernels(families[index].description, frame_random(families[index].type, 35, 21),
+                    families[index].downstream, index % 2 * EVERY_FRAME);
   for (guint i = 0; i < kernels->len; i++) {
     const GcvKernel *kernel = kernels->pdata[i];
     test_expect(i > 0 || strstr(kernel->file, families[index].walk), "It uses %s", kernel->file);
@@ -142,7 +149,75 @@ static void every_family(int index) {
   }
 }
 
+static const char *source_of(const char *description, const char *type) {
+  g_autoptr(GPtrArray) kernels = write_kernels(description, frame_random(type, 80, 40), NULL, 0);
+  return test_format("%s", ((const GcvKernel *)kernels->pdata[0])->source->str);
+}
+
+static void zooming_needs_no_new_kernel(int variant) {
+  const char *const scalers[] = {"linear", "cubic", "lanczos", "antialias", "nearest", "area"};
+  const char *const sizes[] = {"width=79 height=79", "width=64 height=32", "width=9 height=2",
+                               "width=40 height=20", "width=3 height=1",   "width=300 height=150"};
+  FOR_EACH (scaler, scalers) {
+    const char *first = NULL;
+    /* Area halves and enlarges with the kernel of linear. */
+    const gboolean is_area = g_str_equal(*scaler, "area");
+    FOR_EACH (size, sizes) {
+      if (is_area && (size == &sizes[3] || size == &sizes[5]))
+        continue;
+      const char *source =
+          source_of(test_format("cudaresize fit=letterbox interpolation=%s %s", *scaler, *size),
+                    variant ? "GRAY16_LE" : "RGB");
+      first = first ? first : source;
+      test_expect(g_str_equal(source, first), "The kernel differs");
+    }
+  }
+}
+
+static void ordinary_cards_need_no_doubles(int variant) {
+  static const char *const jobs[][2] = {{"cudaarith op=divide scalar=255 depth=f32", "RGB"},
+                                        {"cudaarith op=multiply scalar=1.5", "GRAY16_LE"},
+                                        {"cudasobel dx=1", "s32c1"}};
+  if (!load_compiler())
+    test_skip("CUDAVISION_TEST_NVRTC is none.");
+  FOR_EACH (job, jobs) {
+    g_autoptr(GPtrArray) kernels =
+        write_kernels((*job)[0], frame_random((*job)[1], 35, 21), NULL, 0);
+    /* There is no such card, so this is the PTX of sm_75. */
+    g_autoptr(GBytes) ptx =
+        gcv_compiler_compile(((GcvKernel *)kernels->pdata[0])->source->str, 76, NULL);
+    test_expect(ptx && !g_regex_match_simple("\\s(add|sub|mul|fma|div|min|max|setp|cvt)\\S*\\.f64",
+                                             g_bytes_get_data(ptx, NULL), 0, 0),
+                "It has doubles");
+  }
+}
+
+static void sizes_share_kernels(int variant) {
+  static const struct {
+    const char *setting;
+    int first, last, step, most_kernels;
+  } ramps[] = {{"cudablur ksize", 9, 255, 6, 5},
+               {"cudablur type=median ksize", 9, 31, 2, 2},
+               {"cudaequalize method=clahe tiles", 1, 16, 5, 2},
+               {"cudamorphology iterations", 4, 64, 6, 4}};
+  FOR_EACH (ramp, ramps) {
+    g_autoptr(GHashTable) sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int size = ramp->first; size <= ramp->last; size += ramp->step) {
+      TEST_SCOPE;
+      g_autoptr(GPtrArray) kernels = write_kernels(test_format("%s=%d", ramp->setting, size),
+                                                   frame_random("GRAY8", 35, 21), NULL, 0);
+      for (guint i = 0; i < kernels->len; i++)
+        g_hash_table_add(sources, g_strdup(((GcvKernel *)kernels->pdata[i])->source->str));
+    }
+    test_expect((int)g_hash_table_size(sources) <= ramp->most_kernels, "%u kernels",
+                g_hash_table_size(sources));
+  }
+}
+
 static const TestCase cases[] = {{"trial", trial},
+                                 {"zooming_needs_no_new_kernel", zooming_needs_no_new_kernel, 2},
+                                 {"ordinary_cards_need_no_doubles", ordinary_cards_need_no_doubles},
+                                 {"sizes_share_kernels", sizes_share_kernels},
                                  {"every_family", every_family, G_N_ELEMENTS(families)}};
 #else
 static void every_family(int index) {

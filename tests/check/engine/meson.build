@@ -7,6 +7,7 @@ foreach name, dependencies : {
   'large-frames': [],
   'random': [],
   'threads': [common_dep],
+  'soft-doubles': [],
 }
   checks += {name: [files(name + '.c'), dependencies]}
 endforeach

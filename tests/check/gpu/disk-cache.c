@@ -140,9 +140,70 @@ static void oldest_files_make_room(int variant) {
     test_expect(g_file_test(paths[age], G_FILE_TEST_EXISTS) == (age < 2), "file %d", age);
 }
 
+/* As in a container's build: with no driver, and whatever umask. */
+static const char *precompile(const char *cards) {
+  const char *directory = test_format("%s/system/kernels", g_get_user_cache_dir());
+  g_setenv("GST_CUDAVISION_SYSTEM_CACHE", directory, TRUE);
+  fflush(NULL);
+  const pid_t child = fork();
+  if (child == 0) {
+    stand_in_unplug();
+    g_setenv("GST_CUDAVISION_BACKEND", "cpu", TRUE);
+    g_setenv("GST_CUDAVISION_PRECOMPILE", cards, TRUE);
+    umask(077);
+    _exit(EXIT_WORKED + finish_run(start_run(TRUE)));
+  }
+  test_expect(finish_run(child) == 2 * N_KERNELS, "not every kernel was precompiled once");
+  return directory;
+}
+
+static void precompiled_kernels_serve_all(int variant) {
+  const char *own = set_up();
+  const char *directory = precompile(" 7.5; sm_90,\r");
+  g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
+  GPtrArray *files = test_keep_as(g_ptr_array_new(), g_ptr_array_unref);
+  for (const char *name; (name = g_dir_read_name(listing));)
+    g_ptr_array_add(files, (gpointer)test_format("%s/%s", directory, name));
+  GStatBuf status;
+  test_expect(g_stat(directory, &status) == 0 && (status.st_mode & 0777) == 0755,
+              "a closed folder");
+  for (guint i = 0; i < files->len; i++)
+    test_expect(g_stat(files->pdata[i], &status) == 0 && (status.st_mode & 0777) == 0644,
+                "a closed file");
+  test_expect(finish_run(start_run(FALSE)) == 0, "a run that cannot write compiled");
+  test_expect(!g_file_test(own, G_FILE_TEST_EXISTS), "the user's cache was needed");
+
+  g_chmod(directory, 0777);
+  test_expect(finish_run(start_run(FALSE)) == N_KERNELS, "a folder open to all was trusted");
+  g_chmod(directory, 0755);
+  for (guint i = 0; i < files->len; i++)
+    g_chmod(files->pdata[i], 0666);
+  test_expect(finish_run(start_run(FALSE)) == N_KERNELS, "files open to all were trusted");
+}
+
+static const struct {
+  const char *cards, *directory, *words;
+} bad_precompiles[] = {{"T4", "", "has \"T4\""},
+                       {"7.5 6.1", "", "has \"6.1\""},
+                       {"9.9", "", "has \"9.9\""},
+                       {"7.5", "/dev/null/kernels", "cannot go in /dev/null/kernels"}};
+
+static void failing_to_precompile_is_an_error(int index) {
+  const char *own = set_up(), *directory = bad_precompiles[index].directory;
+  g_setenv("GST_CUDAVISION_PRECOMPILE", bad_precompiles[index].cards, TRUE);
+  g_setenv("GST_CUDAVISION_SYSTEM_CACHE", *directory ? directory : own, TRUE);
+  expect_error_with(bad_precompiles[index].words, "cudablur backend=cpu",
+                    frame_random("GRAY8", 16, 8), NULL);
+}
+
 static const TestCase cases[] = {
-    {"is_reused_and_private", is_reused_and_private},   {"damage_is_repaired", damage_is_repaired},
-    {"need_not_be_writable", need_not_be_writable},     {"processes_may_race", processes_may_race},
+    {"is_reused_and_private", is_reused_and_private},
+    {"damage_is_repaired", damage_is_repaired},
+    {"need_not_be_writable", need_not_be_writable},
+    {"processes_may_race", processes_may_race},
     {"oldest_files_make_room", oldest_files_make_room},
+    {"precompiled_kernels_serve_all", precompiled_kernels_serve_all},
+    {"failing_to_precompile_is_an_error", failing_to_precompile_is_an_error,
+     G_N_ELEMENTS(bad_precompiles)},
 };
 TEST_MAIN(cases)

@@ -92,6 +92,25 @@ static void spans_many_blocks(int variant) {
   check(frame, &(Scaling){{301, 420}, "lanczos"});
 }
 
+/* A GPU sums in integers where that changes nothing: not where the divisor is 6 or 36. */
+static void area_at_simple_ratios(int variant) {
+  const char *const types[] = {"GRAY8", "RGB", "RGBA"};
+  const Frame *frame = frame_random(types[variant], 720, 240);
+  const Point simple[] = {{288, 96},  {480, 160}, {540, 180}, {240, 60}, {45, 15},
+                          {320, 112}, {480, 120}, {600, 200}, {720, 80}};
+  FOR_EACH (size, simple)
+    check(frame, &(Scaling){*size, "area"});
+  check(frame, &(Scaling){{150, 150},
+                          "area",
+                          "roi=7,3,375,125 fit=letterbox",
+                          {7, 3, 375, 125},
+                          {0, 50, 150, 50},
+                          {0, 0, 0, 255},
+                          LAYOUT_CROPPED});
+  const double white[] = {255, 255, 255, 255};
+  check(frame_solid(types[variant], 64, 32, white), &(Scaling){{4, 2}, "area"});
+}
+
 /* OpenCV's releases agree where the source's sides are odd, and no centre lies on an edge. */
 static void nearest_exact_takes_the_centre(int variant) {
   const Frame *frame = frame_random("RGB", 75, 41);
@@ -357,6 +376,7 @@ static const TestCase cases[] = {
     {"every_depth", every_depth, N_DEPTHS},
     {"every_format", every_format, N_VIDEO_FORMATS},
     {"spans_many_blocks", spans_many_blocks, 2},
+    {"area_at_simple_ratios", area_at_simple_ratios, 3},
     {"nearest_exact_takes_the_centre", nearest_exact_takes_the_centre},
     {"antialias_follows_pillow", antialias_follows_pillow, 3},
     {"derived_sides_hold_whole_chroma", derived_sides_hold_whole_chroma},

@@ -260,6 +260,13 @@ static void others_read_interleaved_singles(int variant) {
                   run_tensor(description, frame, NULL), 0, "tensor");
 }
 
+static void bytes_also_go_as_video(int variant) {
+  const Frame *frame = frame_random("NV12", 75, 41);
+  const Frame *got = run_frame("cudatensor width=31 height=23 depth=u8 layout=interleaved", frame,
+                               &(Setup){.downstream = "video/x-raw"});
+  expect_mat_near(frame_to_mat(got), stretched(colors_of(frame, "rgb"), 31, 23), 0, "picture");
+}
+
 static void bad_settings(int variant) {
   const char *const rows[][2] = {
       {"mean=1,2", "mean has 2 entries"},
@@ -298,6 +305,7 @@ static const TestCase cases[] = {
     {"changes_while_playing", changes_while_playing},
     {"takes_its_size_from_caps", takes_its_size_from_caps},
     {"others_read_interleaved_singles", others_read_interleaved_singles, 2},
+    {"bytes_also_go_as_video", bytes_also_go_as_video},
     {"bad_settings", bad_settings},
     {"plain_data_needs_a_space", plain_data_needs_a_space, 2},
 };

@@ -34,6 +34,7 @@ static void remove_tree(gpointer path) {
 void stand_in_keep_kernels_apart(void) {
   test_take_process();
   cache_home = test_keep(g_dir_make_tmp("cudavision-XXXXXX", NULL), remove_tree);
+  g_setenv("GST_CUDAVISION_SYSTEM_CACHE", test_format("%s/system", cache_home), TRUE);
 }
 
 void stand_in_for(Machine made_up) {
@@ -41,6 +42,10 @@ void stand_in_for(Machine made_up) {
   g_setenv("GST_CUDAVISION_BACKEND", "cuda", TRUE);
   machine = made_up;
   is_in_use = TRUE;
+}
+
+void stand_in_unplug(void) {
+  machine.driver_version = 0;
 }
 
 int stand_in_count_compilations(void) {

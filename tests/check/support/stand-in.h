@@ -19,6 +19,8 @@ typedef struct {
 void stand_in_for(Machine machine);
 /* Only the part of that which gives this process a kernel cache of its own. */
 void stand_in_keep_kernels_apart(void);
+/* Takes the driver away, before anything has loaded it. */
+void stand_in_unplug(void);
 int stand_in_count_compilations(void);
 /* What NVRTC last compiled for, as "sm_90" or "compute_90". */
 const char *stand_in_last_target(void);
