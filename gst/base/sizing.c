@@ -47,7 +47,7 @@ static int nearest_multiple(const GstStructure *structure, const char *side, dou
                             int multiple) {
   const int side_length =
       nearest_side(structure, side, MAX(round(wanted / multiple), 1) * multiple);
-  const int below = side_length / multiple * multiple;
+  const int below = MIN(side_length, GCV_MAX_SIDE) / multiple * multiple;
   for (int whole = below; whole <= below + multiple; whole += multiple)
     if (nearest_side(structure, side, whole) == whole)
       return whole;

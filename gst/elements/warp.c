@@ -59,6 +59,7 @@ static GcvMovement find_movement(const GcvFrameContext *context) {
   GcvMap map = {0};
   /* With an operand it may refuse, but leaves a map that only centres the picture. */
   gcv_build_map(&build, &((const Settings *)context->settings)->map, &map);
+  g_clear_error(&build.error);
   return gcv_movement_of_map(map, gcv_whole_frame(context->in), gcv_whole_frame(context->out));
 }
 

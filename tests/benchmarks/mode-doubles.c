@@ -39,8 +39,8 @@ static const char *const suspects[] = {
     "cudablur zones=0,0,<1w>,<1h> type=pixelate|NV12,f32x3",
     "cudamotion method=mog2|GRAY8",
     "cudawarp matrix=1,.05,10;.02,1,5;0.00002,0.00001,1|RGBA",
-    "cudawarp " LENS " distortion=-0.3,0.1,0.001,0.001|NV12",
-    "cudawarp " LENS " model=fisheye distortion=0.1,0,0,0|NV12",
+    ("cudawarp " LENS " distortion=-0.3,0.1,0.001,0.001|NV12"),
+    ("cudawarp " LENS " model=fisheye distortion=0.1,0,0,0|NV12"),
 };
 
 gboolean rows_add_doubles(GArray *rows, const char *sizes, GError **error) {

@@ -7,7 +7,8 @@
 
 static void check_tables(const GcvCube *cube, float tone) {
   for (int c = 0; c < 3; c++) {
-    const GcvValues curve = {.table = cube->tables + gcv_cube_curve_offset(cube, c)};
+    GcvValues curve = {0};
+    curve.table = cube->tables + gcv_cube_curve_offset(cube, c);
     const float *lattice = cube->tables + gcv_cube_lattice_offset(cube);
     g_assert_true(cube->curves.high[c] > cube->curves.low[c]);
     g_assert_true(cube->lattice.high[c] > cube->lattice.low[c]);

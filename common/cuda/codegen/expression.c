@@ -208,6 +208,7 @@ static const char *apply_step(GcvWriter *writer, const GcvNode *node, const char
 static const char *declare_double_step(GcvWriter *writer, const GcvNode *node) {
   static const char *const samples[GCV_MAX_STEP_INPUTS] = {"a", "b", "c"};
   const char *parameters = "GcvValues v", *name = NULL;
+  g_assert(node->n_inputs <= GCV_MAX_STEP_INPUTS);
   for (int i = 0; i < node->n_inputs; i++)
     parameters =
         gcv_text(writer, "%s, gcv_%s %s", parameters, type_of(node->inputs[i]->depth), samples[i]);

@@ -68,6 +68,7 @@ static const GcvNode *interpolate(const GcvNode *node, int height, gconstpointer
 
 const GcvNode *gcv_chroma_resample(const GcvNode *node, const GcvFormat *from, const GcvFormat *to,
                                    GcvChromaFilter filter) {
+  g_assert(from || to);
   const GcvFormat *frame = from ? from : to;
   const GcvChannel target = to ? to->channels[1] : from->channels[0];
   GcvChannel now = from ? from->channels[1] : to->channels[0];

@@ -54,6 +54,7 @@ GCV_VECTORIZED static void mix_tables(const GcvRoutine *routine, const GcvCpuRun
     for (int k = 0; k < 2; k++)
       indices[k][i] = gcv_clamp(across.before + k, 0, stats.tiles_x - 1) * stats.bins + samples[i];
   }
+  /* NOLINTBEGIN(clang-analyzer-core.*): it does not see that the loops have one length. */
   for (int i = 0; i < at.length; i++)
     for (int k = 0; k < 4; k++)
       entries[k][i] = tables[k / 2][indices[k % 2][i]];
@@ -61,6 +62,7 @@ GCV_VECTORIZED static void mix_tables(const GcvRoutine *routine, const GcvCpuRun
     const gcv_f32 corners[] = {entries[0][i], entries[1][i], entries[2][i], entries[3][i]};
     samples[i] = gcv_mix_corners(corners, shares[i], down.share);
   }
+  /* NOLINTEND(clang-analyzer-core.*) */
 }
 
 static void make_rows(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom) {

@@ -23,6 +23,7 @@ GCV_INLINE GCV_T GCV_TYPED(gcv_gap)(GCV_T a, GCV_T b) {
 }
 #endif
 
+#define GCV_SMALL_BIAS (GCV_BIAS >> 3)
 #define GCV_HIGHER(a, b) GCV_TYPED(gcv_higher)((GCV_T)(a), (GCV_T)(b))
 #define GCV_LOWER(a, b) GCV_TYPED(gcv_lower)((GCV_T)(a), (GCV_T)(b))
 #define GCV_GAP GCV_TYPED(gcv_gap)
@@ -47,11 +48,11 @@ GCV_INLINE GCV_T GCV_TYPED(gcv_fill_adaptively)(const GCV_T *own, const GCV_T *o
   /* Twice the furthest that it may go. Change beyond noise counts fourfold. So does, up to eight
    * times the change, how far the mean sticks out of the rows beside it: that would be a comb. */
   const GCV_T outside =
-      (GCV_T)(2 * GCV_HIGHER(still, beside) - still - beside - slope + GCV_BIAS / 8);
-  const GCV_T freedom =
-      (GCV_T)(GCV_HIGHER(GCV_HIGHER(change + GCV_BIAS / 8, 4 * change - 24 * level + GCV_BIAS / 8),
-                         GCV_LOWER(outside, 8 * change + GCV_BIAS / 8)) -
-              GCV_BIAS / 8);
+      (GCV_T)(2 * GCV_HIGHER(still, beside) - still - beside - slope + GCV_SMALL_BIAS);
+  const GCV_T freedom = (GCV_T)(GCV_HIGHER(GCV_HIGHER(change + GCV_SMALL_BIAS,
+                                                      4 * change - 24 * level + GCV_SMALL_BIAS),
+                                           GCV_LOWER(outside, 8 * change + GCV_SMALL_BIAS)) -
+                                GCV_SMALL_BIAS);
 
   /* The fields before and after lend the detail that one field cannot hold. Where this one is flat,
    * most of that is a passing edge. */
@@ -69,6 +70,7 @@ GCV_INLINE GCV_T GCV_TYPED(gcv_fill_adaptively)(const GCV_T *own, const GCV_T *o
 #undef GCV_HIGHER
 #undef GCV_LOWER
 #undef GCV_SIXTEENTH
+#undef GCV_SMALL_BIAS
 #undef GCV_T
 #undef GCV_TYPED
 #undef GCV_WORK

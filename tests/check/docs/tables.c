@@ -167,7 +167,7 @@ static void append_tables(GString *out, const GPtrArray *properties) {
     append_cell(out, g_param_spec_get_blurb(spec));
 
     const GEnumValue *choices = are_described(choices_of(spec)) ? choices_of(spec) : NULL;
-    for (const GEnumValue *choice = choices; is_listed(choices, choice); choice++) {
+    for (const GEnumValue *choice = choices; choice && is_listed(choices, choice); choice++) {
       g_string_append_printf(values, "| `%s=%s` | ", spec->name, choice->value_nick);
       append_cell(values, choice->value_name);
     }

@@ -83,6 +83,8 @@ static void p010_keeps_its_low_bits_clear(int variant) {
   }
 }
 
+#define DEEP_RGB (GST_CHECK_VERSION(1, 24, 0) ? "GBR_16LE" : "u16c3,space=rgb")
+
 /* Each with a format of the same subsampling and no fewer bits, which is simpler in memory. */
 static const struct {
   const char *name, *twin;
@@ -134,8 +136,8 @@ static const struct {
     {"BGRP", "RGB"},
     {"GBRA", "RGBA"},
     {"RBGA", "RGBA"},
-    {"GBR_10LE", "GBR_16LE"},
-    {"GBR_12LE", "GBR_16LE"},
+    {"GBR_10LE", DEEP_RGB},
+    {"GBR_12LE", DEEP_RGB},
     {"GBR_16LE", "u16c3,space=rgb"},
     {"r210", "GBR_10LE"},
     {"GBRA_10LE", "RGBA64_LE"},
@@ -441,8 +443,10 @@ static void deep_stills(int variant) {
   /* By OpenCV: 4x2 of one colour, in RGB of 16 bits. */
   const char *png = "iVBORw0KGgoAAAANSUhEUgAAAAQAAAACEAIAAACgWjZ3AAAAG0lEQVQIHWOc42hgecWQAQMwznE0sL"
                     "xiyIABAJy+BJn1rMt1AAAAAElFTkSuQmCC";
-  expect_frame_equal(decode(png, "cudablur ! cudacvtcolor to=rgb"),
-                     frame_solid("u16c3,space=rgb", 4, 2, (double[]){40001, 12345, 54321}));
+  /* An older pngdec puts every sample in its neighbour's place. */
+  if (GST_CHECK_VERSION(1, 24, 0))
+    expect_frame_equal(decode(png, "cudablur ! cudacvtcolor to=rgb"),
+                       frame_solid("u16c3,space=rgb", 4, 2, (double[]){40001, 12345, 54321}));
   /* Grey is big-endian on both sides of the file. */
   const Frame *gray = frame_random("GRAY16_LE", 13, 7);
   expect_frame_equal(

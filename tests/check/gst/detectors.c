@@ -195,7 +195,10 @@ static void empty_result_travels(int variant) {
       "identity",
       "cudapair ! cudaflip video-direction=180 ! cudaresize width=160 interpolation=nearest",
       "cudaarith op=not fuse=false ! cudastats attach-meta=true",
-      "tee ! queue ! cudastats attach-meta=true ! videoflip method=rotate-180"};
+      /* An older videoflip drops every analytics meta, which then counts as no result. */
+      GST_CHECK_VERSION(1, 28, 0)
+          ? "tee ! queue ! cudastats attach-meta=true ! videoflip method=rotate-180"
+          : "tee ! queue ! cudastats attach-meta=true"};
   FOR_EACH (way, ways) {
     const Setup setup = {.operand = frame_new("GRAY8", SCENE_WIDTH, SCENE_HEIGHT)};
     const Frame *got = run_frame(test_format("cudablobs ! %s ! " HIDE, *way), scene(), &setup);

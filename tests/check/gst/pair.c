@@ -547,7 +547,9 @@ static gboolean accepts(GstHarness *harness, const char *caps) {
 
 static void caps_of_each_pad(int variant) {
   Bench *bench = bench_new("", OPERAND | MASK);
-  gboolean has_cuda = accepts(bench->main, CUDA_GREY);
+  g_autoptr(GstPad) sink = gst_pad_get_peer(bench->main->srcpad);
+  g_autoptr(GstCaps) frames = gst_pad_get_pad_template_caps(sink);
+  const gboolean has_cuda = gst_caps_can_intersect(frames, caps_of(CUDA_GREY));
   fail_unless_equals_int(accepts(bench->operand, CUDA_GREY), has_cuda);
   fail_unless_equals_int(accepts(bench->mask, CUDA_GREY), has_cuda);
 

@@ -60,7 +60,7 @@ static void kernels_keep_their_shape(int variant) {
       "\"0\",\"-1\",\"0\",,\n\"-1\",\"5\",\"-1\",,\n,,,,\n\"0\",\"-1\",\"0\",,",
       "```c\n0, -1, 0, // top\n-1, 5, -1,\n0, -1, 0 // bottom\n```",
       "0;-1;0\n-1;5;-1\n0;-1;0",
-      "'" SHARPEN "'",
+      ("'" SHARPEN "'"),
   };
   FOR_EACH (form, forms)
     expect_alike(&(Paste){"cudafilter2d", "kernel", SHARPEN, *form});

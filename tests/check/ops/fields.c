@@ -127,9 +127,10 @@ static void videoconvert_finds_the_last_row(int variant) {
 static Frame *ramp_down(const char *type, int height) {
   Frame *frame = frame_new(type, WIDTH, height);
   for (int c = 0; c < frame->n_channels; c++)
-    for (gsize i = 0; i < mat_length(frame->channels[c]); i++)
-      mat_set(frame->channels[c], i,
-              (double)(40 + (4 << frame_y_shift(frame, c)) * (i / frame->channels[c]->width)));
+    for (gsize i = 0; i < mat_length(frame->channels[c]); i++) {
+      const int row = (int)i / frame->channels[c]->width;
+      mat_set(frame->channels[c], i, 40 + (4 << frame_y_shift(frame, c)) * row);
+    }
   return frame;
 }
 
@@ -141,8 +142,8 @@ static void rows_keep_their_places(int variant) {
       "cudaresize width=38 height=32 roi=0,5,38,32",
       "cudawarp matrix=1,0,0;0,1.25,-3",
       "cudacvtcolor chroma=linear ! capsfilter caps=video/x-raw,format=Y444",
-      "cudacvtcolor chroma=linear ! capsfilter caps=video/x-raw,format=Y444 ! cudacvtcolor "
-      "chroma=linear ! capsfilter caps=video/x-raw,format=I420",
+      ("cudacvtcolor chroma=linear ! capsfilter caps=video/x-raw,format=Y444 ! cudacvtcolor "
+       "chroma=linear ! capsfilter caps=video/x-raw,format=I420"),
   };
   const Frame *frame = ramp_down("I420", 48);
   FOR_EACH (description, descriptions) {

@@ -43,7 +43,8 @@ static Samples samples_of(const Frame *frame, int channel, const Planes *planes,
 /* The rarer formats go through GStreamer's own packing, which knows more than their descriptions.
  */
 static gboolean needs_packing(const Frame *frame) {
-  if (!frame->video || frame->video->depth[0] < 8)
+  /* GStreamer 1.22 crashes in packing unaligned rows of VUYA. */
+  if (!frame->video || frame->video->depth[0] < 8 || frame->video->format == GST_VIDEO_FORMAT_VUYA)
     return FALSE;
   FOR_EACH (name, video_formats)
     if (strcmp(*name, frame->video->name) == 0)
