@@ -41,6 +41,7 @@ GCV_VECTORIZED static void mix_tables(const GcvRoutine *routine, const GcvCpuRun
   const GcvRowPiece at = *piece;
   const GcvBetweenTiles down = gcv_between_tiles(&stats, 1, at.y);
   gcv_s32 *samples = at.samples;
+  const int length = piece->length;
   gcv_u32 indices[2][GCV_MAX_PIECE];
   gcv_u16 entries[4][GCV_MAX_PIECE];
   gcv_f32 shares[GCV_MAX_PIECE];
@@ -48,21 +49,19 @@ GCV_VECTORIZED static void mix_tables(const GcvRoutine *routine, const GcvCpuRun
   for (int k = 0; k < 2; k++)
     tables[k] = table_of(routine, run, at.channel,
                          gcv_clamp(down.before + k, 0, stats.tiles_y - 1) * stats.tiles_x);
-  for (int i = 0; i < at.length; i++) {
+  for (int i = 0; i < length; i++) {
     const GcvBetweenTiles across = gcv_between_tiles(&stats, 0, at.x + i);
     shares[i] = across.share;
     for (int k = 0; k < 2; k++)
       indices[k][i] = gcv_clamp(across.before + k, 0, stats.tiles_x - 1) * stats.bins + samples[i];
   }
-  /* NOLINTBEGIN(clang-analyzer-core.*): it does not see that the loops have one length. */
-  for (int i = 0; i < at.length; i++)
+  for (int i = 0; i < length; i++)
     for (int k = 0; k < 4; k++)
       entries[k][i] = tables[k / 2][indices[k % 2][i]];
-  for (int i = 0; i < at.length; i++) {
+  for (int i = 0; i < length; i++) {
     const gcv_f32 corners[] = {entries[0][i], entries[1][i], entries[2][i], entries[3][i]};
     samples[i] = gcv_mix_corners(corners, shares[i], down.share);
   }
-  /* NOLINTEND(clang-analyzer-core.*) */
 }
 
 static void make_rows(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom) {

@@ -215,7 +215,7 @@ static void rarer_formats_convert(int i) {
   const Frame *got = run_into("cudacvtcolor", frame, plain, i % N_LAYOUTS);
   /* Full range is stretched, so that white stays white. */
   const gboolean stretches =
-      !frame_is_yuv(frame) && wide->video && (int)wide->video->depth[0] != bits;
+      !frame_is_yuv(frame) && (wide->video ? (int)wide->video->depth[0] : 16) != bits;
   expect_frame_near(got, wide, stretches ? (1 << (16 - bits)) - 1 : 0);
   if (!has_alpha || wide->n_channels == 4)
     expect_frame_equal(run_into("cudacvtcolor", got, rarer[i].name, (i + 1) % N_LAYOUTS), frame);
