@@ -19,6 +19,8 @@ dependencies:
   - zlib
   - libgl-devel
   - libegl-devel
+  # For cudadraw's text.
+  - pango
 
   # Conda takes the newest whose kernels this machine's driver runs.
   - cuda-version>=12,<14

@@ -14,6 +14,7 @@ USES: dict[str, list[str]] = {
     "common/log": [],
     "common/image": ["common/log", "kernels/shared"],
     "common/memory": ["common/image"],
+    "common/metas": ["common/image"],
     "common/graph": ["common/image", "kernels/steps"],
     "common/coordinates": ["common/graph"],
     "common/rows": ["common/graph"],
@@ -22,6 +23,7 @@ USES: dict[str, list[str]] = {
     "common/ops/filter": ["common/ops/boxes"],
     "common/ops/color": ["common/rows", "kernels/ops"],
     "common/ops/geometry": ["common/coordinates", "common/rows", "kernels/ops"],
+    "common/ops/draw": ["common/ops/color", "common/ops/geometry"],
     "common/ops/tone": ["common/rows", "kernels/ops"],
     "common/ops/detect": ["common/rows", "kernels/ops"],
     "common/plan": ["common/graph", "common/memory"],
@@ -30,13 +32,15 @@ USES: dict[str, list[str]] = {
     "common/cuda/nvrtc": ["common/cuda/device"],
     "common/cuda/codegen": ["common/plan", "common/rows", "kernels/cuda"],
     "common/cuda": ["common/cuda/codegen", "common/cuda/nvrtc"],
-    "interop": ["common/cuda/device"],
-    "gst/base": ["common/coordinates", "common/plan"],
+    "interop": ["common/cuda/device", "common/metas"],
+    "gst/base": ["common/coordinates", "common/metas", "common/plan"],
+    "gst/draw": ["common/ops/draw", "gst/base"],
     "gst/pair": ["gst/base"],
     "gst/privacy": ["gst/base"],
     "gst": ["gst/base", "gst/pair"],
 }
-USES["gst/elements"] = ["gst/privacy", *(name for name in USES if name.startswith("common/ops/"))]
+FAMILIES = [name for name in USES if name.startswith("common/ops/")]
+USES["gst/elements"] = ["gst/draw", "gst/privacy", *FAMILIES]
 
 # NVRTC knows these by their names alone.
 KERNEL_FILES = {path.name: path for path in Path("kernels").rglob("*") if path.is_file()}

@@ -5,6 +5,7 @@ cpu_sources = []
 subdir('log')
 subdir('image')
 subdir('memory')
+subdir('metas')
 subdir('graph')
 subdir('coordinates')
 subdir('rows')
@@ -13,6 +14,7 @@ subdir('ops/boxes')
 subdir('ops/filter')
 subdir('ops/color')
 subdir('ops/geometry')
+subdir('ops/draw')
 subdir('ops/tone')
 subdir('ops/detect')
 subdir('plan')
@@ -32,11 +34,11 @@ common_sources += have_cuda ? cuda_sources : files('cuda/absent.c')
 
 common_lib = static_library('gcvcommon', common_sources,
   include_directories: project_root,
-  dependencies: [gst_deps, cuda_deps],
+  dependencies: [gst_deps, cuda_deps, analytics_dep],
   link_whole: cpu_lib,
   gnu_symbol_visibility: 'hidden')
 
 common_dep = declare_dependency(
   include_directories: project_root,
-  dependencies: [gst_deps, cuda_deps],
+  dependencies: [gst_deps, cuda_deps, analytics_dep],
   link_with: common_lib)

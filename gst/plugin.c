@@ -13,6 +13,7 @@
   X(channels)                                                                                      \
   X(cvtcolor)                                                                                      \
   X(deinterlace)                                                                                   \
+  X(draw)                                                                                          \
   X(equalize)                                                                                      \
   X(filter2d)                                                                                      \
   X(flip)                                                                                          \
@@ -34,7 +35,7 @@ ELEMENTS(DECLARE)
 
 static gboolean init_plugin(GstPlugin *plugin) {
   gcv_debug_init();
-  gcv_metas_register();
+  gcv_result_meta_register();
   gcv_status_add(plugin);
   gboolean ok = gst_element_register(plugin, "cudapair", GST_RANK_NONE, gcv_pair_get_type());
 #define REGISTER(name) ok &= gcv_filter_register(plugin, &gcv_##name##_element);

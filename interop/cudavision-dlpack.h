@@ -7,6 +7,7 @@
  *   one channel                  (height, width)
  *   interleaved channels         (height, width, channels), in memory order
  *   planes of one size           (planes, height, width)
+ *   a batch of crops             (crops, ...), as one of those
  */
 #pragma once
 

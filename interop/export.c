@@ -4,7 +4,8 @@
 
 typedef struct {
   DLManagedTensor managed;
-  int64_t shape[4], strides[4]; /* of planes, rows, columns and samples; the tensor has some */
+  /* Of a batch, planes, rows, columns and samples. The tensor has some of those. */
+  int64_t shape[5], strides[5];
   GcvFormat format;
   GcvFrame frame;
   GcvHostMap map;
@@ -25,13 +26,21 @@ static void delete_tensor(DLManagedTensor *managed) {
     free_export(managed->manager_ctx);
 }
 
+static gboolean is_empty_batch(const Export *self) {
+  return self->format.max_batch && gst_buffer_get_size(self->frame.buffer) == 0;
+}
+
 static gboolean read_frame(Export *self, const GstCaps *caps, GError **error) {
   GcvFormat whole;
   if (!gcv_format_from_caps(&whole, caps, error) || !gcv_tensor_check_byte_order(whole.type, error))
     return FALSE;
   self->format = whole;
+  if (is_empty_batch(self)) {
+    self->frame = (GcvFrame){self->frame.buffer, &self->format, whole.layout};
+    return TRUE;
+  }
   const GcvRect crop = gcv_frame_crop(self->frame.buffer, &whole);
-  if (crop.width && crop.height)
+  if (crop.width && crop.height && !whole.max_batch)
     gcv_format_resize(&self->format, crop.width, crop.height);
   return gcv_frame_init(&self->frame, self->frame.buffer, &whole, &self->format, error);
 }
@@ -73,21 +82,32 @@ static gboolean describe(Export *self, int plane, GError **error) {
                       "samples, which a tensor's must be.",
                       size);
 
-  self->shape[0] = n_planes;
-  gcv_plane_shape(&self->format, plane, &self->shape[1]);
-  const int64_t strides[] = {spacing / size, first.pitch / size, self->shape[3], 1};
+  self->shape[1] = n_planes;
+  gcv_plane_shape(&self->format, plane, &self->shape[2]);
+  const int64_t strides[] = {0, spacing / size, first.pitch / size, self->shape[4], 1};
   memcpy(self->strides, strides, sizeof strides);
 
   DLTensor *tensor = &self->managed.dl_tensor;
-  tensor->data = first.data;
+  tensor->data = is_empty_batch(self) ? NULL : first.data;
   tensor->dtype = gcv_tensor_type_of(gcv_tensor_depth_name(self->format.type));
-  tensor->ndim = 2 + (n_planes > 1) + (self->shape[3] > 1);
-  tensor->shape = &self->shape[n_planes == 1];
-  tensor->strides = &self->strides[n_planes == 1];
+  int first_axis = n_planes > 1 ? 1 : 2;
+  if (self->format.max_batch) {
+    const gsize item_size = gcv_format_item_size(&self->format);
+    self->shape[--first_axis] = (int64_t)(gst_buffer_get_size(self->frame.buffer) / item_size);
+    self->strides[first_axis] = (int64_t)(item_size / size);
+  }
+  tensor->ndim = 4 + (self->shape[4] > 1) - first_axis;
+  tensor->shape = &self->shape[first_axis];
+  tensor->strides = &self->strides[first_axis];
   return TRUE;
 }
 
 static gboolean map_frame(Export *self, void *stream, GError **error) {
+  if (is_empty_batch(self)) {
+    /* Only the distances between its planes count. */
+    self->map.planes = gcv_planes_at((guint8 *)self, &self->frame.layout, self->format.n_planes);
+    return TRUE;
+  }
   return self->managed.dl_tensor.device.device_type == kDLCUDA
              ? gcv_interop_map_on_gpu(&self->frame, stream, &self->map, error)
              : gcv_frame_map(&self->frame, GST_MAP_READ, &self->map, error);

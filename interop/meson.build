@@ -33,8 +33,8 @@ if have_dlpack
 endif
 
 if have_python_module
-  interop_targets += interpreter.extension_module('cudavision', 'python.c',
-    dependencies: [dlpack_dep, pygobject_dep, interpreter.dependency(include_type: 'system')],
+  interop_targets += interpreter.extension_module('cudavision', 'python.c', 'python-boxes.c',
+    dependencies: [common_dep, dlpack_dep, pygobject_dep, interpreter.dependency(include_type: 'system')],
     install_rpath: get_option('prefix') / get_option('libdir') + ':' + gst_libdir,
     install: true)
   interpreter.install_sources('cudavision.pyi', pure: false)

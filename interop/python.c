@@ -1,5 +1,5 @@
 /* The Python module: DLPack's capsule protocol around the library. */
-#include <pygobject.h>
+#include "interop/python.h"
 
 #include "interop/cudavision-dlpack.h"
 
@@ -13,37 +13,43 @@ static PyObject *raise_error(PyObject *type, GError *error) {
   return NULL;
 }
 
-/* From frames to tensors */
+int gcv_py_read_sample(PyObject *object, GstSample **sample) {
+  *sample = pyg_boxed_check(object, GST_TYPE_SAMPLE) ? pyg_boxed_get(object, GstSample) : NULL;
+  if (!*sample)
+    PyErr_Format(PyExc_TypeError, "sample must be a Gst.Sample, not %R", object);
+  return *sample != NULL;
+}
 
-typedef struct {
-  PyObject base;
-  GstSample *sample;
-  int plane;
-} Frame;
+PyObject *gcv_py_wrap_sample(GstSample *sample) {
+  g_auto(GValue) value = G_VALUE_INIT;
+  g_value_take_boxed(g_value_init(&value, GST_TYPE_SAMPLE), sample);
+  return pyg_value_as_pyobject(&value, TRUE);
+}
+
+/* From frames to tensors */
 
 static PyObject *new_frame(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
   static char *names[] = {"sample", "plane", NULL};
-  PyObject *sample = NULL;
+  GstSample *sample = NULL;
   int plane = GCV_DLPACK_ALL_PLANES;
-  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|i:Frame", names, &sample, &plane))
+  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&|i:Frame", names, gcv_py_read_sample,
+                                   &sample, &plane))
     return NULL;
-  if (!pyg_boxed_check(sample, GST_TYPE_SAMPLE))
-    return PyErr_Format(PyExc_TypeError, "sample must be a Gst.Sample, not %R", sample);
-  Frame *self = PyObject_New(Frame, type);
+  GcvPyFrame *self = PyObject_New(GcvPyFrame, type);
   if (self) {
-    self->sample = gst_sample_ref(pyg_boxed_get(sample, GstSample));
+    self->sample = gst_sample_ref(sample);
     self->plane = plane;
   }
   return (PyObject *)self;
 }
 
 static void free_frame(PyObject *self) {
-  gst_sample_unref(((Frame *)self)->sample);
+  gst_sample_unref(((GcvPyFrame *)self)->sample);
   PyObject_Free(self);
 }
 
 static PyObject *get_device(PyObject *self, PyObject *unused) {
-  const DLDevice device = gcv_dlpack_device(((Frame *)self)->sample);
+  const DLDevice device = gcv_dlpack_device(((GcvPyFrame *)self)->sample);
   return Py_BuildValue("(ii)", device.device_type, device.device_id);
 }
 
@@ -81,7 +87,7 @@ static PyObject *get_capsule(PyObject *self, PyObject *arguments, PyObject *keyw
   if (PyErr_Occurred())
     return NULL;
 
-  const Frame *frame = (Frame *)self;
+  const GcvPyFrame *frame = (GcvPyFrame *)self;
   GError *error = NULL;
   PyThreadState *state = PyEval_SaveThread();
   DLManagedTensor *tensor =
@@ -102,9 +108,10 @@ static PyTypeObject frame_type = {
     .ob_base = {PyObject_HEAD_INIT(NULL) 0},
     .tp_name = "cudavision.Frame",
     .tp_doc = "Frame(sample, plane=-1)\n--\n\nA read-only frame, for any library's from_dlpack().",
-    .tp_basicsize = sizeof(Frame),
+    .tp_basicsize = sizeof(GcvPyFrame),
     .tp_new = new_frame,
     .tp_dealloc = free_frame,
+    .tp_getset = gcv_py_frame_attributes,
     .tp_methods = (PyMethodDef[]){{"__dlpack__", WITH_KEYWORDS(get_capsule)},
                                   {"__dlpack_device__", get_device, METH_NOARGS},
                                   {0}},
@@ -211,12 +218,7 @@ static PyObject *to_sample(PyObject *module, PyObject *arguments, PyObject *keyw
     return raise_error(PyExc_BufferError, error);
   GST_BUFFER_PTS(gst_sample_get_buffer(sample)) = pts;
   GST_BUFFER_DURATION(gst_sample_get_buffer(sample)) = duration;
-
-  GValue value = G_VALUE_INIT;
-  g_value_take_boxed(g_value_init(&value, GST_TYPE_SAMPLE), sample);
-  PyObject *result = pyg_value_as_pyobject(&value, TRUE);
-  g_value_unset(&value);
-  return result;
+  return gcv_py_wrap_sample(sample);
 }
 
 static PyObject *use_primary_context(PyObject *module, PyObject *arguments, PyObject *keywords) {
@@ -244,6 +246,9 @@ static PyModuleDef definition = {
             {"to_sample", WITH_KEYWORDS(to_sample),
              "to_sample(tensor, caps, *, pts=None, duration=None)\n--\n\n"
              "Wrap a tensor in a Gst.Sample, for appsrc's push-sample."},
+            {"with_boxes", WITH_KEYWORDS(gcv_py_with_boxes),
+             "with_boxes(sample, boxes, labels=None, scores=None, ids=None, *, space=None)\n--\n\n"
+             "The same frame with these boxes: N x 4 of x, y, width and height."},
             {"use_primary_context", WITH_KEYWORDS(use_primary_context),
              "use_primary_context(pipeline, device=0)\n--\n\n"
              "Make a pipeline that has not started use the CUDA context of PyTorch and CuPy."},

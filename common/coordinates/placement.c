@@ -38,9 +38,8 @@ static GcvRect inscribe(double shape, GcvRect room, const GcvChannel *grid) {
   return rect;
 }
 
-GcvPlacement gcv_place_frame(const GcvSettings *settings, GcvFit fit, const GcvFormat *in,
-                             const GcvFormat *out) {
-  GcvRect source = gcv_source_rect(in, settings->roi), target = gcv_whole_frame(out);
+GcvPlacement gcv_place_rect(GcvRect source, GcvFit fit, const GcvFormat *in, const GcvFormat *out) {
+  GcvRect target = gcv_whole_frame(out);
   const double widening = in->pixel_aspect / out->pixel_aspect;
   if (fit == GCV_FIT_CROP)
     source = inscribe(target.width / (target.height * widening), source, &in->channels[0]);
@@ -53,6 +52,11 @@ GcvPlacement gcv_place_frame(const GcvSettings *settings, GcvFit fit, const GcvF
   if (fit == GCV_FIT_CORNER)
     target.x = target.y = 0;
   return (GcvPlacement){source, target, out->width, out->height, may_pad};
+}
+
+GcvPlacement gcv_place_frame(const GcvSettings *settings, GcvFit fit, const GcvFormat *in,
+                             const GcvFormat *out) {
+  return gcv_place_rect(gcv_source_rect(in, settings->roi), fit, in, out);
 }
 
 gboolean gcv_build_place_frame(GcvBuild *build, GcvFit fit, GcvPlacement *placement) {

@@ -19,7 +19,8 @@ typedef struct {
 gboolean gcv_read_roi(const GcvFormat *format, const char *roi, GcvRect *rect);
 /* The roi, clipped, or the whole frame if that is unset, malformed or empty. */
 GcvRect gcv_source_rect(const GcvFormat *in, const char *roi);
-/* Places the roi, or else the whole frame, as the fit says. */
+GcvPlacement gcv_place_rect(GcvRect source, GcvFit fit, const GcvFormat *in, const GcvFormat *out);
+/* Places the roi, or else the whole frame. */
 GcvPlacement gcv_place_frame(const GcvSettings *settings, GcvFit fit, const GcvFormat *in,
                              const GcvFormat *out);
 /* The same for a build, whose roi it uses up. It refuses an empty roi, and a mask. */

@@ -71,6 +71,12 @@ static gboolean can_forward(GcvRunner *runner, GstBuffer *buffer, gboolean on_de
   return TRUE;
 }
 
+/* Other memory may be a device's, or a decoder's reference picture. */
+static gboolean can_overwrite(GcvRunner *runner, GstBuffer *buffer) {
+  return gst_buffer_n_memory(buffer) == 1 &&
+         gst_memory_is_type(gst_buffer_peek_memory(buffer, 0), GST_ALLOCATOR_SYSMEM);
+}
+
 /* A program is an array of GcvCpuStage. */
 static void free_program(GcvRunner *runner, gpointer program) {
   g_ptr_array_unref(program);
@@ -127,6 +133,16 @@ static void fill_spare_row(const GcvFrame *output) {
   }
 }
 
+static void run_batch(GcvCpuStage *stage, const GcvRoutine *routine, GcvBinding binding) {
+  const GcvBatch *batch = g_bytes_get_data(gcv_binding_frame_data(&binding, routine), NULL);
+  const GcvFormat *format = binding.frames[GCV_OUTPUT_FRAME]->format;
+  for (; binding.item < batch->count; binding.item++) {
+    gcv_cpu_stage_run(stage, &binding, NULL);
+    for (int plane = 0; plane < format->n_planes; plane++)
+      binding.planes[GCV_OUTPUT_FRAME].data[plane] += gcv_format_item_size(format);
+  }
+}
+
 static gboolean submit(GcvRunner *runner, GcvSchedule *schedule, const GcvPlan *plan,
                        const GcvFrame *output, GError **error) {
   CpuRunner *self = (CpuRunner *)runner;
@@ -149,14 +165,24 @@ static gboolean submit(GcvRunner *runner, GcvSchedule *schedule, const GcvPlan *
 
   gboolean ok = TRUE;
   GcvHostMap maps[GCV_OUTPUT_FRAME + 1] = {0};
-  for (int i = 0; ok && i <= GCV_OUTPUT_FRAME; i++) {
-    const GstMapFlags flags = i == GCV_OUTPUT_FRAME ? GST_MAP_WRITE : GST_MAP_READ;
+  const gboolean is_in_place = gcv_plan_is_in_place(plan, output);
+  for (int i = is_in_place; ok && i <= GCV_OUTPUT_FRAME; i++) {
+    const GstMapFlags flags = i != GCV_OUTPUT_FRAME ? GST_MAP_READ
+                              : is_in_place         ? GST_MAP_READWRITE
+                                                    : GST_MAP_WRITE;
     ok = !binding.frames[i] || gcv_frame_map(binding.frames[i], flags, &maps[i], error);
     binding.planes[i] = maps[i].planes;
   }
+  if (is_in_place)
+    binding.planes[0] = binding.planes[GCV_OUTPUT_FRAME];
   const GPtrArray *stages = schedule->program;
-  for (guint i = 0; ok && i < stages->len; i++)
-    gcv_cpu_stage_run(stages->pdata[i], &binding, self->accumulators);
+  for (guint i = 0; ok && i < stages->len; i++) {
+    const GcvRoutine *routine = ((const GcvStage *)schedule->stages->pdata[i])->routine;
+    if (routine && routine->makes_batch)
+      run_batch(stages->pdata[i], routine, binding);
+    else
+      gcv_cpu_stage_run(stages->pdata[i], &binding, self->accumulators);
+  }
   for (int i = 0; i <= GCV_OUTPUT_FRAME; i++)
     gcv_frame_unmap(binding.frames[i], &maps[i]);
   if (ok && output)
@@ -182,6 +208,7 @@ const GcvBackend gcv_cpu_backend = {
     .decide_pool = decide_pool,
     .propose_pool = propose_pool,
     .can_forward = can_forward,
+    .can_overwrite = can_overwrite,
     .prepare = prepare,
     .is_ready = is_ready,
     .submit = submit,

@@ -109,6 +109,9 @@ void gcv_cpu_routine_start_frame(GcvCpuRoutine *self) {
   gcv_schedule_bind_routine(self->stage, binding, &run->memory);
   run->frame_data = gcv_binding_frame_data(binding, routine);
   run->memory.frame_data = run->frame_data ? g_bytes_get_data(run->frame_data, NULL) : NULL;
+  if (routine->takes_atlas && run->memory.frame_data)
+    run->memory.atlas = ((const GcvAtlasView *)run->memory.frame_data)->bytes;
+  run->item = binding->item;
   gcv_schedule_bind_lookups(self->context->schedule, self->stage, binding, run->lookups);
   if (routine->kind->run_on_cpu)
     routine->kind->run_on_cpu(&self->routine, run);

@@ -128,6 +128,13 @@ static gboolean can_forward(GcvRunner *runner, GstBuffer *buffer, gboolean on_de
   return on_device && GST_OBJECT_CAST(GST_CUDA_MEMORY_CAST(memory)->context) == runner->device;
 }
 
+/* That rules out a decoder's surfaces, and an application's tensors. */
+static gboolean can_overwrite(GcvRunner *runner, GstBuffer *buffer) {
+  GstMemory *memory = gst_buffer_peek_memory(buffer, 0);
+  return GST_IS_CUDA_BUFFER_POOL(buffer->pool) && gst_buffer_n_memory(buffer) == 1 &&
+         gst_is_cuda_memory(memory) && gcv_is_stream_ordered(memory);
+}
+
 static void free_program(GcvRunner *runner, gpointer program) {
   gcv_executor_free_program(&((CudaRunner *)runner)->executor, program);
 }
@@ -179,16 +186,21 @@ static gboolean submit(GcvRunner *runner, GcvSchedule *schedule, const GcvPlan *
   binding.age = runner->age;
   guint unaligned = 0;
   gboolean ok = TRUE;
+  const gboolean is_in_place = gcv_plan_is_in_place(plan, output);
   for (int i = 0; ok && i < plan->n_frames; i++) {
     binding.frames[i] = &plan->frames[i];
-    ok = gcv_stream_use(stream, i, &plan->frames[i], &binding.planes[i], error);
+    ok = gcv_stream_use(stream, i == 0 && is_in_place ? GCV_OUTPUT_FRAME : i, &plan->frames[i],
+                        &binding.planes[i], error);
     unaligned |= (guint)(ok && is_unaligned(&plan->frames[i], &binding.planes[i])) << i;
   }
   watch_input_stream(self, stream->must_wait ? NULL : stream->uses[0].other_stream);
   binding.frames[GCV_OUTPUT_FRAME] = output;
   if (ok && output) {
     GcvPlanes *planes = &binding.planes[GCV_OUTPUT_FRAME];
-    ok = gcv_stream_use(stream, GCV_OUTPUT_FRAME, output, planes, error);
+    if (is_in_place)
+      *planes = binding.planes[0];
+    else
+      ok = gcv_stream_use(stream, GCV_OUTPUT_FRAME, output, planes, error);
     unaligned |= (guint)(ok && is_unaligned(output, planes)) << GCV_OUTPUT_FRAME;
   }
   ok = ok && gcv_executor_prepare(&self->executor, schedule, unaligned, !runner->is_spare, error);
@@ -222,6 +234,7 @@ static const GcvBackend backend = {
     .decide_pool = decide_pool,
     .propose_pool = propose_pool,
     .can_forward = can_forward,
+    .can_overwrite = can_overwrite,
     .prepare = prepare,
     .is_ready = is_ready,
     .submit = submit,

@@ -51,11 +51,19 @@ static void launch_for_routine(GcvLauncher *launcher, int number, int grid_x, in
   gcv_schedule_bind_routine(kernel->stage, self->stage->binding, &arguments->routine);
   arguments->routine.workspace = self->stage->binding->scratch + kernel->stage->workspace_offset;
   arguments->routine.frame_data = self->stage->frame_data;
+  arguments->routine.atlas = self->stage->atlas;
   gcv_schedule_bind_lookups(kernel->schedule, kernel->stage, self->stage->binding,
                             (GcvLookup *)(kernel->arguments->data + kernel->lookups_offset));
   if (routine->parameters)
     memcpy(arguments + 1, parameters ? parameters : routine->parameters, routine->parameters_size);
   self->result = start(self->stage, number, grid_x, grid_y);
+}
+
+static gboolean stores_into_input(const GcvStageLaunch *launch) {
+  const GcvKernel *kernel = launch->kernels[0];
+  const int slot = kernel->stage->stores[0].places[0].slot;
+  return gcv_plan_is_in_place(launch->binding->plan, launch->binding->frames[GCV_OUTPUT_FRAME]) &&
+         g_array_index(kernel->schedule->slots, GcvSlot, slot).frame == GCV_OUTPUT_FRAME;
 }
 
 static CUresult launch_routine(const GcvStageLaunch *stage, const GcvRoutine *routine) {
@@ -70,6 +78,7 @@ static CUresult launch_routine(const GcvStageLaunch *stage, const GcvRoutine *ro
                     gcv_binding_frame_data(stage->binding, routine)},
                    stage};
   self.parent.must_fill_cache = stage->is_new && !GCV_HAS_FAST_DOUBLES(stage->device->target);
+  self.parent.is_in_place = stores_into_input(stage);
   routine->kind->launch(routine, &self.parent);
   return self.result;
 }

@@ -7,7 +7,7 @@
 
 #define MAX_ARGUMENT_BYTES 4096
 #define TABLE_ALIGNMENT 16
-#define MIN_TABLES_SIZE (64 << 10)
+#define MIN_ROOM (256 << 10)
 #define SLOT_ALIGNMENT ((gsize)128)
 #define ACCUMULATORS_SIZE GST_ROUND_UP_N(GCV_MAX_CHANNELS * sizeof(GcvAccumulator), SLOT_ALIGNMENT)
 #define SIZE_FOR_TICKETS (2 << 20)
@@ -36,6 +36,8 @@ void gcv_executor_clear(GcvExecutor *executor) {
   gcv_allocation_clear(&executor->block_accumulators);
   gcv_allocation_clear(&executor->state);
   gcv_allocation_clear(&executor->results);
+  for (int i = 0; i < GCV_MAX_OPERATIONS; i++)
+    gcv_allocation_clear(&executor->atlases[i].memory);
 }
 
 void gcv_executor_free_program(GcvExecutor *executor, GcvProgram *program) {
@@ -103,6 +105,21 @@ static gboolean reserve(GcvAllocation *allocation, GcvAllocationKind kind, gsize
       error);
 }
 
+/* So that a growing window, or more boxes, seldom free memory. */
+static gboolean reserve_with_room(GcvAllocation *allocation, gsize size, GcvStream *stream,
+                                  GError **error) {
+  return size <= allocation->size ||
+         reserve(allocation, GCV_ALLOCATION_DEVICE, MAX(2 * size, MIN_ROOM), stream, error);
+}
+
+/* The driver has copied pageable memory by the time this returns. */
+static gboolean upload(guint8 *to, gconstpointer from, gsize size, GcvStream *stream,
+                       GError **error) {
+  return gcv_driver_check(gcv_driver.cuMemcpyHtoDAsync((CUdeviceptr)to, from, size,
+                                                       gst_cuda_stream_get_handle(stream->cuda)),
+                          "uploading tables", error);
+}
+
 static void set_pointer(GcvKernel *kernel, gsize offset, gconstpointer pointer) {
   memcpy(kernel->arguments->data + offset, &pointer, sizeof pointer);
 }
@@ -137,18 +154,11 @@ static gboolean upload_tables(GcvExecutor *executor, GcvProgram *program, GcvStr
   g_autoptr(GByteArray) tables = gather_tables(program, pointers);
   if (tables->len == 0)
     return TRUE;
-  /* With room to spare, so that a growing window seldom frees memory. */
-  if (tables->len > executor->tables.size &&
-      !reserve(&executor->tables, GCV_ALLOCATION_DEVICE, MAX(2 * tables->len, MIN_TABLES_SIZE),
-               stream, error))
+  if (!reserve_with_room(&executor->tables, tables->len, stream, error))
     return FALSE;
   for (guint i = 0; i < pointers->len; i++)
     *(gsize *)pointers->pdata[i] += GPOINTER_TO_SIZE(executor->tables.pointer);
-  /* The driver has copied pageable memory by the time this returns. */
-  return gcv_driver_check(gcv_driver.cuMemcpyHtoDAsync((CUdeviceptr)executor->tables.pointer,
-                                                       tables->data, tables->len,
-                                                       gst_cuda_stream_get_handle(stream->cuda)),
-                          "uploading tables", error);
+  return upload(executor->tables.pointer, tables->data, tables->len, stream, error);
 }
 
 static gboolean reserve_for_schedule(GcvExecutor *executor, GcvStream *stream,
@@ -197,11 +207,23 @@ static gboolean upload_frame_data(GcvExecutor *executor, GcvStream *stream, GByt
                                   GError **error) {
   gsize size = 0;
   gconstpointer data = g_bytes_get_data(frame_data, &size);
-  return reserve(&executor->frame_data, GCV_ALLOCATION_DEVICE, size, stream, error) &&
-         gcv_driver_check(gcv_driver.cuMemcpyHtoDAsync((CUdeviceptr)executor->frame_data.pointer,
-                                                       data, size,
-                                                       gst_cuda_stream_get_handle(stream->cuda)),
-                          "uploading a frame's data", error);
+  return reserve_with_room(&executor->frame_data, size, stream, error) &&
+         upload(executor->frame_data.pointer, data, size, stream, error);
+}
+
+static gboolean upload_atlas(GcvDeviceAtlas *atlas, GcvStream *stream, const GcvAtlasView *view,
+                             GError **error) {
+  const gsize known = atlas->serial == view->serial ? atlas->size : 0;
+  if (view->size <= known)
+    return TRUE;
+  atlas->serial = 0;
+  if (!reserve(&atlas->memory, GCV_ALLOCATION_DEVICE, view->capacity, stream, error) ||
+      !upload(atlas->memory.pointer + known, view->bytes + known, view->size - known, stream,
+              error))
+    return FALSE;
+  atlas->serial = view->serial;
+  atlas->size = view->size;
+  return TRUE;
 }
 
 static gsize slot_size(const GcvSchedule *schedule) {
@@ -267,12 +289,17 @@ gboolean gcv_executor_launch(GcvExecutor *executor, GcvStream *stream, const Gcv
     if (has_data && data != uploaded && !upload_frame_data(executor, stream, data, error))
       return FALSE;
     uploaded = has_data ? data : uploaded;
+    GcvDeviceAtlas *atlas =
+        has_data && routine->takes_atlas ? &executor->atlases[routine->outputs[0]->owner] : NULL;
+    if (atlas && !upload_atlas(atlas, stream, g_bytes_get_data(data, NULL), error))
+      return FALSE;
     const GcvStageLaunch stage = {&kernels[k],
                                   &program->functions[k],
                                   &executor->device,
                                   stream->cuda,
                                   binding,
                                   has_data ? executor->frame_data.pointer : NULL,
+                                  atlas ? atlas->memory.pointer : NULL,
                                   is_new};
     if (!gcv_driver_check(gcv_launch_stage(&stage), "launching a kernel", error)) {
       /* The workspace may be half used. */

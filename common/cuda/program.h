@@ -15,6 +15,11 @@ typedef struct {
 
 typedef struct GcvProgram GcvProgram;
 
+typedef struct {
+  GcvAllocation memory;
+  guint64 serial, size; /* of what has been uploaded */
+} GcvDeviceAtlas;
+
 /* The memory that a runner's programs need besides frames. It only grows, so changing a value frees
  * nothing, which could stall every stream. */
 typedef struct {
@@ -26,6 +31,7 @@ typedef struct {
   GcvAllocation scratch, tables, frame_data, block_accumulators, state;
   GcvAllocation results; /* pinned: slots of accumulators and then the routines' results */
   int slot, n_slots;     /* the latest launch's, and how many it had to choose from */
+  GcvDeviceAtlas atlases[GCV_MAX_OPERATIONS]; /* by the place in a plan */
 } GcvExecutor;
 
 void gcv_executor_init(GcvExecutor *executor, GstCudaContext *context, const GcvExecutor *sibling);
@@ -56,8 +62,8 @@ typedef struct {
   const GcvDeviceInfo *device;
   GstCudaStream *stream;
   const GcvBinding *binding;
-  const void *frame_data; /* on the device */
-  gboolean is_new;        /* its memory holds nothing of an earlier frame */
+  const void *frame_data, *atlas; /* on the device */
+  gboolean is_new;                /* its memory holds nothing of an earlier frame */
 } GcvStageLaunch;
 
 /* Needs the context to be current. */

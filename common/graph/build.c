@@ -163,3 +163,11 @@ void gcv_build_output_unchanged(GcvBuild *build) {
     build->out.channels[c] = build->in.channels[c];
   build->is_neutral = TRUE;
 }
+
+gboolean gcv_build_check_side(GcvBuild *build, const char *name, const GcvFormat *side) {
+  const GcvFormat *in = build->in.format;
+  if (side->type && (side->width != in->width || side->height != in->height))
+    return gcv_build_refuse(build, "The %s is %dx%d, but the frame is %dx%d. Scale one of them.",
+                            name, side->width, side->height, in->width, in->height);
+  return TRUE;
+}

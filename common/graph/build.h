@@ -85,6 +85,8 @@ const GcvNumberList *gcv_build_rows(GcvBuild *build, const char *property, const
 /* Which of a list's entries belongs to each of the first n_channels channels. */
 gboolean gcv_build_match_channels(GcvBuild *build, const char *property, int n_entries,
                                   int n_channels, int entries[GCV_MAX_CHANNELS]);
+/* Refuses an operand or a mask of another size than the frame. */
+gboolean gcv_build_check_side(GcvBuild *build, const char *name, const GcvFormat *side);
 /* The first n_channels of the operand, which must mean the same as the frame's. */
 gboolean gcv_build_take_operand(GcvBuild *build, int n_channels);
 

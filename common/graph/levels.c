@@ -90,3 +90,13 @@ GcvColor gcv_color_rescale(GcvColor color, GcvLevels from, GcvLevels to) {
                              : gcv_rescale(color.channels[i], from, to);
   return result;
 }
+
+double gcv_yuv_of_color(const GcvFormat *format, const double rgb[3], int channel) {
+  double red = 0, blue = 0;
+  if (!gst_video_color_matrix_get_Kr_Kb(format->colorimetry.matrix, &red, &blue))
+    gst_video_color_matrix_get_Kr_Kb(GST_VIDEO_COLOR_MATRIX_BT601, &red, &blue);
+  const double luma = red * rgb[0] + (1 - red - blue) * rgb[1] + blue * rgb[2];
+  return channel == 0   ? luma
+         : channel == 1 ? (rgb[2] - luma) / (2 - 2 * blue)
+                        : (rgb[0] - luma) / (2 - 2 * red);
+}

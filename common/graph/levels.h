@@ -22,6 +22,8 @@ GcvLevels gcv_levels_of_space(GcvSpace space, GcvDepth depth, int channel);
 GcvLevels gcv_levels_of(const GcvFormat *format, int channel);
 /* Black and white: as the caps of video say, and else 0 and the depth's full scale. */
 GcvLevels gcv_levels_of_tones(const GcvFormat *format, int channel);
+/* Y from 0 to 1, or U or V from -0.5 to 0.5, of R, G and B from 0 to 1. */
+double gcv_yuv_of_color(const GcvFormat *format, const double rgb[3], int channel);
 /* A sample's value in other levels, neither rounded nor clipped. */
 double gcv_levels_convert(double value, GcvLevels from, GcvLevels to);
 /* The node itself if the levels are equal. */

@@ -14,6 +14,7 @@ typedef struct GcvCpuRun GcvCpuRun;
 struct GcvCpuRun {
   GcvRoutineMemory memory;
   GBytes *frame_data; /* from the element's inspect(), or NULL */
+  int item;           /* of a batch */
   GcvPlane in[GCV_MAX_ROUTINE_INPUTS], out[GCV_MAX_CHANNELS];
   GcvLookup lookups[GCV_MAX_LOOKUPS];
   /* For common/rows/threads.h. Workspaces start zeroed, and stay as they were left. */
@@ -67,6 +68,7 @@ struct GcvLauncher {
   gint64 age;
   GBytes *frame_data;
   gboolean must_fill_cache;
+  gboolean is_in_place; /* what it does not store stays as the inputs are */
 };
 
 typedef struct {
@@ -99,6 +101,10 @@ struct GcvRoutine {
   const GcvNode *lookups[GCV_MAX_LOOKUPS];
   /* The frame data is copied to a GPU, where that is too much for its parameters. */
   gboolean takes_frame_data;
+  gboolean takes_atlas; /* its frame data starts with a GcvAtlasView */
+  /* Its frame data starts with a GcvBatch, and its outputs are one item of the output's batch. A
+   * GPU makes all in one launch. */
+  gboolean makes_batch;
 
   int n_outputs; /* 0 if it only measures */
   GcvDepth depth;

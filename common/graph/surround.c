@@ -16,20 +16,16 @@ static gboolean read_as_rgb(GcvBuild *build, const GcvNumberList *list, double *
     return gcv_build_refuse(
         build, "border-value has %d entries; on %s it takes one grey, or R,G,B%s.", length,
         gcv_type_name(format->type), format->type->has_alpha ? "[,A]" : "");
-  double rgb[GCV_MAX_CHANNELS] = {[3] = 1}, red = 0, blue = 0;
+  double rgb[GCV_MAX_CHANNELS] = {[3] = 1};
   for (int i = 0; i < MAX(length, 3); i++) {
     if (!gcv_build_check_border_level(build, list->numbers[i % length]))
       return FALSE;
     rgb[i] = list->numbers[i % length] / WHITE;
   }
-  if (!gst_video_color_matrix_get_Kr_Kb(format->colorimetry.matrix, &red, &blue))
-    gst_video_color_matrix_get_Kr_Kb(GST_VIDEO_COLOR_MATRIX_BT601, &red, &blue);
-  const double luma = red * rgb[0] + (1 - red - blue) * rgb[1] + blue * rgb[2];
-  const double yuv[] = {luma, (rgb[2] - luma) / (2 - 2 * blue), (rgb[0] - luma) / (2 - 2 * red),
-                        rgb[3]};
   for (int c = 0; c < format->type->channels; c++) {
     const GcvLevels levels = gcv_levels_of(format, c);
-    values[c] = MIN(round(levels.zero + levels.span * yuv[c]), gcv_depths[levels.depth].full_scale);
+    const double value = c < 3 ? gcv_yuv_of_color(format, rgb, c) : rgb[3];
+    values[c] = MIN(round(levels.zero + levels.span * value), gcv_depths[levels.depth].full_scale);
   }
   return TRUE;
 }

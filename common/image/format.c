@@ -190,6 +190,16 @@ static void read_matrix_light(GcvFormat *format, const GstCaps *caps) {
   gcv_format_take_light(format, &given);
 }
 
+static gboolean read_batch(GcvFormat *format, const GstCaps *caps, GError **error) {
+  if (!gst_structure_get_int(gst_caps_get_structure(caps, 0), GCV_BATCH_FIELD, &format->max_batch))
+    return TRUE;
+  if (format->max_batch < 1 || format->layout.size > G_MAXINT / (gsize)format->max_batch)
+    return refuse(caps, "a batch must be under 2 GiB; lower max-batch, width or height", error);
+  format->is_contiguous = TRUE;
+  format->layout.size *= format->max_batch;
+  return TRUE;
+}
+
 gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **error) {
   const GstStructure *structure = gst_caps_get_structure(caps, 0);
   int width = 0, height = 0;
@@ -213,7 +223,8 @@ gboolean gcv_format_from_caps(GcvFormat *format, const GstCaps *caps, GError **e
     if (is_matrix)
       read_matrix_light(format, caps);
     read_interlacing(format, structure);
-    return gcv_format_check_size(type, width, height, error);
+    return gcv_format_check_size(type, width, height, error) &&
+           (!is_matrix || read_batch(format, caps, error));
   }
 
   const char *interlacing = gst_structure_get_string(structure, "interlace-mode");
@@ -290,7 +301,7 @@ gboolean gcv_format_equal(const GcvFormat *a, const GcvFormat *b) {
          a->height == b->height && a->chroma_site == b->chroma_site &&
          a->peak_luminance == b->peak_luminance && a->interlace_mode == b->interlace_mode &&
          a->field_order == b->field_order && a->layout.size == b->layout.size &&
-         a->is_contiguous == b->is_contiguous &&
+         a->is_contiguous == b->is_contiguous && a->max_batch == b->max_batch &&
          gst_video_colorimetry_is_equal(&a->colorimetry, &b->colorimetry);
 }
 
@@ -306,6 +317,7 @@ GcvLayout gcv_format_pitched_layout(const GcvFormat *format, int alignment) {
     layout.stride[plane] = pitch;
     layout.size += (gsize)pitch * format->rows[plane];
   }
+  layout.size *= MAX(format->max_batch, 1);
   return layout;
 }
 

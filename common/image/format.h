@@ -8,6 +8,7 @@
 #define GCV_WIDEST_ALIGNMENT ((gsize)512)
 #define GCV_MATRIX_MEDIA_TYPE "video/x-matrix"
 #define GCV_BAYER_MEDIA_TYPE "video/x-bayer"
+#define GCV_BATCH_FIELD "max-batch"
 
 typedef struct {
   int plane;
@@ -34,6 +35,7 @@ typedef struct {
   const GcvType *type;
   gboolean is_matrix;     /* negotiated as video/x-matrix */
   gboolean is_contiguous; /* has no pitch, even on a device */
+  int max_batch;          /* 0, or how many of these a buffer may hold, one after the other */
   int width, height;
   double pixel_aspect; /* a pixel's width over its height, as it is shown */
   GstVideoColorimetry colorimetry;
@@ -77,6 +79,10 @@ int gcv_format_span(const GcvFormat *format, int channel, int n_samples);
 /* The first channel that shares its pixels' bytes with this one, so that one load serves both. */
 int gcv_format_first_interleaved(const GcvFormat *format, int channel);
 gboolean gcv_layout_equal(const GcvLayout *a, const GcvLayout *b, int n_planes);
+
+static inline gsize gcv_format_item_size(const GcvFormat *format) {
+  return format->layout.size / MAX(format->max_batch, 1);
+}
 
 /* Along one axis, sample i of a channel lies at pixel i * spacing + site. */
 typedef struct {

@@ -10,7 +10,13 @@ typedef struct {
   guint8 *scratch, *state, *routine_results;
   const GcvPlan *plan;
   gint64 age;
+  int item; /* of a batch, on the CPU */
 } GcvBinding;
+
+/* Whether the output is the input's own buffer. */
+static inline gboolean gcv_plan_is_in_place(const GcvPlan *plan, const GcvFrame *output) {
+  return output && output->buffer == plan->frames[0].buffer;
+}
 
 GcvPlane gcv_schedule_bind(const GcvSchedule *schedule, const GcvBinding *binding, int slot);
 /* Points the results at the results of the reduction's routines. */
@@ -24,6 +30,6 @@ static inline GBytes *gcv_binding_frame_data(const GcvBinding *binding, const Gc
   return binding->plan->frame_data[routine->outputs[0]->owner];
 }
 
-/* Fills all but the table, the frame data and the workspace. */
+/* Fills all but the table, the frame data, the atlas and the workspace. */
 void gcv_schedule_bind_routine(const GcvStage *stage, const GcvBinding *binding,
                                GcvRoutineMemory *memory);

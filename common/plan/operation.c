@@ -2,14 +2,6 @@
 
 #include "common/plan/packing.h"
 
-static gboolean check_side(GcvBuild *build, const char *name, const GcvFormat *side) {
-  const GcvFormat *in = build->in.format;
-  if (side->type && (side->width != in->width || side->height != in->height))
-    return gcv_build_refuse(build, "The %s is %dx%d, but the frame is %dx%d. Scale one of them.",
-                            name, side->width, side->height, in->width, in->height);
-  return TRUE;
-}
-
 static gboolean read_roi(GcvBuild *build) {
   const GcvNumberList *list = gcv_build_list(build, "roi", build->settings->roi);
   if (!list || list->rows == 0)
@@ -114,8 +106,9 @@ GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, 
   if (operation->mask.type)
     build.mask = gcv_node_input(build.graph, (*next_frame)++, &operation->mask, 0);
 
-  if ((!operation->takes_any_operand_size && !check_side(&build, "operand", &operation->operand)) ||
-      !check_side(&build, "mask", &operation->mask) || !read_roi(&build))
+  if ((!operation->takes_any_operand_size &&
+       !gcv_build_check_side(&build, "operand", &operation->operand)) ||
+      !gcv_build_check_side(&build, "mask", &operation->mask) || !read_roi(&build))
     return build;
   find_insides(&build, operation->mask_threshold);
   if (!gcv_build_by_fields(&build, operation->build) ||

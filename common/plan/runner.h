@@ -33,6 +33,8 @@ typedef struct {
                        GstQuery *query);
   /* Whether downstream can take a buffer's memory as it is. */
   gboolean (*can_forward)(GcvRunner *runner, GstBuffer *buffer, gboolean on_device);
+  /* Whether a buffer that nobody shares can be the output of its own plan. */
+  gboolean (*can_overwrite)(GcvRunner *runner, GstBuffer *buffer);
 
   /* Gives the schedule a program, and starts to compile that. It does not wait. */
   gboolean (*prepare)(GcvRunner *runner, GcvSchedule *schedule, GError **error);

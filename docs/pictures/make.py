@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import cudavision
 import cv2
 import gi
 import numpy as np
@@ -143,6 +144,38 @@ def outline_blobs() -> Picture:
     return marked
 
 
+def mark_scene() -> Gst.Sample:
+    sample = cudavision.to_sample(SCENE, "video/x-raw,format=RGB,framerate=30/1", pts=0)
+    boxes = [[146, 114, 86, 47], [42, 36, 88, 88], [29, 141, 22, 22]]
+    return cudavision.with_boxes(
+        sample, boxes, ["car", "house", "ball"], [0.94, 0.81, 0.6], [7, 2, 3]
+    )
+
+
+def push(elements: str, sample: Gst.Sample) -> Picture:
+    pipeline = Gst.parse_launch(f"appsrc name=in format=time ! {elements} ! appsink name=out")
+    pipeline.set_state(Gst.State.PLAYING)
+    pipeline.get_by_name("in").emit("push-sample", sample)
+    result = pipeline.get_by_name("out").emit("pull-sample")
+    pipeline.set_state(Gst.State.NULL)
+    return np.array(np.from_dlpack(cudavision.Frame(result)), np.uint8)
+
+
+def show_crops() -> list[Panel]:
+    crops = "cudatensor regions=meta width=120 height=120 fit=letterbox depth=u8 layout=interleaved"
+    batch = push(crops, mark_scene())
+    return [("boxes", push("cudadraw", mark_scene())), *((f"crop {i}", batch[i]) for i in range(3))]
+
+
+def show_drawing() -> list[Panel]:
+    styled = 'color=white caption={label} text="Gate {time}" shapes="line 4,170,250,140"'
+    return [
+        ("input, with three boxes", SCENE),
+        ("cudadraw", push("cudadraw", mark_scene())),
+        ("color, caption, text and shapes", push(f"cudadraw {styled}", mark_scene())),
+    ]
+
+
 def show_histogram() -> list[Panel]:
     result = play("cudahistogram bins=32 packed=true", GREY)
     counts = np.frombuffer(result.field("histogram")[0].get_data(), np.uint32)
@@ -203,6 +236,8 @@ PICTURES: dict[str, Callable[[], list[Panel]]] = {
     "cudaequalize": lambda: compare(
         "cudaequalize", GREY // 4 + 60, "method=histogram", "method=clahe tiles=4"
     ),
+    "crops": show_crops,
+    "cudadraw": show_drawing,
     "cudafilter2d": lambda: compare(
         "cudafilter2d", SCENE, 'kernel="0,-1,0; -1,5,-1; 0,-1,0"', 'kernel="-1,0; 0,1" delta=128'
     ),

@@ -19,6 +19,26 @@ void gcv_caps_cache_clear(GcvCapsCache *cache) {
     forget_answer(&cache->answers[kind]);
 }
 
+static GstCaps *with_overlays(const GstCaps *caps) {
+  GstCaps *result = gst_caps_new_empty();
+  for (guint i = 0; i < gst_caps_get_size(caps); i++) {
+    const GstStructure *structure = gst_caps_get_structure(caps, i);
+    if (!gst_structure_has_name(structure, "video/x-raw"))
+      continue;
+    GstCapsFeatures *features = gst_caps_features_copy(gst_caps_get_features(caps, i));
+    gst_caps_features_add(features, GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION);
+    gst_caps_append_structure_full(result, gst_structure_copy(structure), features);
+  }
+  return result;
+}
+
+void gcv_caps_append_inputs(GstCaps *caps, const GcvElement *element) {
+  g_autoptr(GstCaps) plain = element->takes & GCV_OVERLAY_METAS ? gst_caps_copy(caps) : NULL;
+  gcv_caps_append_alternate(caps);
+  if (plain)
+    gst_caps_append(caps, with_overlays(plain));
+}
+
 static GstCaps *intersect(GstCaps *first, GstCaps *second) {
   return gst_caps_intersect_full(first, second, GST_CAPS_INTERSECT_FIRST);
 }
@@ -63,7 +83,7 @@ static GstCaps *offer(GcvFilter *self, const GcvNegotiation *negotiation, GcvOff
         gcv_interlacing_carry_over(negotiation, GST_PAD_DIRECTION(pad), usable);
     g_autoptr(GstCaps) own = gcv_negotiation_offer(negotiation, kind, carried);
     if (GST_PAD_IS_SINK(pad))
-      gcv_caps_append_alternate(own);
+      gcv_caps_append_inputs(own, self->element);
     *answer = (GcvCapsAnswer){*negotiation, gst_caps_ref(peer), intersect(own, template_of(pad))};
     g_atomic_rc_box_acquire((GcvSettings *)negotiation->settings);
   }
@@ -129,7 +149,7 @@ static GstCaps *list_inputs(GcvFilter *self, const GcvNegotiation *negotiation, 
   if (gst_caps_is_empty(caps)) {
     g_autoptr(GstCaps) all =
         gcv_negotiation_offer(negotiation, GCV_OFFER_ANY_INPUT, template_of(self->parent.srcpad));
-    gcv_caps_append_alternate(all);
+    gcv_caps_append_inputs(all, self->element);
     gst_caps_take(&caps, filter ? intersect(filter, all) : gst_caps_ref(all));
   }
   gcv_pad_admit_unsupported(pad, &caps, filter, negotiation->offers_cuda);

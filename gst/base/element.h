@@ -55,12 +55,22 @@ typedef struct {
   GstClockTime time; /* passes as running time does, but rises with every frame, stamped or not */
   const void *prepared; /* from prepare(); NULL for a frame that QoS drops before the first */
   GstElement *element;
+  GstClockTime stream_time; /* for inspect() */
+  int first_item;           /* of the frame, that the next batch starts with */
+  GBytes *frame_data;       /* from inspect(), for annotate() */
 } GcvFrameContext;
 
-typedef enum { GCV_WARNING_NO_RESULT, GCV_WARNING_LABELS, GCV_WARNING_LOOKAHEAD } GcvWarning;
+typedef enum {
+  GCV_WARNING_NO_RESULT,
+  GCV_WARNING_LABELS,
+  GCV_WARNING_LOOKAHEAD,
+  GCV_WARNING_LOST_BOXES
+} GcvWarning;
 
 /* TRUE only the first time since the element started. */
 gboolean gcv_frame_context_should_warn(const GcvFrameContext *context, GcvWarning warning);
+/* For GCV_DETECTOR_GARBLED, once. */
+void gcv_frame_context_warn_of_lost_boxes(const GcvFrameContext *context);
 
 /* A frame that has been inspected, but has not left yet. */
 typedef struct {
@@ -73,6 +83,7 @@ typedef struct {
 typedef enum {
   GCV_PACKED_RGB = 1 << 0,
   GCV_MOSAICS = 1 << 1,          /* as one channel, if it gives them too */
+  GCV_OVERLAY_METAS = 1 << 2,    /* only to take: upstream need not blend them */
   GCV_ANY_OPERAND_SIZE = 1 << 3, /* only to take */
   GCV_ANY_COLORIMETRY = 1 << 4,  /* only to give: whichever downstream asks for */
   GCV_ONLY_TENSORS = 1 << 5,     /* only to give: contiguous matrices, of f16 or planar too */
@@ -121,6 +132,11 @@ typedef struct {
   const GcvAnalysis *analysis;
   const GcvInspection *inspection;
   gboolean deinterlaces; /* with the settings and the stream state of deinterlacing.h */
+  /* Its routines change only some pixels, each by itself, and can do so in the input's buffer. */
+  gboolean works_in_place;
+  /* How many items a buffer may hold, or 0. Frame data then starts with a GcvBatch, and a frame is
+   * inspected again for each further buffer. */
+  int (*get_max_batch)(const GcvSettings *settings);
 
   struct {
     gsize size;
@@ -137,6 +153,10 @@ typedef struct {
   /* Adds metas to every output. */
   void (*annotate)(const GcvFrameContext *context, GstBuffer *output);
 } GcvElement;
+
+static inline int gcv_element_max_batch(const GcvElement *element, const GcvSettings *settings) {
+  return element->get_max_batch ? element->get_max_batch(settings) : 0;
+}
 
 /* cudacvtcolor, with which any element ends if downstream cannot take what it makes. */
 extern const GcvElement *const gcv_converter;

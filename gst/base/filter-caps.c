@@ -31,7 +31,7 @@ static gboolean accept_caps(GstBaseTransform *transform, GstPadDirection directi
   g_autoptr(GcvSettings) settings = gcv_filter_ref_settings(self);
   g_autoptr(GstCaps) frames =
       gcv_caps_new_any_frames(gcv_filter_negotiation(self, settings).offers_cuda);
-  gcv_caps_append_alternate(frames);
+  gcv_caps_append_inputs(frames, self->element);
   return gst_caps_is_fixed(caps) && gst_caps_can_intersect(caps, frames);
 }
 

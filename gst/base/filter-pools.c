@@ -82,6 +82,8 @@ static gboolean propose_allocation(GstBaseTransform *transform, GstQuery *decide
   pass_count_upstream(self, decided, query);
   gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
   gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+  if (self->element->takes & GCV_OVERLAY_METAS)
+    gst_query_add_allocation_meta(query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, NULL);
   return TRUE;
 }
 

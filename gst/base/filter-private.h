@@ -8,6 +8,8 @@
 /* In context.c. Answers the stock elements on other branches, whose queries never reach us. */
 void gcv_filter_watch_for_askers(GcvFilter *self);
 
+/* Adds the other forms in which an element takes these frames. */
+void gcv_caps_append_inputs(GstCaps *caps, const GcvElement *element);
 void gcv_filter_class_init_caps(GstBaseTransformClass *transform);
 GcvNegotiation gcv_filter_negotiation(GcvFilter *self, const GcvSettings *settings);
 /* Fills in the formats that an operation makes, and the conversion between them. */
@@ -62,7 +64,8 @@ GstMessage *gcv_hooks_begin_report(GcvFilter *self, GstBuffer *input);
 /* These take the buffer, and return it or a writable copy. The message, taken too, may be NULL. */
 GstBuffer *gcv_hooks_report(GcvFilter *self, GstBuffer *buffer, const GcvResults *results,
                             GstMessage *begun);
-GstBuffer *gcv_hooks_annotate(GcvFilter *self, GstBuffer *buffer, const GcvResults *results);
+GstBuffer *gcv_hooks_annotate(GcvFilter *self, GstBuffer *buffer, const GcvResults *results,
+                              GBytes *frame_data);
 
 /* Posts the message of a frame that has left. Of the element's fields, it reads only those that
  * change after gcv_late_reports_flush(). */

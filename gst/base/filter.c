@@ -32,8 +32,11 @@ static gboolean post_message(GstElement *element, GstMessage *message) {
 /* The back end */
 
 static void advertise_fusion(GcvFilter *self) {
+  /* A frame may be needed for several batches. */
+  const gboolean fuses =
+      self->settings->fuse && !gcv_element_max_batch(self->element, self->settings);
   g_atomic_pointer_set(&self->takes_plans_for,
-                       self->runner && self->settings->fuse ? gcv_filter_runner_key(self) : NULL);
+                       self->runner && fuses ? gcv_filter_runner_key(self) : NULL);
 }
 
 static void drop_runner(GcvFilter *self) {
@@ -136,6 +139,7 @@ static gboolean stop(GstBaseTransform *transform) {
   GcvFilter *self = GCV_FILTER(transform);
   /* An allocation query can still arrive, and uses the runner. */
   GST_PAD_STREAM_LOCK(transform->sinkpad);
+  gst_clear_buffer(&transform->queued_buf);
   gcv_interlacing_stop(self);
   gcv_lookahead_discard(self);
   gcv_late_reports_stop(self);
@@ -257,6 +261,7 @@ static void drain_before_new_size(GcvFilter *self, GstBuffer *buffer) {
 static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean is_discont,
                                          GstBuffer *buffer) {
   GcvFilter *self = GCV_FILTER(transform);
+  self->first_item = 0;
   if (self->waiting.length > 0)
     drain_before_new_size(self, buffer);
   if (GST_OBJECT_CAST(self)->control_bindings && GST_BUFFER_PTS_IS_VALID(buffer)) {

@@ -91,6 +91,7 @@ typedef struct {
   int n_variants;               /* compiled ahead for this type of input; -1 after the last */
   guint warnings;               /* a bit for each GcvWarning that has been given */
   GstClockTime last_measured;
+  int first_item; /* of the frame, that the next batch starts with */
   gpointer stream_state;
 } GcvFilter;
 

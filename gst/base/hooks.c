@@ -24,7 +24,9 @@ static GcvFrameContext context_at(const GcvFilter *self, GstClockTime running_ti
                            .results = results,
                            .time = self->timeline.now,
                            .prepared = self->prepared,
-                           .element = GST_ELEMENT_CAST(self)};
+                           .element = GST_ELEMENT_CAST(self),
+                           .stream_time = self->timeline.stream_time,
+                           .first_item = self->first_item};
 }
 
 GcvFrameContext gcv_hooks_frame_context(const GcvFilter *self, GstBuffer *buffer,
@@ -37,6 +39,15 @@ gboolean gcv_frame_context_should_warn(const GcvFrameContext *context, GcvWarnin
   const guint before = self->warnings;
   self->warnings |= 1U << warning;
   return self->warnings != before;
+}
+
+void gcv_frame_context_warn_of_lost_boxes(const GcvFrameContext *context) {
+  if (gcv_frame_context_should_warn(context, GCV_WARNING_LOST_BOXES))
+    GST_ELEMENT_WARNING(context->element, STREAM, FAILED,
+                        ("Some boxes are missing, because GStreamer 1.28.1 lost them in copying a "
+                         "buffer. Put a cudavision element right after the detector, or update "
+                         "GStreamer."),
+                        (NULL));
 }
 
 void gcv_hooks_prepare(GcvFilter *self) {
@@ -165,8 +176,10 @@ void gcv_hooks_report_late(GcvFilter *self, const GcvOperation *operation,
                   gst_message_new_element(GST_OBJECT_CAST(self), result));
 }
 
-GstBuffer *gcv_hooks_annotate(GcvFilter *self, GstBuffer *buffer, const GcvResults *results) {
-  const GcvFrameContext context = gcv_hooks_frame_context(self, buffer, results);
+GstBuffer *gcv_hooks_annotate(GcvFilter *self, GstBuffer *buffer, const GcvResults *results,
+                              GBytes *frame_data) {
+  GcvFrameContext context = gcv_hooks_frame_context(self, buffer, results);
+  context.frame_data = frame_data;
   buffer = gcv_metas_make_writable(buffer);
   self->element->annotate(&context, buffer);
   return buffer;

@@ -8,7 +8,6 @@ plugin_sources += files(
   'context.c',
   'conversion.c',
   'deinterlacing.c',
-  'detections.c',
   'downstream.c',
   'filter-caps.c',
   'filter-pools.c',

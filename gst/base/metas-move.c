@@ -245,17 +245,22 @@ static gboolean move_meta(GstBuffer *buffer, GstMeta **meta, gpointer mover) {
   return TRUE;
 }
 
-void gcv_metas_move_boxes(GstBuffer *buffer, const GcvMove *move) {
-  const GcvRect whole = gcv_whole_frame(move->context->in);
-  Mover mover = {move, move->geometry
-                           ? *gcv_geometry_get_movement(move->geometry, move->context)
-                           : gcv_movement_of_matrix(gcv_projection_shift(0, 0), whole, whole)};
-  if (move->geometry && move->is_masked)
-    mover.movement.is_confined = mover.movement.is_masked = TRUE;
-  if (move->geometry && move->has_map)
-    mover.movement.is_flat = TRUE;
+void gcv_metas_move_by(GstBuffer *buffer, const GcvMove *move, const GcvMovement *movement) {
+  Mover mover = {move, *movement};
   gst_buffer_foreach_meta(buffer, move_meta, &mover);
   g_autoptr(GstBuffer) moved = mover.moved;
   if (moved)
     gst_buffer_copy_into(buffer, moved, GST_BUFFER_COPY_META, 0, -1);
+}
+
+void gcv_metas_move_boxes(GstBuffer *buffer, const GcvMove *move) {
+  const GcvRect whole = gcv_whole_frame(move->context->in);
+  GcvMovement movement = move->geometry
+                             ? *gcv_geometry_get_movement(move->geometry, move->context)
+                             : gcv_movement_of_matrix(gcv_projection_shift(0, 0), whole, whole);
+  if (move->geometry && move->is_masked)
+    movement.is_confined = movement.is_masked = TRUE;
+  if (move->geometry && move->has_map)
+    movement.is_flat = TRUE;
+  gcv_metas_move_by(buffer, move, &movement);
 }

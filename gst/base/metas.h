@@ -2,9 +2,8 @@
 #pragma once
 
 #include "common/coordinates/movement.h"
+#include "common/metas/results.h"
 #include "gst/base/geometry.h"
-
-#define GCV_RESULT_META_NAME "GcvResultMeta"
 
 /* How a picture moves: it is cropped, and then its element may move it. */
 typedef struct {
@@ -15,13 +14,13 @@ typedef struct {
   gboolean has_map;   /* its operand says where pixels go, and the host cannot see that */
 } GcvMove;
 
-void gcv_metas_register(void);
 gboolean gcv_meta_describes_memory(GType api);
 /* Copies timestamps, flags, and the metas that do not describe the old buffer's memory. */
 void gcv_metas_copy(GstBuffer *to, GstBuffer *from);
 /* Moves boxes, masks, overlays and other metas as the picture moves. The buffer is writable. */
 void gcv_metas_move_boxes(GstBuffer *buffer, const GcvMove *move);
-/* A buffer has one result meta. An earlier result becomes the field "previous" of the new one. */
+/* The same by any movement, from the cropped input. */
+void gcv_metas_move_by(GstBuffer *buffer, const GcvMove *move, const GcvMovement *movement);
 void gcv_metas_attach_result(GstBuffer *buffer, const GstStructure *result);
 /* As gst_buffer_make_writable(), but keeps detections with every GStreamer release. */
 GstBuffer *gcv_metas_make_writable(GstBuffer *buffer);

@@ -64,6 +64,10 @@ GError *gcv_explain_caps(const GcvNegotiation *self, GstPad *source_pad, const G
   if (!gcv_settings_check_ranges(self->settings, &error) ||
       !gcv_format_from_caps(&format, in, &error))
     return error;
+  if (format.max_batch)
+    return g_error_new(GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+                       "%s cannot take a batch of crops. Put it before cudatensor.",
+                       self->element->name);
   GcvTypeList outputs;
   gcv_negotiation_list_outputs(self, format.type, &outputs);
   if (outputs.length == 0)
@@ -74,6 +78,11 @@ GError *gcv_explain_caps(const GcvNegotiation *self, GstPad *source_pad, const G
   if (!gcv_format_check_size(outputs.types[0], width ? width : format.width,
                              height ? height : format.height, &error))
     return error;
+  const double batch = gcv_element_max_batch(self->element, self->settings) *
+                       (double)(width ? width : format.width) * (height ? height : format.height);
+  if (batch * outputs.types[0]->channels * gcv_depths[outputs.types[0]->depth].size > G_MAXINT)
+    return g_error_new(GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+                       "A batch must be under 2 GiB. Lower max-batch, width or height.");
 
   g_autoptr(GstCaps) downstream = gst_pad_peer_query_caps(source_pad, NULL);
   GcvTypeSet wanted = {0};

@@ -79,6 +79,7 @@ static void swap_axes(GstStructure *structure) {
 /* The fields of one pad's structure as they stand on the other pad. */
 static GstStructure *carry_over(const GcvNegotiation *self, const GstStructure *structure) {
   GstStructure *base = gst_structure_copy(structure);
+  gst_structure_remove_field(base, GCV_BATCH_FIELD);
   if (self->crop_width || gcv_element_scales(self->element))
     gst_structure_remove_fields(base, "width", "height", NULL);
   if (gcv_element_scales(self->element))
@@ -261,7 +262,8 @@ static GstCaps *try_output(const GcvNegotiation *self, const GcvFormat *in, cons
     caps = gst_caps_fixate(caps);
     /* Downstream may have put a space on plain data. */
     GcvFormat format;
-    if (gcv_format_from_caps(&format, caps, NULL) && format.type == type) {
+    if (gcv_format_from_caps(&format, caps, NULL) && format.type == type &&
+        format.max_batch == gcv_element_max_batch(self->element, self->settings)) {
       if (!gst_structure_has_field(base, "format"))
         set_colorimetry(gst_caps_get_structure(caps, 0), &format);
       return caps;
@@ -291,7 +293,7 @@ static gboolean have_same_colors(const GcvType *a, const GcvType *b) {
 GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, const GstCaps *in,
                                 const GstCaps *allowed) {
   GcvFormat format;
-  if (!gcv_format_from_caps(&format, in, NULL))
+  if (!gcv_format_from_caps(&format, in, NULL) || format.max_batch)
     return NULL;
 
   g_autoptr(GstStructure) inherited = gst_structure_copy(gst_caps_get_structure(in, 0));
@@ -300,6 +302,9 @@ GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, 
     gst_structure_set(inherited, "width", G_TYPE_INT, format.width, "height", G_TYPE_INT,
                       format.height, NULL);
   }
+  const int max_batch = gcv_element_max_batch(self->element, self->settings);
+  if (max_batch)
+    gst_structure_set(inherited, GCV_BATCH_FIELD, G_TYPE_INT, max_batch, NULL);
   if (transposes(self))
     swap_axes(inherited);
   if (gcv_element_scales(self->element))

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-const char *const gcv_side_names[GCV_N_SIDES] = {"operand", "mask"};
+const char *const gcv_side_names[GCV_N_PADS] = {"operand", "mask", "boxes"};
 
 GType gcv_pair_meta_api_get_type(void) {
   static GType type;

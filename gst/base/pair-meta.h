@@ -3,10 +3,12 @@
 
 #include "common/image/format.h"
 
-typedef enum { GCV_SIDE_OPERAND, GCV_SIDE_MASK, GCV_N_SIDES } GcvSide;
+/* The frames of the first ones go to the next element. */
+typedef enum { GCV_SIDE_OPERAND, GCV_SIDE_MASK, GCV_SIDE_BOXES, GCV_N_PADS } GcvSide;
+#define GCV_N_SIDES GCV_SIDE_BOXES
 
 /* Of their pads. */
-extern const char *const gcv_side_names[GCV_N_SIDES];
+extern const char *const gcv_side_names[GCV_N_PADS];
 
 typedef struct {
   GstBuffer *buffer; /* a reference, or NULL if the pad is absent */

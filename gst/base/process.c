@@ -9,6 +9,7 @@
 /* The work on one frame. */
 typedef struct {
   GstBuffer *input;
+  gboolean is_writable; /* as the input was before the plan held it */
   GcvOperation *operation;
   GcvPlan *plan; /* inside the input if that is deferred, else own_plan */
   GcvPlan own_plan;
@@ -204,15 +205,20 @@ static GstBuffer *defer(GcvFilter *self, Job *job) {
   return output;
 }
 
+static GBytes *frame_data_of(const Job *job) {
+  return job->plan->frame_data[job->plan->n_operations - 1];
+}
+
 static gboolean changes_nothing(const GcvFilter *self, const Job *job) {
-  GBytes *data = job->plan->frame_data[job->plan->n_operations - 1];
+  GBytes *data = frame_data_of(job);
   return job->operation->is_neutral || (data && g_bytes_get_size(data) == 0 &&
                                         self->in.type == self->out.type && !self->natural.type);
 }
 
+/* Whether downstream could take the input's own buffer. */
 static gboolean can_forward(GcvFilter *self, const Job *job) {
-  if (!changes_nothing(self, job) || is_deferred(job) ||
-      self->in.is_matrix != self->out.is_matrix || gst_buffer_get_video_crop_meta(job->input))
+  if (is_deferred(job) || self->in.is_matrix != self->out.is_matrix ||
+      gst_buffer_get_video_crop_meta(job->input))
     return FALSE;
   GcvFrame frame;
   return gcv_frame_init(&frame, job->input, &self->in, &self->in, NULL) &&
@@ -287,11 +293,42 @@ static GstBuffer *compute(GcvFilter *self, Job *job) {
   return output;
 }
 
+static gboolean can_work_in_place(GcvFilter *self, const Job *job) {
+  return self->element->works_in_place && job->is_writable && self->in.type == self->out.type &&
+         !self->natural.type && !gcv_settings_have_roi(self->settings) &&
+         !gcv_buffer_get_pair_meta(job->input) && can_forward(self, job) &&
+         self->runner->backend->can_overwrite(self->runner, job->input);
+}
+
+static GstBuffer *compute_in_place(GcvFilter *self, Job *job) {
+  GstBuffer *buffer = job->input;
+  self->runner->hurries = gcv_live_must_hurry(self);
+  /* A buffer can be written while it has one reference, and the plan has one. */
+  gst_buffer_unref(buffer);
+  const GcvOutcome outcome =
+      gcv_runner_try(self->runner, job->plan, buffer, NULL, NULL, &job->error);
+  gst_buffer_ref(buffer);
+  if (outcome == GCV_NOT_READY)
+    return compute(self, job);
+  return outcome == GCV_DONE ? g_steal_pointer(&job->input) : NULL;
+}
+
+/* Cuts the output to its items. GstBaseTransform offers a queued buffer again. */
+static void finish_batch(GcvFilter *self, const Job *job, GstBuffer *output) {
+  const GcvBatch *batch = g_bytes_get_data(frame_data_of(job), NULL);
+  gst_buffer_set_size(output, (gssize)(batch->count * gcv_format_item_size(&self->out)));
+  self->first_item = batch->first + batch->count;
+  if (self->first_item < batch->total)
+    self->parent.queued_buf = gst_buffer_ref(job->input);
+}
+
 static void move_metas(GcvFilter *self, GstBuffer *output, GcvRect crop) {
   const GcvFrameContext context = gcv_hooks_frame_context(self, output, NULL);
-  gcv_metas_move_boxes(output, &(GcvMove){crop, self->element->geometry, &context,
-                                          self->operation && self->operation->mask.type,
-                                          self->operation && self->operation->operand.type});
+  /* The boxes of a batch stay those of the frame. */
+  gcv_metas_move_boxes(output,
+                       &(GcvMove){crop, self->out.max_batch ? NULL : self->element->geometry,
+                                  &context, self->operation && self->operation->mask.type,
+                                  self->operation && self->operation->operand.type});
 }
 
 static GstBuffer *make_output(GcvFilter *self, Job *job) {
@@ -302,15 +339,20 @@ static GstBuffer *make_output(GcvFilter *self, Job *job) {
   if (job->operation == self->operation)
     gcv_live_compile_ahead(self, &job->plan->frames[0]);
   GstBuffer *output = NULL;
-  if (!job->results && !job->operation->has_state && self->settings->fuse &&
+  if (!job->results && !job->operation->has_state && self->settings->fuse && !self->out.max_batch &&
       gcv_plan_has_room(job->plan) && next_takes_plans(self))
     output = defer(self, job);
-  else if (can_forward(self, job))
+  else if (changes_nothing(self, job) && can_forward(self, job))
     output = forward(self, job);
+  else if (can_work_in_place(self, job))
+    output = compute_in_place(self, job);
   else
     output = compute(self, job);
 
-  if (output && (is_cropped || (self->element->geometry && !job->operation->is_neutral)))
+  if (output && self->out.max_batch)
+    finish_batch(self, job, output);
+  const gboolean moves = self->element->geometry && !self->out.max_batch;
+  if (output && (is_cropped || (moves && !job->operation->is_neutral)))
     move_metas(self, output, crop);
   self->has_streamed = TRUE;
   return output;
@@ -319,6 +361,7 @@ static GstBuffer *make_output(GcvFilter *self, Job *job) {
 /* Field by field, as most of it is large and stays unused. */
 static void begin_job(Job *job, GstBuffer *input) {
   job->input = input;
+  job->is_writable = gst_buffer_is_writable(input) && gst_buffer_is_all_memory_writable(input);
   job->plan = &job->own_plan;
   job->own_plan.n_frames = job->own_plan.n_operations = 0;
   job->has_side[GCV_SIDE_OPERAND] = job->has_side[GCV_SIDE_MASK] = FALSE;
@@ -460,13 +503,15 @@ GstFlowReturn gcv_process(GcvFilter *self, GstBuffer *input, GstBuffer **output)
   if (self->waiting.length > 0 || gcv_lookahead_of(self, self->settings) > 0)
     return make_wait(self, &job);
 
+  g_autoptr(GBytes) data = NULL;
   if (extend_plan(self, &job)) {
+    data = frame_data_of(&job) ? g_bytes_ref(frame_data_of(&job)) : NULL;
     job.results = gcv_hooks_is_due(self, GST_BUFFER_PTS(job.input)) ? &results : NULL;
     *output = make_output(self, &job);
   }
   const GstFlowReturn flow = end_job(self, &job, *output);
   if (*output && self->element->annotate)
-    *output = gcv_hooks_annotate(self, *output, job.results);
+    *output = gcv_hooks_annotate(self, *output, job.results, data);
   if (*output && job.results)
     *output = gcv_hooks_report(self, *output, &results, g_steal_pointer(&job.report));
   gst_clear_message(&job.report);

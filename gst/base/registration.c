@@ -8,7 +8,7 @@ static void add_pad_template(GcvFilterClass *klass, const char *name, GstPadDire
   const GcvTypeSet types = gcv_types_of_pad(klass->element, direction);
   g_autoptr(GstCaps) caps = gcv_caps_new_for_pad(&types);
   if (direction == GST_PAD_SINK)
-    gcv_caps_append_alternate(caps);
+    gcv_caps_append_inputs(caps, klass->element);
   GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
   gst_element_class_add_pad_template(GST_ELEMENT_CLASS(klass),
                                      gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/coordinates/placement.h"
+#include "common/metas/results.h"
 #include "gst/base/negotiation.h"
 
 /* The settings of an element that scales start with this structure. */
@@ -34,6 +35,13 @@ typedef struct {
         G_STRUCT_OFFSET(GcvSettings, roi), .changes_caps = TRUE                                    \
   }
 extern const GcvGeometry gcv_fitting_geometry;
+/* Its annotate(), which records how the picture has been scaled. */
+void gcv_fitting_annotate(const GcvFrameContext *context, GstBuffer *output);
+
+static inline GcvTransform gcv_transform_of_movement(const GcvMovement *movement) {
+  const GcvProjection *forward = &movement->forward;
+  return (GcvTransform){{forward->m[0][0], forward->m[1][1]}, {forward->m[0][2], forward->m[1][2]}};
+}
 
 /* A geometry's choose_size. */
 void gcv_sizing_choose(const GcvSettings *settings, int *width, int *height);

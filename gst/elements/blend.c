@@ -1,6 +1,7 @@
 #include "common/graph/levels.h"
 #include "common/image/light.h"
 #include "common/ops/color/color.h"
+#include "common/ops/draw/draw.h"
 #include "gst/base/element.h"
 
 #define AUTOMATIC (-1)
@@ -8,11 +9,26 @@
 typedef struct {
   GcvSettings shared;
   double weight;
+  gboolean overlays;
+  int x, y;
 } Settings;
 
+static const GEnumValue modes[] = {
+    {FALSE, "Mix two frames of one size, by weight and any mask", "mix"},
+    {TRUE, "Lay an operand of any size and format over the frame, by its alpha", "overlay"},
+    {0}};
+
 static const GcvProperty properties[] = {
-    {"weight", "The frame's share, from 0 to 1, times the mask's; -1 is 1 with a mask, else 0.5",
+    {"weight",
+     "The frame's share, from 0 to 1, times the mask's; -1 is 1 with a mask, 0 under an overlay, "
+     "else 0.5",
      GCV_PROPERTY_DOUBLE, G_STRUCT_OFFSET(Settings, weight), AUTOMATIC, AUTOMATIC, 1},
+    {"mode", "How the two meet", GCV_PROPERTY_ENUM, G_STRUCT_OFFSET(Settings, overlays),
+     .type_name = "GcvBlendMode", .choices = modes},
+    {"x", "The frame's column where an overlay starts", GCV_PROPERTY_INT,
+     G_STRUCT_OFFSET(Settings, x), 0, -GCV_MAX_SIDE, GCV_MAX_SIDE},
+    {"y", "The frame's row where an overlay starts", GCV_PROPERTY_INT, G_STRUCT_OFFSET(Settings, y),
+     0, -GCV_MAX_SIDE, GCV_MAX_SIDE},
     {0}};
 
 static const GcvNode *by_weight(const GcvNode *frame, const GcvNode *operand, double weight) {
@@ -48,12 +64,19 @@ static void blend_by_mask(GcvBuild *build, int n_channels, double weight) {
 }
 
 static gboolean build_blend(GcvBuild *build) {
-  const double weight = ((const Settings *)build->settings)->weight;
+  const Settings *settings = (const Settings *)build->settings;
+  const double weight = settings->weight;
   if (weight < 0 && weight != AUTOMATIC)
     return gcv_build_refuse(build, "weight is %g, but takes 0 to 1, or -1.", weight);
   if (!build->operand.format)
     return gcv_build_refuse(build, "Blending needs an operand. Put cudapair with one right before "
                                    "this element, or set operand=previous.");
+  if (settings->overlays)
+    return gcv_build_overlay(build, settings->x, settings->y, 1 - MAX(weight, 0));
+  if (settings->x || settings->y)
+    return gcv_build_refuse(build, "x and y need mode=overlay.");
+  if (!gcv_build_check_side(build, "operand", build->operand.format))
+    return FALSE;
   const int n_channels = gcv_build_scope(build, GCV_SCOPE_COLOR);
   if (!gcv_build_take_operand(build, n_channels))
     return FALSE;
@@ -75,9 +98,10 @@ const GcvElement gcv_blend_element = {
     .name = "cudablend",
     .type_name = "GcvBlend",
     .title = "Blend",
-    .description = "Lays the frame over a second one, by a weight or a soft mask",
+    .description = "Mixes two frames by a weight or a soft mask, or lays a logo or a key over one",
     .settings_size = sizeof(Settings),
     .groups = GCV_HAS_ALPHA | GCV_HAS_OPERAND,
     .properties = properties,
     .build = build_blend,
+    .takes = GCV_ANY_OPERAND_SIZE,
 };

@@ -1,6 +1,6 @@
 #include "common/graph/levels.h"
+#include "common/metas/detections.h"
 #include "common/ops/detect/detect.h"
-#include "gst/base/detections.h"
 #include "gst/base/element.h"
 
 typedef struct {
@@ -96,7 +96,7 @@ static void annotate(const GcvFrameContext *context, GstBuffer *output) {
     add_region(output, (GcvRect){left, top, (int)rest[2] + 1 - left, (int)rest[3] + 1 - top}, -1);
   }
   if (counts->n_found == 0)
-    gcv_detections_add_empty(output);
+    gcv_detections_add(output, NULL, 0);
 }
 
 const GcvElement gcv_blobs_element = {

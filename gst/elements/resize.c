@@ -46,4 +46,5 @@ const GcvElement gcv_resize_element = {
     .properties = properties,
     .build = build_resize,
     GCV_WITH_GEOMETRY(&gcv_fitting_geometry),
+    .annotate = gcv_fitting_annotate,
 };

@@ -2,16 +2,14 @@
 #include "common/graph/build-window.h"
 #include "common/graph/levels.h"
 #include "common/ops/color/color.h"
-#include "common/ops/geometry/resize.h"
-#include "gst/base/metas.h"
-#include "gst/base/sizing.h"
+#include "common/ops/geometry/crops.h"
+#include "gst/elements/tensor-crops.h"
 
 /* Properties count in the levels of 8 bits, whatever the input's depth. */
 #define WHITE 255.
 
 typedef struct {
-  GcvSizeSettings size;
-  int interpolation;
+  GcvCropSettings scaling;
   int order; /* GcvSpace */
   double scale;
   char *mean, *std;
@@ -33,15 +31,19 @@ static const GEnumValue depths[] = {{SINGLE, "Single precision", "f32"},
 static const GEnumValue layouts[] = {{PLANAR, "Channels, rows, columns (CHW)", "planar"},
                                      {INTERLEAVED, "Rows, columns, channels (HWC)", "interleaved"},
                                      {0}};
+static const GEnumValue regions[] = {
+    {FALSE, "The frame, or its roi", "none"},
+    {TRUE, "The boxes of region-of-interest and analytics metas, as a batch", "meta"},
+    {0}};
 
 #define AT(field) G_STRUCT_OFFSET(Settings, field)
 static const GcvProperty properties[] = {
     GCV_FITTING_PROPERTIES,
-    {"interpolation", "How to scale", GCV_PROPERTY_ENUM, AT(interpolation),
+    {"interpolation", "How to scale", GCV_PROPERTY_ENUM, AT(scaling.interpolation),
      GCV_INTERPOLATION_LINEAR, .type_name = "GcvResizeInterpolation",
      .choices = gcv_resize_interpolations},
     {"border-value", "The padding's colour, from 0 to 255: one number, or one a channel",
-     GCV_PROPERTY_STRING, AT(size.shared.border_value)},
+     GCV_PROPERTY_STRING, AT(scaling.size.shared.border_value)},
     {"order", "The tensor's channels", GCV_PROPERTY_ENUM, AT(order), GCV_SPACE_RGB,
      .type_name = "GcvTensorOrder", .choices = orders, .changes_caps = TRUE},
     {"scale", "Multiplies pixels, which run from 0 to 255, before mean and std",
@@ -52,6 +54,14 @@ static const GcvProperty properties[] = {
      .type_name = "GcvTensorDepth", .choices = depths, .changes_caps = TRUE},
     {"layout", "The order of the tensor's axes", GCV_PROPERTY_ENUM, AT(layout), PLANAR,
      .type_name = "GcvTensorLayout", .choices = layouts, .changes_caps = TRUE},
+    {"regions", "What to make tensors of", GCV_PROPERTY_ENUM, AT(scaling.takes_boxes),
+     .type_name = "GcvTensorRegions", .choices = regions, .changes_caps = TRUE},
+    {"labels", "Crop only the boxes with these labels; unset takes all", GCV_PROPERTY_STRING,
+     AT(scaling.labels)},
+    {"margin", "Added on each side of a box: pixels or, below 1, a share of the box's size",
+     GCV_PROPERTY_DOUBLE, AT(scaling.margin), 0, 0, GCV_MAX_SIDE},
+    {"max-batch", "The most crops in a buffer; others go in further buffers", GCV_PROPERTY_INT,
+     AT(scaling.max_batch), GCV_DEFAULT_BATCH, 1, GCV_LARGEST_BATCH, .changes_caps = TRUE},
     {0}};
 
 static void list_outputs(const GcvSettings *shared, const GcvType *in, GcvTypeList *outputs) {
@@ -62,16 +72,6 @@ static void list_outputs(const GcvSettings *shared, const GcvType *in, GcvTypeLi
   if (gcv_color_is_convertible(in))
     gcv_type_list_add(outputs,
                       gcv_type_of_tensor(settings->order, depth, settings->layout == PLANAR));
-}
-
-static void annotate(const GcvFrameContext *context, GstBuffer *output) {
-  const GcvProjection *forward =
-      &gcv_geometry_get_movement(&gcv_fitting_geometry, context)->forward;
-  g_autoptr(GstStructure) result =
-      gst_structure_new("cudatensor", "scale-x", G_TYPE_DOUBLE, forward->m[0][0], "scale-y",
-                        G_TYPE_DOUBLE, forward->m[1][1], "offset-x", G_TYPE_DOUBLE,
-                        forward->m[0][2], "offset-y", G_TYPE_DOUBLE, forward->m[1][2], NULL);
-  gcv_metas_attach_result(output, result);
 }
 
 /* Fills a value for each of the tensor's channels, from a list in the tensor's order. */
@@ -123,15 +123,19 @@ static void make_picture(GcvBuild *build, const GcvResize *resize, GcvDepth dept
                   in->height);
   GcvImage colors = {&format};
   gcv_color_convert(&build->in, &colors, GCV_CHROMA_NEAREST);
-  gcv_resize_nodes(resize, type->channels, colors.channels, build->out.channels);
+  if (build->out.format->max_batch)
+    gcv_crop_nodes(resize, build->out.format, colors.channels, build->out.channels);
+  else
+    gcv_resize_nodes(resize, type->channels, colors.channels, build->out.channels);
 }
 
 static gboolean build_tensor(GcvBuild *build) {
   const Settings *settings = (const Settings *)build->settings;
   const GcvType *type = build->out.format->type;
-  GcvResize resize = {.interpolation = settings->interpolation};
+  GcvResize resize = {.interpolation = settings->scaling.interpolation};
   double means[GCV_MAX_CHANNELS] = {0}, stds[GCV_MAX_CHANNELS] = {0};
-  if (!gcv_build_place_frame(build, settings->size.fit, &resize.placement) ||
+  if (!gcv_tensor_crops_check(build) ||
+      !gcv_build_place_frame(build, settings->scaling.size.fit, &resize.placement) ||
       !read_list(build, "border-value", build->settings->border_value, 0, resize.padding) ||
       !read_list(build, "mean", settings->mean, 0, means) ||
       !read_list(build, "std", settings->std, 1, stds))
@@ -159,6 +163,8 @@ static gboolean build_tensor(GcvBuild *build) {
   return TRUE;
 }
 
+static const GcvInspection inspection = {gcv_tensor_find_crops};
+
 const GcvElement gcv_tensor_element = {
     .name = "cudatensor",
     .type_name = "GcvTensor",
@@ -171,5 +177,7 @@ const GcvElement gcv_tensor_element = {
     .takes = GCV_ALL_COLORS,
     .gives = GCV_ONLY_TENSORS,
     GCV_WITH_GEOMETRY(&gcv_fitting_geometry),
-    .annotate = annotate,
+    .inspection = &inspection,
+    .get_max_batch = gcv_tensor_get_max_batch,
+    .annotate = gcv_tensor_annotate,
 };

@@ -283,6 +283,12 @@ gboolean gcv_side_stream_advance(GcvSideStream *side, GcvTimeSpan main) {
   return side->upcoming->len < length;
 }
 
+gboolean gcv_side_stream_is_ahead(const GcvSideStream *side, GcvTimeSpan main) {
+  const GstClockTimeDiff start = seen_from(side, side->current.span, main).start;
+  return GST_CLOCK_STIME_IS_VALID(start) && GST_CLOCK_STIME_IS_VALID(main.start) &&
+         start > main.start + (GstClockTimeDiff)TIMESTAMP_ROUNDING;
+}
+
 gboolean gcv_side_stream_is_settled(const GcvSideStream *side, GcvTimeSpan main) {
   if (!side->current.frame.buffer || side->input.is_flushing)
     return FALSE;

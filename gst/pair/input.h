@@ -85,6 +85,8 @@ void gcv_side_stream_add(GcvSideStream *side, GstBuffer *buffer, GcvTimeSpan spa
 void gcv_side_stream_step(GcvSideStream *side, GcvTimeSpan now);
 /* Steps to the best frame so far for a main frame. Returns whether it stepped. */
 gboolean gcv_side_stream_advance(GcvSideStream *side, GcvTimeSpan main);
+/* Whether the current frame belongs to a later main frame. */
+gboolean gcv_side_stream_is_ahead(const GcvSideStream *side, GcvTimeSpan main);
 /* After advancing: whether no better frame can follow. */
 gboolean gcv_side_stream_is_settled(const GcvSideStream *side, GcvTimeSpan main);
 /* Whether the current frame is too old. With GST_CLOCK_TIME_NONE, its period sets the limit. */
@@ -112,6 +114,13 @@ GstEvent *gcv_mask_reader_caps(GcvMaskReader *self, GstPad *pad, GstEvent *event
 /* Takes a buffer, and returns one whose first channel is 8-bit brightness, or NULL. */
 GstBuffer *gcv_mask_reader_frame(GcvMaskReader *self, GstBuffer *buffer);
 void gcv_mask_reader_clear(GcvMaskReader *self);
+
+/* Detections from another branch. */
+
+/* Takes a frame, and returns its times and metas without its pixels. */
+GstBuffer *gcv_boxes_keep(GstBuffer *buffer);
+/* Takes a main frame, and returns it with a side frame's detections in its own coordinates. */
+GstBuffer *gcv_boxes_attach(GstBuffer *main, const GstCaps *caps, const GcvSideFrame *side);
 
 /* What cudapair needs to know of the elements around it, and no query tells. */
 

@@ -6,11 +6,12 @@
 
 /* How many frames an input may queue if it must not be blocked: it is live, or its thread feeds
  * the input that it waits for. */
+#define DETECTOR_LATENCY (200 * GST_MSECOND)
 #define DEEP_QUEUE 32
 #define LIMITED_RANGE_BLACK 16
 
 #define FOR_EACH_SIDE(side, self)                                                                  \
-  for (GcvSideStream *side = (self)->sides; side < (self)->sides + GCV_N_SIDES; side++)            \
+  for (GcvSideStream *side = (self)->sides; side < (self)->sides + GCV_N_PADS; side++)             \
     if (side->input.pad)
 
 /* A frame or a serialised event of the main stream. */
@@ -33,7 +34,7 @@ struct GcvMatcher {
   GstClockID timer;
 
   GcvPairInput main;
-  GcvSideStream sides[GCV_N_SIDES];
+  GcvSideStream sides[GCV_N_PADS];
   GArray *queue;            /* of Item */
   GcvTimeSpan position;     /* no main frame will be earlier */
   GstFlowReturn flow;       /* a failed push that upstream has not heard of */
@@ -41,7 +42,7 @@ struct GcvMatcher {
   guint32 finished_segment; /* the seqnum of the last segment-done event */
   gboolean is_running, is_playing, is_pushing, main_is_waiting;
   gboolean is_eos, has_failed;
-  guint warned[GCV_N_SIDES]; /* a bit for each Outcome */
+  guint warned[GCV_N_PADS]; /* a bit for each Outcome */
 
   gboolean knows_latency, is_live;
   GstClockTime upstream_latency;
@@ -103,7 +104,7 @@ static void advance_sides(GcvMatcher *self, GcvTimeSpan span) {
 
 /* Whether the first frame waits for a side that this thread feeds, or for any if it is NULL. */
 static gboolean awaits_side(const GcvMatcher *self, const GThread *thread) {
-  for (int i = 0; i < GCV_N_SIDES; i++) {
+  for (int i = 0; i < GCV_N_PADS; i++) {
     const GcvSideStream *side = &self->sides[i];
     if (side->is_promised && !thread)
       return TRUE;
@@ -181,8 +182,22 @@ static GcvPairMeta *writable_meta(GstBuffer **buffer) {
   return meta ? meta : gcv_buffer_add_pair_meta(*buffer);
 }
 
+/* Once only: on a later frame they would pass for a new result, and hide what has moved since. */
+static void attach_boxes(GcvMatcher *self, GstBuffer **buffer, const Item *item) {
+  GcvSideStream *side = &self->sides[GCV_SIDE_BOXES];
+  if (!side->current.frame.buffer || side->is_used || side->is_stale ||
+      gcv_side_stream_is_ahead(side, item->span))
+    return;
+  side->is_used = TRUE;
+  side->used_at = item->span.start;
+  g_autoptr(GstCaps) caps = gst_pad_get_current_caps(self->src);
+  if (caps && !is_too_old(self, side, item))
+    *buffer = gcv_boxes_attach(*buffer, caps, &side->current.frame);
+}
+
 static void attach_sides(GcvMatcher *self, GstBuffer **buffer, const Item *item) {
   int mask_threshold = item->settings.mask_threshold;
+  attach_boxes(self, buffer, item);
   for (int i = 0; i < GCV_N_SIDES; i++) {
     const GcvSideFrame *frame = &self->sides[i].current.frame;
     if (!frame->buffer)
@@ -227,8 +242,11 @@ static void push_frame(GcvMatcher *self, const Item *item) {
   Outcome outcome = PAIRED;
   const char *pad_name = NULL;
   gboolean warns = FALSE;
-  for (int i = 0; i < GCV_N_SIDES && outcome == PAIRED; i++) {
+  for (int i = 0; i < GCV_N_PADS && outcome == PAIRED; i++) {
     outcome = check_side(self, &self->sides[i], item);
+    /* The frame goes on with no result, as it would from a silent detector. */
+    if (i == GCV_SIDE_BOXES && outcome != SIDE_UNLINKED)
+      outcome = PAIRED;
     pad_name = gcv_side_names[i];
     warns = !(self->warned[i] & 1U << outcome);
     self->warned[i] |= 1U << outcome;
@@ -315,8 +333,10 @@ void gcv_matcher_run(GcvMatcher *self) {
 /* Latency */
 
 static GstClockTime own_latency(const GcvMatcher *self, GstClockTime setting) {
-  return GST_CLOCK_TIME_IS_VALID(setting) ? MIN(setting, G_MAXINT64 / 2)
-                                          : gcv_pair_input_frame_duration(&self->main);
+  if (GST_CLOCK_TIME_IS_VALID(setting))
+    return MIN(setting, G_MAXINT64 / 2);
+  const GstClockTime frame = gcv_pair_input_frame_duration(&self->main);
+  return self->sides[GCV_SIDE_BOXES].input.pad ? MAX(frame, DETECTOR_LATENCY) : frame;
 }
 
 guint gcv_matcher_count_held_frames(GcvMatcher *self, GstClockTime latency) {
@@ -328,8 +348,8 @@ guint gcv_matcher_count_held_frames(GcvMatcher *self, GstClockTime latency) {
 
 /* Asks every input, and drops the lock meanwhile. Fails if the main stream does not answer. */
 static gboolean learn_latency(GcvMatcher *self, GstClockTime *max_latency) {
-  GcvPairInput *inputs[1 + GCV_N_SIDES] = {&self->main};
-  for (int i = 0; i < GCV_N_SIDES; i++)
+  GcvPairInput *inputs[1 + GCV_N_PADS] = {&self->main};
+  for (int i = 0; i < GCV_N_PADS; i++)
     inputs[1 + i] = &self->sides[i].input;
   gboolean main_answered = FALSE, any_is_live = FALSE;
   GstClockTime min_latency = 0;
@@ -585,8 +605,8 @@ gboolean gcv_matcher_seek(GcvMatcher *self, GstEvent *seek) {
   GstSeekFlags flags = GST_SEEK_FLAG_NONE;
   gst_event_parse_seek(seek, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
   int flushes = (flags & GST_SEEK_FLAG_FLUSH) != 0;
-  GstPad *followers[GCV_N_SIDES] = {NULL};
-  guint32 earlier_seeks[GCV_N_SIDES] = {0};
+  GstPad *followers[GCV_N_PADS] = {NULL};
+  guint32 earlier_seeks[GCV_N_PADS] = {0};
 
   g_mutex_lock(&self->lock);
   /* Frames from the new position must not meet side frames from the old one. */
@@ -601,15 +621,15 @@ gboolean gcv_matcher_seek(GcvMatcher *self, GstEvent *seek) {
   g_mutex_unlock(&self->lock);
 
   gboolean moved = gst_pad_push_event(self->main.pad, gst_event_ref(seek));
-  gboolean stayed[GCV_N_SIDES];
-  for (int i = 0; i < GCV_N_SIDES; i++) {
+  gboolean stayed[GCV_N_PADS];
+  for (int i = 0; i < GCV_N_PADS; i++) {
     g_autoptr(GstPad) pad = followers[i];
     stayed[i] = pad && !(moved && gst_pad_push_event(pad, gst_event_ref(seek)));
   }
   gst_event_unref(seek);
 
   g_mutex_lock(&self->lock);
-  for (int i = 0; i < GCV_N_SIDES; i++) {
+  for (int i = 0; i < GCV_N_PADS; i++) {
     if (stayed[i])
       self->sides[i].followed_seek = earlier_seeks[i];
   }
@@ -642,7 +662,7 @@ void gcv_matcher_reset(GcvMatcher *self) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   clear_queue(self);
   gcv_pair_input_reset(&self->main);
-  for (int i = 0; i < GCV_N_SIDES; i++)
+  for (int i = 0; i < GCV_N_PADS; i++)
     gcv_side_stream_reset(&self->sides[i]);
   memset(self->warned, 0, sizeof self->warned);
   self->knows_latency = self->is_live = FALSE;
@@ -657,7 +677,7 @@ GcvMatcher *gcv_matcher_new(GstElement *element, GstPad *sink, GstPad *src) {
   g_cond_init(&self->changed);
   g_cond_init(&self->has_work);
   self->queue = g_array_new(FALSE, FALSE, sizeof(Item));
-  for (int i = 0; i < GCV_N_SIDES; i++)
+  for (int i = 0; i < GCV_N_PADS; i++)
     gcv_side_stream_init(&self->sides[i], &self->main);
   gcv_matcher_reset(self);
   return self;
@@ -666,7 +686,7 @@ GcvMatcher *gcv_matcher_new(GstElement *element, GstPad *sink, GstPad *src) {
 void gcv_matcher_free(GcvMatcher *self) {
   clear_queue(self);
   g_array_unref(self->queue);
-  for (int i = 0; i < GCV_N_SIDES; i++)
+  for (int i = 0; i < GCV_N_PADS; i++)
     gcv_side_stream_clear(&self->sides[i]);
   g_cond_clear(&self->has_work);
   g_cond_clear(&self->changed);

@@ -1,4 +1,5 @@
 plugin_sources += files(
+  'boxes.c',
   'input.c',
   'mask.c',
   'matcher.c',

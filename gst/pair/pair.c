@@ -29,7 +29,7 @@ enum { PROP_LATENCY = 1, PROP_MAX_AGE, PROP_MASK_THRESHOLD };
 static GcvSide side_of(GstPad *pad) {
   const char *name = GST_PAD_TEMPLATE_NAME_TEMPLATE(GST_PAD_PAD_TEMPLATE(pad));
   GcvSide side = 0;
-  while (side + 1 < GCV_N_SIDES && !g_str_equal(name, gcv_side_names[side]))
+  while (side + 1 < GCV_N_PADS && !g_str_equal(name, gcv_side_names[side]))
     side++;
   return side;
 }
@@ -53,7 +53,9 @@ static gboolean check_next_element(GcvPair *self) {
   if (self->has_checked_next)
     return TRUE;
   GST_OBJECT_LOCK(self);
-  gboolean has_sides = GST_ELEMENT(self)->numsinkpads > 1;
+  gboolean has_sides = FALSE;
+  for (const GList *pad = GST_ELEMENT(self)->sinkpads; pad; pad = pad->next)
+    has_sides |= pad->data != self->sink && side_of(pad->data) != GCV_SIDE_BOXES;
   GST_OBJECT_UNLOCK(self);
   if (!has_sides || (self->has_checked_next = gcv_pad_leads_to_our_element(self->src)))
     return TRUE;
@@ -195,7 +197,8 @@ static GstFlowReturn side_chain(GstPad *pad, GstObject *parent, GstBuffer *buffe
                         ("Dropping a mask whose buffer cannot be read as its caps say."), (NULL));
     return GST_FLOW_OK;
   }
-  return gcv_matcher_side_frame(self->matcher, side, buffer);
+  return gcv_matcher_side_frame(self->matcher, side,
+                                side == GCV_SIDE_BOXES ? gcv_boxes_keep(buffer) : buffer);
 }
 
 static gboolean side_event(GstPad *pad, GstObject *parent, GstEvent *event) {
@@ -221,7 +224,7 @@ static gboolean next_takes_cuda(GcvPair *self) {
 
 static void answer_side_caps(GcvPair *self, GstPad *pad, GstQuery *query) {
   g_autoptr(GstCaps) caps = gst_caps_make_writable(gst_pad_get_pad_template_caps(pad));
-  if (!next_takes_cuda(self)) {
+  if (side_of(pad) != GCV_SIDE_BOXES && !next_takes_cuda(self)) {
     for (guint i = gst_caps_get_size(caps); i-- > 0;) {
       if (gcv_caps_is_cuda(caps, i))
         gst_caps_remove_structure(caps, i);
@@ -238,7 +241,8 @@ static void answer_side_caps(GcvPair *self, GstPad *pad, GstQuery *query) {
 }
 
 static gboolean answer_side_allocation(GcvPair *self, GstPad *pad, GstQuery *query) {
-  ask_for_buffers(query, GCV_SIDE_POOL_MIN);
+  if (side_of(pad) != GCV_SIDE_BOXES)
+    ask_for_buffers(query, GCV_SIDE_POOL_MIN);
   gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
   if (side_of(pad) != GCV_SIDE_MASK || !self->mask_reader.converter)
     gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
@@ -370,11 +374,13 @@ static void gcv_pair_init(GcvPair *self) {
 static void add_pad_templates(GstElementClass *element_class) {
   g_autoptr(GstCaps) frames = gcv_caps_new_for_pad(NULL);
   g_autoptr(GstCaps) masks = gcv_mask_caps_new();
+  g_autoptr(GstCaps) any = gcv_caps_new_any_frames(TRUE);
   GstPadTemplate *templates[] = {
       gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, frames),
       gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, frames),
       gst_pad_template_new(gcv_side_names[GCV_SIDE_OPERAND], GST_PAD_SINK, GST_PAD_REQUEST, frames),
       gst_pad_template_new(gcv_side_names[GCV_SIDE_MASK], GST_PAD_SINK, GST_PAD_REQUEST, masks),
+      gst_pad_template_new(gcv_side_names[GCV_SIDE_BOXES], GST_PAD_SINK, GST_PAD_REQUEST, any),
   };
   for (gsize i = 0; i < G_N_ELEMENTS(templates); i++)
     gst_element_class_add_pad_template(element_class, templates[i]);
@@ -390,7 +396,8 @@ static void gcv_pair_class_init(GcvPairClass *pair_class) {
   g_object_class_install_property(
       object_class, PROP_LATENCY,
       g_param_spec_uint64("latency", "Latency",
-                          "How long a live frame waits for its side frames, in ns (-1: one frame)",
+                          "How long a live frame waits for its side frames, in ns (-1: one frame, "
+                          "or 200 ms for boxes)",
                           0, G_MAXUINT64, GST_CLOCK_TIME_NONE, flags));
   g_object_class_install_property(
       object_class, PROP_MAX_AGE,
@@ -413,6 +420,6 @@ static void gcv_pair_class_init(GcvPairClass *pair_class) {
   add_pad_templates(element_class);
   gst_element_class_set_static_metadata(
       element_class, "Pair frames", "Filter/Video",
-      "Attaches an operand and a mask to each frame, for the next element",
+      "Attaches an operand, a mask or another branch's boxes to each frame",
       "The cudavision authors");
 }

@@ -5,14 +5,9 @@
 #include "common/image/frame.h"
 
 #define MAX_LABELS_TOLD 16
-#define SEPARATORS ",; \t\r\n[](){}'\""
-
-static gboolean is_blank(const char *list) {
-  return !list || !list[strspn(list, SEPARATORS)];
-}
 
 gboolean gcv_regions_are_used(const GcvRegionSettings *settings) {
-  return settings->regions == GCV_REGIONS_META || !is_blank(settings->zones);
+  return settings->regions == GCV_REGIONS_META || !gcv_labels_are_blank(settings->zones);
 }
 
 static gboolean is_visible(const GcvFormat *format, const double rect[4]) {
@@ -44,7 +39,7 @@ static gboolean check_zones(GcvBuild *build, const char *text) {
 }
 
 gboolean gcv_regions_check(GcvBuild *build, const GcvRegionSettings *settings) {
-  const char *unused = !is_blank(settings->labels)                    ? "labels"
+  const char *unused = !gcv_labels_are_blank(settings->labels)        ? "labels"
                        : settings->margin > 0                         ? "margin"
                        : settings->on_missing != GCV_MISSING_BLUR_ALL ? "on-missing"
                        : settings->hold != GCV_DEFAULT_HOLD           ? "hold"
@@ -60,17 +55,6 @@ gboolean gcv_regions_check(GcvBuild *build, const GcvRegionSettings *settings) {
 
 gpointer gcv_regions_prepare(const GcvRegionSettings *settings) {
   return gcv_number_list_parse(settings->zones, NULL);
-}
-
-/* A label may hold spaces, so it is looked for in the list, between separators. */
-static gboolean is_wanted(const char *list, GQuark quark) {
-  const char *label = quark ? g_quark_to_string(quark) : "";
-  const gsize length = strlen(label);
-  for (const char *at = list; length > 0 && *(at += strspn(at, SEPARATORS));
-       at += strcspn(at, SEPARATORS))
-    if (g_ascii_strncasecmp(at, label, length) == 0 && strchr(SEPARATORS, at[length]))
-      return TRUE;
-  return FALSE;
 }
 
 static void warn_of_labels(const GcvFrameContext *context, const char *labels,
@@ -91,12 +75,12 @@ static void warn_of_labels(const GcvFrameContext *context, const char *labels,
 }
 
 static void keep_wanted(const GcvFrameContext *context, const char *labels, GArray *detections) {
-  if (is_blank(labels) || detections->len == 0)
+  if (gcv_labels_are_blank(labels) || detections->len == 0)
     return;
   GcvDetection *all = (GcvDetection *)detections->data;
   guint n_kept = 0;
   for (guint i = 0; i < detections->len; i++)
-    if (is_wanted(labels, all[i].label))
+    if (gcv_labels_hold(labels, all[i].label))
       all[n_kept++] = all[i];
   /* A match uses the warning up too. */
   if (gcv_frame_context_should_warn(context, GCV_WARNING_LABELS) && n_kept == 0)
@@ -116,16 +100,10 @@ static void add_if_visible(GArray *rects, const GcvFormat *format, const double 
 
 static void add_sighting(GArray *rects, const GcvSighting *sighting, double margin,
                          const GcvFormat *format, GstClockTime time, GcvRect crop) {
-  /* A frame that QoS drops comes before the settings are checked. */
-  margin = fmin(fmax(margin, 0), GCV_MAX_SIDE);
-  const GcvRect *box = &sighting->detection.box;
-  const double across = ceil(margin < 1 ? margin * box->width : margin);
-  const double down = ceil(margin < 1 ? margin * box->height : margin);
   double rect[4];
   gcv_sighting_cover(sighting, time, rect);
-  add_if_visible(rects, format,
-                 (double[]){rect[0] - across - crop.x, rect[1] - down - crop.y,
-                            rect[2] + 2 * across, rect[3] + 2 * down});
+  gcv_box_add_margin(sighting->detection.box, margin, rect);
+  add_if_visible(rects, format, (double[]){rect[0] - crop.x, rect[1] - crop.y, rect[2], rect[3]});
 }
 
 /* A picture of another size was most likely scaled, but only a new result makes sure. Boxes lie in

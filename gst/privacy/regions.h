@@ -1,7 +1,7 @@
 /* What to hide in a frame: its boxes, those of the frames around it, fixed zones, or all of it. */
 #pragma once
 
-#include "gst/base/detections.h"
+#include "common/metas/detections.h"
 #include "gst/base/element.h"
 
 typedef enum { GCV_REGIONS_NONE, GCV_REGIONS_META } GcvRegionsChoice;

@@ -27,6 +27,8 @@ requirements:
     - gstreamer
     - gst-plugins-base
     - gst-plugins-bad
+    - pango
+    - cairo
     # GStreamer's pkg-config files ask for these.
     - glib
     - expat

@@ -85,6 +85,9 @@ static const Row table[] = {
 #define TENSOR                                                                                     \
   "cudatensor width=640 height=640 fit=letterbox mean=0.485,0.456,0.406 std=0.229,0.224,0.225"
 #define BOXES "cudablur regions=meta"
+#define OUTLINES "cudadraw caption=\"\""
+#define CROPS                                                                                      \
+  "cudatensor regions=meta width=224 height=224 mean=0.485,0.456,0.406 std=0.229,0.224,0.225"
 
 static const Row camera_table[] = {
     {"cudablur type=median ksize=3",
@@ -145,6 +148,20 @@ static const Row camera_table[] = {
     {BOXES " ksize=31", "RGBA", PEER_BOXES, 31, .gain = 2, .boxes = {20, 256}},
     {BOXES, "NV12", .boxes = {20, 128}},
     {BOXES " type=pixelate", "NV12", .boxes = {20, 128}},
+    {OUTLINES, "RGBA", .targets = {15, 30}, .boxes = {50, 128}},
+    {OUTLINES, "NV12", .targets = {15, 30}, .boxes = {50, 128}},
+    {"cudadraw", "RGBA", .targets = {30, 45}, .boxes = {50, 128}},
+    {"cudadraw", "NV12", .boxes = {0, 128}},
+    {"cudadraw", "NV12", .boxes = {5, 128}},
+    {"cudadraw", "NV12", .targets = {30, 45}, .boxes = {50, 128}},
+    {"cudadraw", "NV12", .boxes = {1000, 32}},
+    {"cudapair ! cudablend mode=overlay", "RGBA", .feed = FEED_OPERAND},
+    {CROPS, "NV12", .boxes = {0, 128}},
+    {CROPS, "NV12", .boxes = {5, 128}},
+    {CROPS, "NV12", .targets = {15, 15}, .boxes = {32, 128}},
+    {CROPS " max-batch=100", "NV12", .boxes = {50, 128}},
+    {CROPS " max-batch=100", "NV12", .targets = {37, 37}, .boxes = {100, 128}},
+    {CROPS, "NV12", .boxes = {1000, 32}},
     {"cudablobs", "GRAY8", PEER_LABEL, .gain = 2, .waits = TRUE, .feed = FEED_BINARY},
     {"cudablobs", "GRAY8", PEER_LABEL, .gain = 2, .waits = TRUE, .feed = FEED_BINARY | FEED_TILED},
 };

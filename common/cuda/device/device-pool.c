@@ -17,6 +17,7 @@ GCV_DEFINE_FREE_LIST_METHODS(GcvDevicePool)
 
 /* Whoever reads this memory on the device does so on its stream. */
 #define READ_ON_STREAM (GST_MEMORY_FLAG_LAST << 8)
+#define IS_STAGED_WHOLE (GST_MEMORY_FLAG_LAST << 9)
 
 static GstMemoryCopyFunction stock_copy;
 static GstMemoryMapFunction stock_map;
@@ -37,7 +38,18 @@ static gboolean fence_unknown_reader(GstMemory *memory, GstMapFlags flags) {
   return result == CUDA_SUCCESS;
 }
 
+/* libgstcuda sizes its copy on the host by the first map, when a batch may not be full. */
+static void stage_whole(GstMemory *memory) {
+  GstCudaMemory whole = *GST_CUDA_MEMORY_CAST(memory);
+  whole.mem.size = memory->maxsize;
+  if (stock_map(&whole.mem, memory->maxsize, GST_MAP_READ))
+    g_atomic_int_or(&GST_MINI_OBJECT_FLAGS(memory), IS_STAGED_WHOLE);
+}
+
 static gpointer map_memory(GstMemory *memory, gsize size, GstMapFlags flags) {
+  if (!(flags & GST_MAP_CUDA) && memory->size < memory->maxsize &&
+      !GST_MEMORY_FLAG_IS_SET(memory, IS_STAGED_WHOLE))
+    stage_whole(memory);
   gpointer pixels = stock_map(memory, size, flags);
   return pixels && fence_unknown_reader(memory, flags) ? pixels : NULL;
 }
@@ -130,6 +142,8 @@ static GstMemory *copy_memory(GstMemory *memory, gssize offset, gssize size) {
   gst_memory_unmap(copy, &to);
   gst_memory_unmap(memory, &from);
   gst_cuda_memory_sync(GST_CUDA_MEMORY_CAST(copy));
+  /* A batch may not be full. */
+  gst_memory_resize(copy, 0, memory->size);
   return result == CUDA_SUCCESS ? g_steal_pointer(&copy) : NULL;
 }
 

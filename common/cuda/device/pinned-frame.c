@@ -52,7 +52,9 @@ static CUresult record_use(GcvPinnedFrame *self, GstCudaStream *stream) {
 static CUresult transfer(GcvPinnedFrame *self, gboolean uploads) {
   const GcvFormat *format = &self->format;
   CUresult result = follow_last_use(self, self->origin->transfers);
-  for (int plane = 0; result == CUDA_SUCCESS && plane < format->n_planes; plane++) {
+  /* A batch goes as the rows that its items fill. */
+  const int n_planes = format->max_batch ? self->memory.size > 0 : format->n_planes;
+  for (int plane = 0; result == CUDA_SUCCESS && plane < n_planes; plane++) {
     guint8 *host = self->host.pointer + format->layout.offset[plane];
     const CUdeviceptr device =
         (CUdeviceptr)self->device.pointer + self->device_layout.offset[plane];
@@ -68,7 +70,9 @@ static CUresult transfer(GcvPinnedFrame *self, gboolean uploads) {
         .dstDevice = device,
         .dstPitch = uploads ? device_pitch : host_pitch,
         .WidthInBytes = format->row_bytes[plane],
-        .Height = format->rows[plane]};
+        .Height = format->max_batch
+                      ? (self->memory.offset + self->memory.size + host_pitch - 1) / host_pitch
+                      : (gsize)format->rows[plane]};
     result = gcv_driver.cuMemcpy2DAsync(&copy, gst_cuda_stream_get_handle(self->origin->transfers));
   }
   GST_TRACE("%s %p", uploads ? "uploading" : "downloading", (void *)self);
@@ -186,6 +190,8 @@ static GstMemory *new_pinned_frame(const GcvFormat *format, gpointer data) {
     layout->size +=
         GST_ROUND_UP_N((gsize)layout->stride[plane] * format->rows[plane], (gsize)PLANE_ALIGNMENT);
   }
+  if (format->max_batch)
+    *layout = format->layout;
   return &self->memory;
 }
 

@@ -1,5 +1,7 @@
 common_sources += files(
+  'crops.c',
   'map-settings.c',
+  'resize-table.c',
   'pixels.c',
   'resize-kernels.c',
   'resize-taps.c',

@@ -67,11 +67,13 @@ void gcv_resize_prepare_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run) 
   Method *method = run->memory.workspace;
   if (method->is_ready)
     return;
-  *method =
-      (Method){TRUE,
-               table->method == GCV_RESIZE_BYTES && halves_axis(routine->table, &table->x, 0) &&
-                   halves_axis(routine->table, &table->y, GCV_RESIZE_DOWN_SHIFT),
-               gcv_resize_shuffles_init(routine, (guint8 *)method + GCV_CACHE_LINE)};
+  const gboolean has_room =
+      GCV_CACHE_LINE + gcv_resize_shuffles_size(routine) <= routine->cpu_workspace_size;
+  *method = (Method){
+      TRUE,
+      table->method == GCV_RESIZE_BYTES && halves_axis(routine->table, &table->x, 0) &&
+          halves_axis(routine->table, &table->y, GCV_RESIZE_DOWN_SHIFT),
+      has_room ? gcv_resize_shuffles_init(routine, (guint8 *)method + GCV_CACHE_LINE) : NULL};
 }
 
 #define ADD_BYTES(method, tap, total, sample, weight) ((total) + (sample) * (weight).s32)

@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #include "common/ops/geometry/pixels.h"
+#include "common/ops/geometry/resize.h"
 #include "kernels/ops/geometry/resize-table.h"
 #include "kernels/shared/interpolation.h"
 
@@ -60,3 +61,19 @@ int gcv_count_taps(GcvResizeFilter filter, const GcvScaling *scaling);
 /* Returns the first sample, and leaves spare weights alone. Taps may lie outside the source. */
 int gcv_find_taps(GcvResizeFilter filter, const GcvScaling *scaling, gboolean is_across,
                   int position, float *weights);
+
+/* A table, and what its entries follow from. */
+typedef struct {
+  GcvResizeTable table;
+  GcvResizeFilter filter;
+  GcvScaling scalings[2];
+} GcvResizeLayout;
+
+GcvResizeLayout gcv_resize_lay_out(const GcvResize *resize, const GcvSiting in[2],
+                                   const GcvSiting out[2], GcvDepth depth, gboolean has_pairs);
+/* The entries start as zeros. */
+void gcv_resize_fill(const GcvResizeLayout *layout, GcvResizeEntry *entries);
+
+static inline int gcv_resize_count_entries(const GcvResizeTable *table) {
+  return GST_ROUND_UP_4(gcv_resize_weights(&table->y, table->y.taps));
+}

@@ -162,9 +162,8 @@ int gcv_find_taps(GcvResizeFilter filter, const GcvScaling *scaling, gboolean is
     return position * count;
   }
 
-  const float centre = (float)((position + 0.5) * step - 0.5 + scaling->shift);
-  int first = (int)floorf(centre);
-  float fraction = centre - (float)first;
+  float fraction = 0;
+  int first = gcv_resize_locate(step, scaling->shift, position, &fraction);
   if (filter == GCV_FILTER_GROWING_AREA) {
     first = (int)floor(position * step + scaling->shift);
     fraction = (float)(position + 1 - (first + 1 - scaling->shift) * scaling->growth);
@@ -178,7 +177,6 @@ int gcv_find_taps(GcvResizeFilter filter, const GcvScaling *scaling, gboolean is
     find_lanczos_weights(fraction, weights);
     return first - 3;
   }
-  /* Past the top and the bottom, OpenCV weighs one row twice, which rounds differently. */
-  gcv_weights_f32(2, is_across && (first < 0 || first >= last) ? 0 : fraction, weights);
+  gcv_resize_weigh_two(is_across, first, last, fraction, weights);
   return first;
 }

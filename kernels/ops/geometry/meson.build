@@ -1,5 +1,7 @@
 kernel_files += files(
   'box.cuh',
+  'crop.h',
+  'crops.cuh',
   'pixels.cuh',
   'resize-shared.cuh',
   'resize-table.h',

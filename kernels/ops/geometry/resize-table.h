@@ -64,6 +64,23 @@ GCV_INLINE int gcv_resize_clamp(const GcvResizeAxis *axis, int sample) {
   return GCV_MIN(raised, axis->last_source);
 }
 
+/* The sample before a position's centre, and how far past it that lies. */
+GCV_INLINE int gcv_resize_locate(double step, double shift, int position, gcv_f32 *fraction) {
+  const gcv_f32 centre = (gcv_f32)((position + 0.5) * step - 0.5 + shift), before = floorf(centre);
+  *fraction = centre - before;
+  return (int)before;
+}
+
+/* Past the top and the bottom, OpenCV weighs one row twice, which rounds differently. */
+GCV_INLINE void gcv_resize_weigh_two(bool is_across, int first, int last, gcv_f32 fraction,
+                                     gcv_f32 *weights) {
+  gcv_weights_f32(2, is_across && (first < 0 || first >= last) ? 0 : fraction, weights);
+}
+
+GCV_INLINE gcv_s32 gcv_resize_fixed_weight(gcv_f32 weight, int shift) {
+  return gcv_s32_from_f32(weight * GCV_RESIZE_ONE) * (1 << shift);
+}
+
 GCV_INLINE gcv_s32 gcv_resize_bytes_across(int taps, gcv_s32 total) {
   return taps == 2 ? total >> 4 : total;
 }

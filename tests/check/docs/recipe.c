@@ -28,6 +28,10 @@ static void keep_message(GstBus *bus, GstMessage *message, GAsyncQueue *messages
 }
 
 Recipe *recipe_new(const char *heading) {
+  return recipe_new_with(heading, (const char *const[]){NULL});
+}
+
+Recipe *recipe_new_with(const char *heading, const char *const *changes) {
   Recipe *recipe = test_keep(g_new0(Recipe, 1), g_free);
   recipe->directory = clips_directory_new();
   recipe->messages =
@@ -35,6 +39,8 @@ Recipe *recipe_new(const char *heading) {
   recipe->buffers = test_keep_as(gst_buffer_list_new(), gst_buffer_list_unref);
 
   const char *text = replace(find_command(heading), "^gst-launch-1.0( -m)? ", "");
+  for (; *changes; changes += 2)
+    text = replace(text, changes[0], changes[1]);
   text = replace(text, "v4l2src|filesrc \\S+ ! parsebin ! nvh264dec",
                  "appsrc name=camera format=time");
   text = replace(text, "facedetect display=false", "identity");

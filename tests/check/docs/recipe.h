@@ -14,6 +14,8 @@ typedef struct {
 
 /* The camera or decoder becomes an appsrc, and the detector does nothing. */
 Recipe *recipe_new(const char *heading);
+/* First replaces each pattern of a list, which ends with NULL, by the text after it. */
+Recipe *recipe_new_with(const char *heading, const char *const *changes);
 void recipe_write_still(Recipe *recipe, const char *file, const Frame *frame);
 /* Queues a frame, at 30 a second. The buffer stays writable until the recipe plays. */
 GstBuffer *recipe_add_frame(Recipe *recipe, const Frame *frame);

@@ -385,6 +385,42 @@ static void background_blur(int variant) {
   }
 }
 
+/* Until the middles of the wall's first two pictures are lit as wanted. */
+static void await_wall(Recipe *recipe, gboolean shows_second) {
+  const gint64 deadline = g_get_monotonic_time() + 60 * G_TIME_SPAN_SECOND;
+  for (gboolean is_seen = FALSE; !is_seen;) {
+    TEST_SCOPE;
+    const Frame *wall = recording_pop(recipe->displayed);
+    if (g_get_monotonic_time() > deadline)
+      test_abort("the wall has stopped");
+    g_usleep(wall ? 0 : 5000);
+    is_seen = wall && sample(wall, 0, 320, 200) > 200 &&
+              (sample(wall, 0, 960, 200) > 200) == shows_second && sample(wall, 0, 1600, 200) < 30;
+  }
+}
+
+static void wall_of_cameras(int on_gpu) {
+  if (on_gpu)
+    test_skip_without_gpu();
+  if (on_gpu)
+    test_skip_without_element("cudacompositor");
+  const char *camera = "videotestsrc is-live=true pattern=white ! video/x-raw,format=I420";
+  Recipe *recipe = recipe_new_with(
+      "A wall of cameras",
+      (const char *const[]){"udpsrc port=5001", camera, "udpsrc port=5002",
+                            test_format("%s ! valve name=stalls", camera), "udpsrc port=5003",
+                            "appsrc is-live=true format=time", "cudacompositor",
+                            on_gpu ? "cudacompositor" : "compositor background=black", NULL});
+  gst_element_set_state(recipe->pipeline->element, GST_STATE_PLAYING);
+  await_wall(recipe, TRUE);
+  for (gboolean stalls = TRUE; stalls >= 0; stalls--) {
+    g_object_set(pipeline_element(recipe->pipeline, "stalls"), "drop", stalls, NULL);
+    await_wall(recipe, !stalls);
+  }
+  const GError *error = pipeline_stop(recipe->pipeline);
+  test_expect(!error, "%s", error->message);
+}
+
 static void all_are_tested(int variant);
 
 static const TestCase cases[] = {
@@ -398,6 +434,7 @@ static const TestCase cases[] = {
     {"inference_input", inference_input},
     {"lens_undistortion", lens_undistortion},
     {"background_blur", background_blur},
+    {"wall_of_cameras", wall_of_cameras, 2},
     {"all_are_tested", all_are_tested},
 };
 

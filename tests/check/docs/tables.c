@@ -140,6 +140,12 @@ static void append_cell(GString *out, const char *text) {
   g_string_append(out, " |\n");
 }
 
+static const char *kind_of_string(const char *name) {
+  if (g_regex_match_simple("^(file|label-file|model)$", name, 0, 0))
+    return "path";
+  return g_regex_match_simple("^(caption|color|font|text)$", name, 0, 0) ? "text" : "list";
+}
+
 static void append_type(GString *out, GParamSpec *spec) {
   const GEnumValue *choices = choices_of(spec);
   if (are_described(choices))
@@ -148,7 +154,7 @@ static void append_type(GString *out, GParamSpec *spec) {
     for (const GEnumValue *choice = choices; is_listed(choices, choice); choice++)
       g_string_append_printf(out, "%s`%s`", choice == choices ? "" : ", ", choice->value_nick);
   else if (G_IS_PARAM_SPEC_STRING(spec))
-    g_string_append(out, strcmp(spec->name, "file") == 0 ? "path" : "list");
+    g_string_append(out, kind_of_string(spec->name));
   else
     g_string_append(out, g_type_name(spec->value_type) + strlen("g"));
 }

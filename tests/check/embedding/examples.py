@@ -15,6 +15,7 @@ from itertools import pairwise
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 from cases import case, has_gpu, import_on_gpu, main
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -24,6 +25,10 @@ EXAMPLES = ROOT / "tests/examples"
 def run(*command, **variables):
     environment = os.environ | {name: str(value) for name, value in variables.items()}
     return subprocess.check_output(command, env=environment, text=True)
+
+
+def launch(description):
+    run("gst-launch-1.0", *description.split())
 
 
 def find(directory, name):
@@ -140,6 +145,75 @@ def model_sees_the_decoded_frames():
     red = torch.tensor([1.0, 0, 0], device="cuda")[:, None, None]
     expected = torchvision.transforms.Normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])(red)
     assert (batch - expected).abs().max() < 3 / 255 / 0.224
+
+
+def protobuf(*fields):
+    """Encode pairs of a field's number and its value: an integer, text or bytes."""
+
+    def varint(number):
+        return (
+            bytes([number & 127 | 128]) + varint(number >> 7) if number > 127 else bytes([number])
+        )
+
+    def encode(number, value):
+        if isinstance(value, int):
+            return varint(number << 3) + varint(value)
+        data = value.encode() if isinstance(value, str) else value
+        return varint(number << 3 | 2) + varint(len(data)) + data
+
+    return b"".join(encode(number, value) for number, value in fields)
+
+
+def one_box_model():
+    """An ONNX detector of one fixed box, whose score is the red of its input's middle."""
+
+    def value(name, *shape):
+        axes = protobuf(*((1, protobuf((1, length))) for length in shape))
+        return protobuf((1, name), (2, protobuf((1, protobuf((1, 1), (2, axes))))))
+
+    def constant(name, array):
+        kind = 7 if array.dtype == np.int64 else 1
+        return protobuf(*((1, n) for n in array.shape), (2, kind), (8, name), (9, array.tobytes()))
+
+    def integers(name, *numbers):
+        return 5, protobuf((1, name), *((8, number) for number in numbers), (20, 7))
+
+    weights = np.zeros((5, 3, 1, 1), "f4")
+    weights[4, 0] = 1
+    # Strides of 320 sample the corner, two edges and the middle.
+    convolution = [(1, "images"), (1, "w"), (1, "b"), (2, "grid"), (4, "Conv")]
+    convolution += [integers("kernel_shape", 1, 1), integers("strides", 320, 320)]
+    graph = protobuf(
+        (1, protobuf(*convolution)),
+        (1, protobuf((1, "grid"), (1, "shape"), (2, "output"), (4, "Reshape"))),
+        (2, "one box"),
+        (5, constant("w", weights)),
+        (5, constant("b", np.array([320, 320, 200, 120, 0], "f4"))),
+        (5, constant("shape", np.array([1, 5, 4], np.int64))),
+        (11, value("images", 1, 3, 640, 640)),
+        (12, value("output", 1, 5, 4)),
+    )
+    return protobuf((1, 7), (7, graph), (8, protobuf((2, 11))))
+
+
+@case
+def detector_draws_on_an_encoded_video():
+    with tempfile.TemporaryDirectory() as directory, contextlib.chdir(directory):
+        Path("model.onnx").write_bytes(one_box_model())
+        source = "videotestsrc num-buffers=4 pattern=red ! video/x-raw,width=320,height=180"
+        launch(f"{source} ! jpegenc ! matroskamux ! filesink location=in.mkv")
+        run(sys.executable, EXAMPLES / "detect.py", "model.onnx", "in.mkv", "out.webm")
+        launch(
+            "filesrc location=out.webm ! matroskademux ! vp8dec ! videoconvert ! "
+            "video/x-raw,format=RGB ! filesink location=out.raw"
+        )
+        frames = np.fromfile("out.raw", np.uint8).reshape(4, 180, 320, 3).astype(int)
+        missing = [sys.executable, EXAMPLES / "detect.py", "model.onnx", "none.mkv", "out.webm"]
+        assert subprocess.run(missing, capture_output=True, check=False).returncode == 1
+    is_drawn = np.abs(frames - frames[:, :1, :1]).sum(axis=3) > 60
+    # The box is 110,60,100,60 of the frame, with its caption above it.
+    assert is_drawn[:, 119, 112:208].mean() > 0.9 and is_drawn[:, 62:118, 209].mean() > 0.9
+    assert is_drawn[:, 50:58, 112:130].mean() > 0.5 and not is_drawn[:, 70:110, 120:200].any()
 
 
 main()

@@ -16,7 +16,7 @@ endif
 
 # Python cannot load a sanitized library.
 if have_python_module and get_option('b_sanitize') == 'none'
-  foreach name : ['examples', 'tensors']
+  foreach name : ['detections', 'examples', 'tensors']
     programs += {name: configure_file(input: 'launcher.sh', output: 'test-' + name, configuration: {
       'BUILD': fs.parent(fs.parent(plugin.full_path())),
       'PYTHON': interpreter.full_path(),

@@ -2,11 +2,23 @@
 #include "support/pipeline.h"
 #include "support/support.h"
 
-static const char *const need_no_setting[] = {
-    "cudaarith", "cudalut",     "cudathreshold",        "cudaflip",
-    "cudablur",  "cudasobel",   "cudalaplacian",        "cudamorphology",
-    "cudastats", "cudainrange", "cudaequalize",         "cudahistogram",
-    "cudablobs", "cudamotion",  "cudaresize width=101", "cudawarp matrix=1,0.1,0;0,1,0"};
+static const char *const need_no_setting[] = {"cudaarith",
+                                              "cudalut",
+                                              "cudathreshold",
+                                              "cudaflip",
+                                              "cudablur",
+                                              "cudasobel",
+                                              "cudalaplacian",
+                                              "cudamorphology",
+                                              "cudastats",
+                                              "cudainrange",
+                                              "cudaequalize",
+                                              "cudahistogram",
+                                              "cudadraw text=a",
+                                              "cudablobs",
+                                              "cudamotion",
+                                              "cudaresize width=101",
+                                              "cudawarp matrix=1,0.1,0;0,1,0"};
 
 static void test_source_to_converter(int variant) {
   for (int i = 0; i < N_VIDEO_FORMATS; i++) {

@@ -76,6 +76,11 @@ static const struct {
     {"cudaresize width=3 interpolation=area", "u16c3", "resize-tiles"},
     {"cudaresize width=9 interpolation=lanczos", "RGB", "resize-tiles"},
     {"cudatensor width=7 interpolation=area", "NV12", "resize-tiles"},
+    {"cudatensor width=8 height=8 regions=meta fit=letterbox", "NV12", "crops"},
+    {"cudatensor width=8 height=8 regions=meta depth=f16", "f32c3,space=rgb", "crops"},
+    {"cudadraw", "NV12", "paint"},
+    {"cudadraw", "RGBA64_LE", "paint"},
+    {"cudablend mode=overlay operand=previous", "RGBA", "overlay"},
     {"cudawarp angle=9", "GRAY8", "warp"},
     {"cudawarp matrix=1,0.1,0;0,1,0;0.01,0,1", "RGBA", "warp"},
     {"cudawarp camera-matrix=9,0,4;0,9,4;0,0,1 model=fisheye interpolation=cubic border=reflect",
@@ -126,7 +131,7 @@ static GPtrArray *write_kernels(const char *description, const Frame *frame, con
   /* The schedule is the same on both back ends. */
   Rig *rig = rig_new(test_format("%s backend=cpu name=it", description),
                      &(Setup){.downstream = downstream});
-  rig_process(rig, frame);
+  rig_push(rig, frame);
   const GcvSchedule *schedule = ((GcvFilter *)rig_element(rig, "it"))->runner->schedules[0];
   GPtrArray *kernels = g_ptr_array_new_with_free_func((GDestroyNotify)gcv_kernel_free);
   gcv_kernels_add(kernels, schedule, unaligned_frames, MULTIPROCESSORS);

@@ -8,6 +8,7 @@ foreach name, dependencies : {
   'metas': [analytics_dep],
   'opencv-numbers': [],
   'pair': [controller_dep],
+  'pair-boxes': [analytics_dep],
   'pair-pipelines': [controller_dep],
   'pasted': [],
   'playing': [controller_dep],

@@ -128,6 +128,11 @@ void test_skip_without_gpu(void) {
     test_skip("needs the CUDA back end and a GPU");
 }
 
+void test_skip_without_element(const char *name) {
+  if (!test_keep(gst_element_factory_find(name), gst_object_unref))
+    test_skip(test_format("needs the element %s", name));
+}
+
 int test_count_trials(int usual, int on_gpu) {
   return g_getenv("CUDAVISION_TEST_LONG") || !test_has_gpu() ? usual : on_gpu;
 }

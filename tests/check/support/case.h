@@ -47,6 +47,7 @@ void test_take_process(void);
 /* Whether the elements run on a GPU, as GST_CUDAVISION_BACKEND and this machine decide. */
 gboolean test_has_gpu(void);
 void test_skip_without_gpu(void);
+void test_skip_without_element(const char *name);
 /* How many random trials to make. A GPU compiles kernels for most of them, so it makes fewer,
  * unless CUDAVISION_TEST_LONG is set. */
 int test_count_trials(int usual, int on_gpu);

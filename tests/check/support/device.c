@@ -68,8 +68,3 @@ GstCudaMemory *device_memory_of(GstBuffer *buffer) {
   GstMemory *memory = gst_buffer_peek_memory(buffer, 0);
   return gst_is_cuda_memory(memory) ? GST_CUDA_MEMORY_CAST(memory) : NULL;
 }
-
-void test_skip_without_element(const char *name) {
-  if (!test_keep(gst_element_factory_find(name), gst_object_unref))
-    test_skip(test_format("needs the element %s", name));
-}

@@ -23,4 +23,3 @@ GstBufferPool *device_start_pool(GstBufferPool *pool, GstCaps *caps, GstCudaStre
 GstBuffer *device_buffer_from_frame(GstCudaContext *context, const Frame *frame);
 /* NULL for system memory. */
 GstCudaMemory *device_memory_of(GstBuffer *buffer);
-void test_skip_without_element(const char *name);

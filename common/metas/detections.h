@@ -12,6 +12,8 @@ typedef struct {
   GQuark label;
   gboolean is_tracked;
   guint64 track;
+  float score; /* negative if there is none */
+  int record;  /* its id in the analytics meta, or -1 */
 } GcvDetection;
 
 /* Of a frame's metas, the last in this order counts. */
@@ -23,8 +25,18 @@ typedef enum {
 
 /* Appends a GcvDetection for each box that has an area. */
 GcvDetectorState gcv_detections_read(GstBuffer *buffer, GArray *detections);
-/* Says on a writable buffer that a detector has found nothing. */
-void gcv_detections_add_empty(GstBuffer *buffer);
+/* To a writable buffer. With none, it says that a detector has found nothing. */
+void gcv_detections_add(GstBuffer *buffer, const GcvDetection *detections, guint count);
+/* As a region-of-interest meta. */
+void gcv_detections_add_region(GstBuffer *buffer, const GcvDetection *detection);
+void gcv_detections_remove(GstBuffer *buffer);
+
+/* Whether a list as users write it, such as "person, traffic light", has no label. */
+gboolean gcv_labels_are_blank(const char *list);
+gboolean gcv_labels_hold(const char *list, GQuark label);
+
+/* Widens x, y, width, height by a margin: a share of the box's sides if below 1, else pixels. */
+void gcv_box_add_margin(GcvRect box, double margin, double rect[4]);
 
 #ifdef GCV_HAVE_ANALYTICS
 /* GStreamer 1.28.1 leaves a record of no type for each detection that it copies. */

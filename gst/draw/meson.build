@@ -1,0 +1,7 @@
+plugin_sources += files(
+  'atlas.c',
+  'lettering.c',
+  'scene.c',
+  'style.c',
+  'template.c',
+)

@@ -1,0 +1,6 @@
+kernel_files += files(
+  'overlay.cuh',
+  'overlay.h',
+  'paint.cuh',
+  'paint.h',
+)
