@@ -29,6 +29,9 @@ dependencies:
   - cuda-nvrtc-dev
   - cuda-nvtx-dev
 
+  # For the inference plugin. docs/installing.md says how to get the GPU's build.
+  - onnxruntime-cpp=*=*cpu
+
   # For the DLPack library and its Python module.
   - dlpack
   - pygobject

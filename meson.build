@@ -29,3 +29,4 @@ subdir('interop')
 subdir('tests')
 
 summary('CUDA back end', have_cuda, bool_yn: true)
+summary('Inference plugin', have_inference, bool_yn: true)

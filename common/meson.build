@@ -30,6 +30,7 @@ cpu_lib = static_library('gcvcpu', cpu_sources,
   gnu_symbol_visibility: 'hidden')
 
 subdir('cuda')
+subdir('onnx')
 common_sources += have_cuda ? cuda_sources : files('cuda/absent.c')
 
 common_lib = static_library('gcvcommon', common_sources,

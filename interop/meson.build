@@ -1,7 +1,7 @@
 # DLPack is one header, with no pkg-config file. A conda prefix has it beside GStreamer's.
 have_dlpack = cc.has_header('dlpack/dlpack.h', dependencies: gst_deps, required: get_option('dlpack'))
 have_python_module = false
-interop_targets = [plugin]
+interop_targets = [plugin, inference_plugins]
 # So that loading these first does not bring in the system's GLib under another GStreamer.
 gst_libdir = gst_deps[0].get_variable('libdir')
 

@@ -218,11 +218,12 @@ static PyObject *get_column(PyObject *self, void *which) {
   return new_array(bytes, types[column], column == BOXES ? 4 : 0);
 }
 
-static PyObject *get_labels(PyObject *self, void *unused) {
+static PyObject *get_labels(PyObject *self, void *are_classes) {
   g_autoptr(GArray) detections = read_detections(self);
   g_autoptr(PyObject) labels = detections ? PyList_New(detections->len) : NULL;
   for (guint i = 0; labels && i < detections->len; i++) {
-    const char *text = g_quark_to_string(g_array_index(detections, GcvDetection, i).label);
+    const GcvDetection *detection = &g_array_index(detections, GcvDetection, i);
+    const char *text = g_quark_to_string(are_classes ? detection->class.name : detection->label);
     PyObject *label =
         text ? PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace") : Py_NewRef(Py_None);
     if (!label)
@@ -249,6 +250,8 @@ static PyObject *get_transform(PyObject *self, void *unused) {
 PyGetSetDef gcv_py_frame_attributes[] = {
     {"boxes", get_column, NULL, "N x 4 of x, y, width and height.", GINT_TO_POINTER(BOXES)},
     {"labels", get_labels, NULL, "Each box's label, or None."},
+    {"classes", get_labels, NULL, "What a classifier has said of each box, or None.",
+     GINT_TO_POINTER(TRUE)},
     {"scores", get_column, NULL, "Each box's score, or NaN.", GINT_TO_POINTER(SCORES)},
     {"ids", get_column, NULL, "Each box's track, or -1.", GINT_TO_POINTER(IDS)},
     {"transform", get_transform, NULL,

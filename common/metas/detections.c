@@ -9,10 +9,24 @@
 /* A region has no field for its score or its track. These parameters are DL Streamer's. */
 #define SCORE_PARAMETER "detection"
 #define TRACK_PARAMETER "object_id"
+#define CLASS_PARAMETER "classification"
 
 static void add_detection(GArray *detections, GcvDetection detection) {
   if (detection.box.width > 0 && detection.box.height > 0)
     g_array_append_val(detections, detection);
+}
+
+static GcvClass read_region_class(const GstVideoRegionOfInterestMeta *region) {
+  GcvClass class = {0};
+  for (const GList *link = region->params; link; link = link->next) {
+    double score = -1;
+    if (!gst_structure_has_name(link->data, CLASS_PARAMETER))
+      continue;
+    gst_structure_get_double(link->data, "confidence", &score);
+    class = (GcvClass){g_quark_from_string(gst_structure_get_string(link->data, "label")),
+                       (float)score};
+  }
+  return class;
 }
 
 static GcvDetectorState read_region(GstVideoRegionOfInterestMeta *region, GArray *detections) {
@@ -27,8 +41,8 @@ static GcvDetectorState read_region(GstVideoRegionOfInterestMeta *region, GArray
   if (scored)
     gst_structure_get_double(scored, "confidence", &score);
   const gboolean is_tracked = tracked && gst_structure_get_int(tracked, "id", &track);
-  add_detection(detections,
-                (GcvDetection){box, region->roi_type, is_tracked, track, (float)score, -1});
+  add_detection(detections, (GcvDetection){box, region->roi_type, is_tracked, track, (float)score,
+                                           -1, read_region_class(region), &region->meta});
   return GCV_DETECTOR_ANSWERED;
 }
 
@@ -43,9 +57,27 @@ gboolean gcv_detections_have_blank(GstAnalyticsRelationMeta *meta) {
   return FALSE;
 }
 
-static GcvDetection read_record(GstAnalyticsODMtd *record, gboolean has_tracks) {
+static GcvClass read_class(const GstAnalyticsClsMtd *record) {
+  GcvClass best = {0, -1};
+  for (gsize i = 0; i < gst_analytics_cls_mtd_get_length((GstAnalyticsClsMtd *)record); i++) {
+    const float score = gst_analytics_cls_mtd_get_level((GstAnalyticsClsMtd *)record, i);
+    if (score > best.score)
+      best = (GcvClass){gst_analytics_cls_mtd_get_quark((GstAnalyticsClsMtd *)record, i), score};
+  }
+  return best;
+}
+
+static gboolean has_records(GstAnalyticsRelationMeta *meta, GstAnalyticsMtdType type) {
+  gpointer state = NULL;
+  GstAnalyticsMtd record;
+  return gst_analytics_relation_meta_iterate(meta, &state, type, &record);
+}
+
+static GcvDetection read_record(GstAnalyticsODMtd *record, gboolean has_tracks,
+                                gboolean has_classes) {
   GcvDetection found = {.label = gst_analytics_od_mtd_get_obj_type(record),
-                        .record = (int)record->id};
+                        .record = (int)record->id,
+                        .meta = (GstMeta *)record->meta};
   gst_analytics_od_mtd_get_location(record, &found.box.x, &found.box.y, &found.box.width,
                                     &found.box.height, &found.score);
   GstAnalyticsTrackingMtd track;
@@ -57,19 +89,26 @@ static GcvDetection read_record(GstAnalyticsODMtd *record, gboolean has_tracks) 
           record->meta, record->id, GST_ANALYTICS_REL_TYPE_ANY,
           gst_analytics_tracking_mtd_get_mtd_type(), NULL, &track) &&
       gst_analytics_tracking_mtd_get_info(&track, &found.track, &first_seen, &last_seen, &is_lost);
+  gpointer state = NULL;
+  GstAnalyticsClsMtd class;
+  while (has_classes && gst_analytics_relation_meta_get_direct_related(
+                            record->meta, record->id, GST_ANALYTICS_REL_TYPE_ANY,
+                            gst_analytics_cls_mtd_get_mtd_type(), &state, &class))
+    found.class = read_class(&class);
   return found;
 }
 
 static GcvDetectorState read_analytics(GstAnalyticsRelationMeta *meta, GArray *detections) {
-  gpointer tracks = NULL, boxes = NULL;
+  gpointer boxes = NULL;
   GstAnalyticsMtd record;
-  const gboolean has_tracks = gst_analytics_relation_meta_iterate(
-      meta, &tracks, gst_analytics_tracking_mtd_get_mtd_type(), &record);
-  /* A tracker goes on listing its tracks when the detector has stopped. */
-  GcvDetectorState state = has_tracks ? GCV_DETECTOR_SILENT : GCV_DETECTOR_ANSWERED;
+  const gboolean has_tracks = has_records(meta, gst_analytics_tracking_mtd_get_mtd_type());
+  const gboolean has_classes = has_records(meta, gst_analytics_cls_mtd_get_mtd_type());
+  /* A tracker goes on listing its tracks when the detector has stopped, and a classifier is none.
+   */
+  GcvDetectorState state = has_tracks || has_classes ? GCV_DETECTOR_SILENT : GCV_DETECTOR_ANSWERED;
   while (gst_analytics_relation_meta_iterate(meta, &boxes, gst_analytics_od_mtd_get_mtd_type(),
                                              &record)) {
-    add_detection(detections, read_record(&record, has_tracks));
+    add_detection(detections, read_record(&record, has_tracks, has_classes));
     state = GCV_DETECTOR_ANSWERED;
   }
   return gcv_detections_have_blank(meta) ? GCV_DETECTOR_GARBLED : state;
@@ -139,16 +178,66 @@ void gcv_detections_add(GstBuffer *buffer, const GcvDetection *detections, guint
     gcv_analytics_guard(buffer);
 }
 
+void gcv_detections_add_class(GstBuffer *buffer, const GcvDetection *detection) {
+  const GcvClass class = detection->class;
+  if (detection->meta && detection->record < 0) {
+    gst_video_region_of_interest_meta_add_param(
+        (GstVideoRegionOfInterestMeta *)detection->meta,
+        gst_structure_new(CLASS_PARAMETER, "label", G_TYPE_STRING, g_quark_to_string(class.name),
+                          "confidence", G_TYPE_DOUBLE, (double)class.score, NULL));
+    return;
+  }
+  GstAnalyticsRelationMeta *meta = detection->meta ? (GstAnalyticsRelationMeta *)detection->meta
+                                                   : gst_buffer_get_analytics_relation_meta(buffer);
+  GstAnalyticsClsMtd record;
+  if (gst_analytics_relation_meta_add_one_cls_mtd(
+          meta ? meta : gst_buffer_add_analytics_relation_meta(buffer), class.score, class.name,
+          &record) &&
+      detection->meta)
+    gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_RELATE_TO,
+                                             detection->record, record.id);
+}
+
+static gboolean belongs_to_box(GstAnalyticsRelationMeta *meta, guint id) {
+  gpointer state = NULL;
+  GstAnalyticsMtd box;
+  while (
+      gst_analytics_relation_meta_iterate(meta, &state, gst_analytics_od_mtd_get_mtd_type(), &box))
+    if (gst_analytics_relation_meta_get_relation(meta, box.id, id))
+      return TRUE;
+  return FALSE;
+}
+
+GcvClass gcv_detections_read_frame_class(GstBuffer *buffer) {
+  GstAnalyticsRelationMeta *meta = gst_buffer_get_analytics_relation_meta(buffer);
+  GcvClass class = {0};
+  gpointer state = NULL;
+  GstAnalyticsMtd record;
+  while (meta && gst_analytics_relation_meta_iterate(meta, &state,
+                                                     gst_analytics_cls_mtd_get_mtd_type(), &record))
+    if (!belongs_to_box(meta, record.id))
+      class = read_class(&record);
+  return class;
+}
+
 #else
+
+GcvClass gcv_detections_read_frame_class(GstBuffer *buffer) {
+  return (GcvClass){0};
+}
 
 void gcv_detections_add(GstBuffer *buffer, const GcvDetection *detections, guint count) {
   for (guint i = 0; i < count; i++)
     gcv_detections_add_region(buffer, &detections[i]);
   if (count == 0)
-    gst_buffer_add_video_region_of_interest_meta(buffer, "nothing", 0, 0, 0, 0);
+    gcv_detections_add_nothing(buffer);
 }
 
 #endif
+
+void gcv_detections_add_nothing(GstBuffer *buffer) {
+  gst_buffer_add_video_region_of_interest_meta(buffer, "nothing", 0, 0, 0, 0);
+}
 
 static gboolean remove_detection(GstBuffer *buffer, GstMeta **meta, gpointer unused) {
   if ((*meta)->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE ||

@@ -18,9 +18,10 @@ double gcv_font_size(const char *font) {
 void gcv_lettering_init(GcvLettering *self, const char *font, int frame_width, int frame_height) {
   /* The default map belongs to one thread, and frames may come on several. */
   g_autoptr(PangoFontMap) fonts = pango_cairo_font_map_new();
-  g_autoptr(PangoContext) context = pango_font_map_create_context(fonts);
+  PangoContext *context = pango_font_map_create_context(fonts);
   pango_cairo_context_set_resolution(context, RESOLUTION);
   self->layout = pango_layout_new(context);
+  g_object_unref(context);
 
   PangoFontDescription *description = pango_font_description_from_string(font ? font : "");
   if (!pango_font_description_get_family(description))

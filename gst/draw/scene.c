@@ -2,7 +2,6 @@
 
 #include "common/coordinates/movement.h"
 #include "common/image/frame.h"
-#include "common/metas/detections.h"
 #include "gst/draw/style.h"
 #include "gst/draw/template.h"
 
@@ -87,8 +86,12 @@ static const char *get_caption_field(int field, gpointer data) {
     return g_quark_to_string(detection->label);
   if (field == GCV_FIELD_ID)
     return detection->is_tracked ? write_number(end, detection->track, 0) : NULL;
-  return detection->score >= 0 ? write_number(end, lround(MIN(detection->score, 1e6) * 100.), 2)
-                               : NULL;
+  if (field == GCV_FIELD_CLASS)
+    return g_quark_to_string(detection->class.name);
+  const float score = field == GCV_FIELD_SCORE ? detection->score
+                      : detection->class.name  ? detection->class.score
+                                               : -1;
+  return score >= 0 ? write_number(end, lround(MIN(score, 1e6) * 100.), 2) : NULL;
 }
 
 /* On a plate, which is moved so that it lies in the frame. */
@@ -145,6 +148,15 @@ static void draw_boxes(Painter *self) {
         draw_caption(self, detection, place);
     }
   }
+}
+
+/* In the bottom left corner. */
+static void draw_frame_class(Painter *self) {
+  const GcvClass class = self->scene->frame_class;
+  const double space = self->scene->lettering.space;
+  if (class.name && class.score >= (float)self->settings->min_score)
+    draw_caption(self, &(GcvDetection){.label = class.name, .score = class.score},
+                 (double[]){space, self->view.height - space, 0, 0});
 }
 
 /* Pictures in metas */
@@ -309,11 +321,21 @@ static void follow_detector(Painter *self) {
     g_array_remove_range(scene->detections, 0, n_held);
 }
 
+static void follow_classifier(Painter *self) {
+  GcvScene *scene = self->scene;
+  const GcvClass class = gcv_detections_read_frame_class(self->input);
+  if (class.name)
+    scene->class_time = self->context->time;
+  if (class.name || self->context->time - scene->class_time > self->settings->hold)
+    scene->frame_class = class;
+}
+
 static GBytes *draw_all(Painter *self) {
   gcv_marks_init(&self->marks, self->view.width, self->view.height);
   draw_masks(self);
   draw_shapes(self);
   draw_boxes(self);
+  draw_frame_class(self);
   draw_overlays(self);
   draw_text(self);
   return gcv_marks_finish(&self->marks, self->scene->atlas.view, self->scene->atlas.memory);
@@ -334,6 +356,7 @@ GBytes *gcv_scene_draw(const GcvFrameContext *context, GstBuffer *input) {
   }
   follow_font(&self);
   follow_detector(&self);
+  follow_classifier(&self);
 
   gboolean was_empty = scene->atlas.view.size == 0;
   GBytes *marks = draw_all(&self);

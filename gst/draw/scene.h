@@ -1,6 +1,7 @@
 /* What cudadraw makes of a frame's metas and its own settings. */
 #pragma once
 
+#include "common/metas/detections.h"
 #include "gst/base/element.h"
 #include "gst/draw/lettering.h"
 
@@ -12,6 +13,8 @@ typedef struct {
   GArray *detections; /* of the last result */
   GstClockTime result_time;
   GString *piece; /* of a caption */
+  GcvClass frame_class;
+  GstClockTime class_time;
 } GcvScene;
 
 void gcv_scene_clear(gpointer scene);

@@ -12,7 +12,7 @@
 #define REFUSE(error, ...)                                                                         \
   (g_set_error(error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, __VA_ARGS__), FALSE)
 
-const char *const gcv_caption_fields[] = {"label", "score", "id", NULL};
+const char *const gcv_caption_fields[] = {"label", "score", "id", "class", "class-score", NULL};
 const char *const gcv_text_fields[] = {"date", "clock", "time", NULL};
 
 static gboolean read_color(const char *text, GcvStyle *style, GError **error) {

@@ -11,9 +11,15 @@ typedef struct {
   guint64 hold;
 } GcvDrawSettings;
 
-#define GCV_DEFAULT_CAPTION "{label} {score} #{id}"
+#define GCV_DEFAULT_CAPTION "{label} {score} #{id} {class}"
 
-typedef enum { GCV_FIELD_LABEL, GCV_FIELD_SCORE, GCV_FIELD_ID } GcvCaptionField;
+typedef enum {
+  GCV_FIELD_LABEL,
+  GCV_FIELD_SCORE,
+  GCV_FIELD_ID,
+  GCV_FIELD_CLASS,
+  GCV_FIELD_CLASS_SCORE
+} GcvCaptionField;
 typedef enum { GCV_FIELD_DATE, GCV_FIELD_CLOCK, GCV_FIELD_TIME } GcvTextField;
 extern const char *const gcv_caption_fields[], *const gcv_text_fields[];
 

@@ -18,6 +18,7 @@
   X(cuMemHostAlloc)                                                                                \
   X(cuMemFreeHost)                                                                                 \
   X(cuMemsetD8Async)                                                                               \
+  X(cuMemcpyAsync)                                                                                 \
   X(cuMemcpyHtoDAsync)                                                                             \
   X(cuMemcpyDtoDAsync)                                                                             \
   X(cuMemcpy2DAsync)                                                                               \

@@ -17,6 +17,7 @@ from unittest import mock
 
 import numpy as np
 from cases import case, has_gpu, import_on_gpu, main
+from onnx_graph import Graph
 
 ROOT = Path(__file__).resolve().parents[3]
 EXAMPLES = ROOT / "tests/examples"
@@ -147,53 +148,17 @@ def model_sees_the_decoded_frames():
     assert (batch - expected).abs().max() < 3 / 255 / 0.224
 
 
-def protobuf(*fields):
-    """Encode pairs of a field's number and its value: an integer, text or bytes."""
-
-    def varint(number):
-        return (
-            bytes([number & 127 | 128]) + varint(number >> 7) if number > 127 else bytes([number])
-        )
-
-    def encode(number, value):
-        if isinstance(value, int):
-            return varint(number << 3) + varint(value)
-        data = value.encode() if isinstance(value, str) else value
-        return varint(number << 3 | 2) + varint(len(data)) + data
-
-    return b"".join(encode(number, value) for number, value in fields)
-
-
 def one_box_model():
     """An ONNX detector of one fixed box, whose score is the red of its input's middle."""
-
-    def value(name, *shape):
-        axes = protobuf(*((1, protobuf((1, length))) for length in shape))
-        return protobuf((1, name), (2, protobuf((1, protobuf((1, 1), (2, axes))))))
-
-    def constant(name, array):
-        kind = 7 if array.dtype == np.int64 else 1
-        return protobuf(*((1, n) for n in array.shape), (2, kind), (8, name), (9, array.tobytes()))
-
-    def integers(name, *numbers):
-        return 5, protobuf((1, name), *((8, number) for number in numbers), (20, 7))
-
     weights = np.zeros((5, 3, 1, 1), "f4")
     weights[4, 0] = 1
+    graph = Graph()
+    picture = graph.add_input("images", "f4", [1, 3, 640, 640])
     # Strides of 320 sample the corner, two edges and the middle.
-    convolution = [(1, "images"), (1, "w"), (1, "b"), (2, "grid"), (4, "Conv")]
-    convolution += [integers("kernel_shape", 1, 1), integers("strides", 320, 320)]
-    graph = protobuf(
-        (1, protobuf(*convolution)),
-        (1, protobuf((1, "grid"), (1, "shape"), (2, "output"), (4, "Reshape"))),
-        (2, "one box"),
-        (5, constant("w", weights)),
-        (5, constant("b", np.array([320, 320, 200, 120, 0], "f4"))),
-        (5, constant("shape", np.array([1, 5, 4], np.int64))),
-        (11, value("images", 1, 3, 640, 640)),
-        (12, value("output", 1, 5, 4)),
-    )
-    return protobuf((1, 7), (7, graph), (8, protobuf((2, 11))))
+    box = np.array([320, 320, 200, 120, 0], "f4")
+    grid = graph.add("Conv", picture, weights, box, kernel_shape=[1, 1], strides=[320, 320])
+    graph.add_output("output", "f4", [1, 5, 4], graph.add("Reshape", grid, np.array([1, 5, 4])))
+    return graph.encode()
 
 
 @case

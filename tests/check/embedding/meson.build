@@ -16,8 +16,9 @@ endif
 
 # Python cannot load a sanitized library.
 if have_python_module and get_option('b_sanitize') == 'none'
-  foreach name : ['detections', 'examples', 'tensors']
+  foreach name : ['detections', 'examples', 'tensors'] + (have_inference ? ['networks'] : [])
     programs += {name: configure_file(input: 'launcher.sh', output: 'test-' + name, configuration: {
+      'BENCHMARKS': meson.project_source_root() / 'tests/benchmarks',
       'BUILD': fs.parent(fs.parent(plugin.full_path())),
       'PYTHON': interpreter.full_path(),
       'SCRIPT': meson.current_source_dir() / name + '.py',

@@ -231,6 +231,7 @@ static const struct {
     {"cuMemFreeHost", release},
     {"cuLaunchKernelEx", launch},
     {"cuMemsetD8Async", fill},
+    {"cuMemcpyAsync", copy},
     {G_STRINGIFY(cuMemcpyHtoDAsync), copy},
     {G_STRINGIFY(cuMemcpyDtoDAsync), copy},
     {G_STRINGIFY(cuMemcpy2DAsync), copy_rows},
