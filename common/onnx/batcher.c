@@ -119,10 +119,7 @@ static gpointer grow(gpointer data) {
   g_autoptr(GError) error = NULL;
   Bucket bucket = {gcv_session_new(self->model, &self->target, self->growing_to, &error),
                    self->growing_to};
-  /* The second run is the first to use a plan of its memory. */
-  for (int i = 0; !error && i < (on_cpu ? 1 : 2); i++) {
-    g_autoptr(GArray) outputs = run(&bucket, NULL, 0, &error);
-  }
+  g_autoptr(GArray) outputs = bucket.session ? run(&bucket, NULL, 0, &error) : NULL;
   if (error)
     GST_INFO("%s takes no batch of %d. %s", self->model->path, bucket.size, error->message);
   /* The CPU needs no plans, so its first session serves. */
@@ -345,9 +342,8 @@ static gboolean try_model(Batcher *self, GcvQueue *queue, GError **error) {
   const Bucket bucket = {gcv_session_new(self->model, &self->target, size, error), size};
   g_array_append_val(self->buckets, bucket);
   g_autoptr(GArray) cold = bucket.session ? run(&bucket, NULL, 0, error) : NULL;
-  g_autoptr(GArray) planned = cold && queue ? run(&bucket, NULL, 0, error) : NULL;
   const GstClockTime start = gst_util_get_timestamp();
-  g_autoptr(GArray) warm = cold && (planned || !queue) ? run(&bucket, NULL, 0, error) : NULL;
+  g_autoptr(GArray) warm = cold ? run(&bucket, NULL, 0, error) : NULL;
   self->trial_time = gst_util_get_timestamp() - start;
   Slice slice = {warm, size, 0, 1};
   self->trial = warm ? fetch(queue, &(GArray){(char *)&slice, 1}, -1, error) : NULL;

@@ -98,7 +98,8 @@ static gboolean use_gpu(GcvSession *self, OrtSessionOptions *options, int size, 
          (!uses_tensorrt || (require_provider(TENSORRT_PROVIDER, "TensorRT", error) &&
                              add_tensorrt(self, options, device, size, error))) &&
          require_provider(CUDA_PROVIDER, "CUDA", error) && add_cuda(self, options, device, error) &&
-         GCV_ORT(SetIntraOpNumThreads(options, 1));
+         /* A plan of its memory would come on top of what the first run has taken. */
+         GCV_ORT(DisableMemPattern(options)) && GCV_ORT(SetIntraOpNumThreads(options, 1));
 }
 
 /* Arithmetic on shapes then folds away. */

@@ -15,7 +15,7 @@ typedef struct {
   GstMemory *blank; /* for stock decoders, which take only video; else NULL */
   int picture;      /* the output that goes on as a matrix, or -1 */
   int plane;
-  gboolean is_on_device;
+  gboolean is_on_device, downloads_input;
 } Output;
 
 typedef struct {
@@ -167,6 +167,10 @@ static GstCaps *choose_output(GcvNetwork *self, Output *output, GstCaps *in, GEr
   g_autofree char *name = gcv_option_get_text(self, "output");
   if (!name && is_wanted(self, in))
     return gst_caps_ref(in);
+  g_autoptr(GstCaps) on_host = gst_caps_copy(in);
+  gst_caps_set_features_simple(on_host, NULL);
+  if ((output->downloads_input = !name && is_wanted(self, on_host)))
+    return g_steal_pointer(&on_host);
   g_autoptr(GstCaps) caps =
       name ? choose_picture(self, output, name, error) : gst_caps_from_string(BLANK_CAPS);
   if (!caps)
@@ -275,6 +279,15 @@ static GstMemory *take_picture(const GcvJob *job, GstBuffer *buffer, GcvTensor *
                                 size, 0, size, bytes, (GDestroyNotify)g_bytes_unref);
 }
 
+static void download(GstBuffer *buffer) {
+  void *data = NULL;
+  gsize size = 0;
+  gst_buffer_extract_dup(buffer, 0, gst_buffer_get_size(buffer), &data, &size);
+  gst_buffer_remove_all_memory(buffer);
+  if (data)
+    gst_buffer_append_memory(buffer, gst_memory_new_wrapped(0, data, size, 0, size, data, g_free));
+}
+
 static gboolean finish(GcvNetwork *network, GstBuffer *buffer, const GcvJob *job, GError **error) {
   const Output *output = job->data;
   g_autoptr(GArray) tensors = gcv_client_collect(
@@ -282,6 +295,8 @@ static gboolean finish(GcvNetwork *network, GstBuffer *buffer, const GcvJob *job
   if (!tensors)
     return FALSE;
   gcv_tensors_attach(buffer, tensors, output->tensors, output->picture);
+  if (output->downloads_input)
+    download(buffer);
   if (output->picture < 0 && !output->blank)
     return TRUE;
   GstMemory *memory =

@@ -4,7 +4,7 @@
 
 #define BACKEND_VARIABLE "GST_CUDAVISION_BACKEND"
 #define USUAL_FRAMES 16
-#define USUAL_CROPS 64
+#define USUAL_CROPS 128
 #define MAX_LATENCY GST_SECOND
 
 enum { BACKEND_AUTO, BACKEND_CUDA, BACKEND_CPU };
@@ -297,7 +297,7 @@ static void gcv_network_class_init(GcvNetworkClass *klass) {
        g_enum_register_static("GcvNetworkBackend", backends)},
       {"cuda-device-id", "The GPU; -1 follows the pipeline", G_TYPE_INT, -1, -1, G_MAXINT},
       {"tensorrt", "Use ONNX Runtime's TensorRT provider", G_TYPE_BOOLEAN},
-      {"max-batch", "The most pictures, of all cameras, in a run; 0 is 16 frames or 64 crops",
+      {"max-batch", "The most pictures, of all cameras, in a run; 0 is 16 frames or 128 crops",
        G_TYPE_INT, 0, 0, 1024},
       {"max-wait", "Nanoseconds that a frame may wait for those of other cameras", G_TYPE_UINT64,
        2. * GST_MSECOND, 0, GST_SECOND},

@@ -40,12 +40,15 @@ requirements:
     - cuda-nvrtc-dev
     - cuda-nvtx-dev
 
+    - onnxruntime-cpp * *cpu
+
     - dlpack
     - python
     - pygobject
   run:
     # Loaded at run time, so either will do.
     - cuda-nvrtc >=12,<14
+    - onnxruntime-cpp >=1.19
     - dlpack
     - python
     - pygobject
@@ -55,6 +58,7 @@ requirements:
       - cuda-cudart-dev
       - cuda-nvrtc-dev
       - cuda-nvtx-dev
+      - onnxruntime-cpp
       - expat
       - zlib
       - libgl-devel

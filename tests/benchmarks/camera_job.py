@@ -18,6 +18,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import cudavision
 import gi
 import numpy as np
 import random_networks
@@ -59,7 +60,10 @@ def count_frames(pipelines: list[Gst.Element]) -> list[int]:
 
 def measure(seconds: float, count: Callable[[], list[int]]) -> tuple[float, float]:
     """Once all streams run, return the frames a second and the CPU cores."""
+    deadline = time.monotonic() + 20 * seconds
     while min(count()) < 3:
+        if time.monotonic() > deadline:
+            sys.exit("A stream does not start")
         time.sleep(0.05)
     frames, start, busy = sum(count()), time.monotonic(), time.process_time()
     time.sleep(seconds)
@@ -142,7 +146,7 @@ def time_job(options: argparse.Namespace) -> None:
                 rate, cores = measure(options.seconds, lambda: count_frames(pipelines))
                 memory = (used_megabytes() - loaded) / streams
             print(
-                f"ours     {streams:3} streams {rate:6.0f} fps {cores:5.1f} cores {memory:.0f} MB each"
+                f"ours     {streams:3} streams {rate:6.0f} fps {cores:5.1f} cores {memory:.0f} MB"
             )
             if rate < 30 * streams:
                 continue
@@ -153,7 +157,7 @@ def time_job(options: argparse.Namespace) -> None:
                 rate, cores = measure(options.seconds, lambda: count_frames(pipelines))
             print(
                 f"  live   {streams:3} streams {rate:6.0f} fps {cores:5.1f} cores, "
-                f"{1e3 * np.median(delays):.1f} ms from decoder to sink, {1e3 * max(delays):.1f} at most"
+                f"{1e3 * np.median(delays):.1f} ms of latency, {1e3 * max(delays):.1f} at most"
             )
 
 
@@ -161,24 +165,15 @@ def process_with_opencv(sample: Gst.Sample, detector: Any, classifier: Any) -> N
     """Leaves the tracking out."""
     import cv2
 
-    caps = sample.get_caps().get_structure(0)
-    width, height = caps.get_value("width"), caps.get_value("height")
-    with sample.get_buffer().map(Gst.MapFlags.READ) as mapped:
-        planes = np.frombuffer(mapped.data, np.uint8)[: width * height * 3 // 2]
-        frame = cv2.cvtColor(planes.reshape(-1, width), cv2.COLOR_YUV2RGB_NV12)
-    scale = 640 / width
+    luma, chroma = (np.from_dlpack(cudavision.Frame(sample, plane=plane)) for plane in (0, 1))
+    frame = cv2.cvtColorTwoPlane(luma, chroma, cv2.COLOR_YUV2RGB_NV12)
+    scale = 640 / frame.shape[1]
     small = cv2.resize(frame, None, fx=scale, fy=scale)
     bar = (640 - len(small)) // 2
     small = cv2.copyMakeBorder(small, bar, bar, 0, 0, cv2.BORDER_CONSTANT, value=(114,) * 3)
 
-    def halve(blob: Any) -> Any:
-        return cv2.multiply(blob.reshape(-1, blob.shape[-1]), 1.0, dtype=cv2.CV_16F).reshape(
-            blob.shape
-        )
-
-    rows = detector.run(None, {"images": halve(cv2.dnn.blobFromImage(small, 1 / 255))})[0][0]
-    # NumPy is slow in half precision, but such scores have the order of their bits.
-    rows = rows[:, rows[4:].view("u2").max(axis=0).view("f2") > 0.25].T.astype("f4")
+    rows = detector.run(None, {"images": cv2.dnn.blobFromImage(small, 1 / 255)})[0][0]
+    rows = rows[:, rows[4:].max(axis=0) > 0.25].T
     boxes = (np.hstack([rows[:, :2] - rows[:, 2:4] / 2 - (0, bar), rows[:, 2:4]]) / scale).astype(
         int
     )
@@ -186,7 +181,7 @@ def process_with_opencv(sample: Gst.Sample, detector: Any, classifier: Any) -> N
     kept = cv2.dnn.NMSBoxes(boxes.tolist(), scores.tolist(), 0.25, 0.7)
     crops = [frame[y : y + h, x : x + w] for x, y, w, h in (boxes[i] for i in kept)]
     batch = cv2.dnn.blobFromImages(crops, 1 / 255 / STD.mean(), (224, 224), (255 * MEAN).tolist())
-    classes = classifier.run(None, {"input": halve(batch)})[0].argmax(axis=1)
+    classes = classifier.run(None, {"input": batch})[0].argmax(axis=1)
     for i, crop, kind in zip(kept, crops, classes, strict=True):
         if labels[i] == 0:
             crop[:] = cv2.GaussianBlur(crop, (31, 31), 0)
@@ -196,7 +191,7 @@ def process_with_opencv(sample: Gst.Sample, detector: Any, classifier: Any) -> N
 
 
 def time_opencv(options: argparse.Namespace) -> None:
-    models = [open_model(options.models / name) for name in ("yolo.onnx", "resnet.onnx")]
+    models = [open_model(options.models / name) for name in ("f4-yolo.onnx", "f4-resnet.onnx")]
     sink = "video/x-raw,format=NV12 ! appsink name=sink sync=false max-buffers=2"
 
     def work(pipeline: Gst.Element, counts: list[int], index: int) -> None:
@@ -208,7 +203,7 @@ def time_opencv(options: argparse.Namespace) -> None:
         counts = [0] * streams
         with playing(options, sink, streams) as pipelines:
             threads = [
-                threading.Thread(target=work, args=(pipeline, counts, index))
+                threading.Thread(target=work, args=(pipeline, counts, index), daemon=True)
                 for index, pipeline in enumerate(pipelines)
             ]
             for thread in threads:
@@ -235,8 +230,10 @@ def main() -> None:
         PARTS[options.parts[0]](options)
         return
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "yolo.onnx").write_bytes(random_networks.detector())
-        Path(folder, "resnet.onnx").write_bytes(random_networks.classifier())
+        # NumPy is slow in half precision, so its models convert their inputs and outputs.
+        for prefix, kind in (("", "f2"), ("f4-", "f4")):
+            Path(folder, f"{prefix}yolo.onnx").write_bytes(random_networks.detector(kind))
+            Path(folder, f"{prefix}resnet.onnx").write_bytes(random_networks.classifier(kind))
         # A process each, since Python's ONNX Runtime is not the plugin's.
         for part in options.parts:
             subprocess.run(

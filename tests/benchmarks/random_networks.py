@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from onnx_graph import Graph
+from onnx_graph import TYPES, Graph
 
 N_BOXES = 20
 # A node's output, and how many channels it has.
@@ -14,6 +14,10 @@ class Network(Graph):
     def __init__(self) -> None:
         super().__init__()
         self.random = np.random.default_rng(0)
+
+    def begin(self, name: str, kind: str, side: int) -> Value:
+        picture = self.add_input(name, kind, ["batch", 3, side, side])
+        return self.add("Cast", picture, to=TYPES["f2"]), 3
 
     def convolve(self, value: Value, channels: int, size: int = 3, stride: int = 1) -> Value:
         spread = (value[1] * size * size) ** -0.5
@@ -50,10 +54,10 @@ class Network(Graph):
         return self.add("Reshape", name, np.array([0, *shape]))
 
 
-def detector() -> bytes:
+def detector(kind: str) -> bytes:
     """Whatever it sees, it finds the same boxes, of which every other is a person."""
     net = Network()
-    value = net.silu((net.add_input("images", "f2", ["batch", 3, 640, 640]), 3), 16, stride=2)
+    value = net.silu(net.begin("images", kind, 640), 16, stride=2)
     levels = []
     for channels, count in ((32, 1), (64, 2), (128, 2), (256, 1)):
         value = net.c2f(net.silu(value, channels, stride=2), channels, count, adds=True)
@@ -81,13 +85,13 @@ def detector() -> bytes:
         found[:4, i] = 70 + i % 5 * 125, 190 + i // 5 * 85, 40, 60
         found[4 + i % 2, i] = 0.9
     output = net.add("Add", net.add("Mul", whole, np.array(0.001, "f2")), found)
-    net.add_output("output0", "f2", ["batch", 84, 8400], output)
+    net.add_output("output0", kind, ["batch", 84, 8400], net.add("Cast", output, to=TYPES[kind]))
     return net.encode(names="{0: 'person', 1: 'car'}")
 
 
-def classifier() -> bytes:
+def classifier(kind: str) -> bytes:
     net = Network()
-    stem = net.convolve((net.add_input("input", "f2", ["batch", 3, 224, 224]), 3), 64, 7, 2)
+    stem = net.convolve(net.begin("input", kind, 224), 64, 7, 2)
     value = net.pool((net.add("Relu", stem[0]), 64), 3, 2)
     for channels in (64, 64, 128, 128, 256, 256, 512, 512):
         stride = channels // value[1]
@@ -96,5 +100,6 @@ def classifier() -> bytes:
         total = net.add("Add", net.convolve(inner, channels)[0], short[0])
         value = net.add("Relu", total), channels
     logits = net.convolve((net.add("GlobalAveragePool", value[0]), 512), 1000, 1)[0]
-    net.add_output("logits", "f2", ["batch", 1000], net.add("Flatten", logits))
+    output = net.add("Cast", net.add("Flatten", logits), to=TYPES[kind])
+    net.add_output("logits", kind, ["batch", 1000], output)
     return net.encode()

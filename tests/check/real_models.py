@@ -78,7 +78,9 @@ def check_detr(folder, videos):
             (theirs,) = processor.post_process_object_detection(outputs, MIN_SCORE, [size[::-1]])
             frame, order = cudavision.Frame(sample), theirs["scores"].argsort(descending=True)
             assert frame.labels == [model.config.id2label[int(i)] for i in theirs["labels"][order]]
-            for (x, y, width, height), score, i in zip(frame.boxes, frame.scores, order):
+            for (x, y, width, height), score, i in zip(
+                frame.boxes, frame.scores, order, strict=True
+            ):
                 corners = theirs["boxes"][i].numpy().clip(0, size * 2)
                 distance = np.abs(corners - (x, y, x + width, y + height)).max()
                 errors.append((distance, abs(score - float(theirs["scores"][i]))))

@@ -1,4 +1,5 @@
 #include "clips.h"
+#include "pages.h"
 
 #include <glib/gstdio.h>
 
@@ -85,6 +86,17 @@ static void write_text(const char *file, const char *text) {
     test_abort("cannot write %s", file);
 }
 
+static void write_model(const char *file, const char *script) {
+  g_autofree char *program = page_file(script), *library = page_file("tests/benchmarks");
+  const char *command[] = {
+      "env", test_format("PYTHONPATH=%s", library), "python3", "-B", program, file, NULL};
+  int status = 0;
+  if (!g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL,
+                    &status, NULL) ||
+      status)
+    test_abort("cannot write %s", file);
+}
+
 gboolean clip_write(const char *file) {
   static const struct {
     const char *suffix;
@@ -96,6 +108,7 @@ gboolean clip_write(const char *file) {
                {".mov", write_h264, "qtmux"},
                {".mkv", write_h264, "matroskamux"},
                {".h264", write_h264, "identity"},
+               {".onnx", write_model, "tests/check/embedding/models.py"},
                {".cube", write_text, "LUT_1D_SIZE 2\n0 0 0\n1 1 0.5\n"}};
   FOR_EACH (kind, kinds) {
     if (g_str_has_suffix(file, kind->suffix)) {

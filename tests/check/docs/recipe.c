@@ -43,7 +43,12 @@ Recipe *recipe_new_with(const char *heading, const char *const *changes) {
     text = replace(text, changes[0], changes[1]);
   text = replace(text, "v4l2src|filesrc \\S+ ! parsebin ! nvh264dec",
                  "appsrc name=camera format=time");
-  text = replace(text, "facedetect display=false", "identity");
+  g_auto(GStrv) around_model = g_regex_split_simple(" model=(\\S+\\.onnx)", text, 0, 0);
+  if (around_model[1]) {
+    test_skip_without_element("cudainfer");
+    clip_write(test_format("%s/%s", recipe->directory, around_model[1]));
+    text = replace(text, "model=", test_format("model=%s/", recipe->directory));
+  }
   text = replace(text, "autovideosink", "fakesink name=display");
   text = replace(text, "location=", test_format("location=%s/", recipe->directory));
   recipe->pipeline = pipeline_new(text);

@@ -12,7 +12,7 @@ typedef struct {
   GAsyncQueue *displayed; /* NULL if the pipeline has no display */
 } Recipe;
 
-/* The camera or decoder becomes an appsrc, and the detector does nothing. */
+/* The camera or decoder becomes an appsrc, and models.py makes the model. */
 Recipe *recipe_new(const char *heading);
 /* First replaces each pattern of a list, which ends with NULL, by the text after it. */
 Recipe *recipe_new_with(const char *heading, const char *const *changes);

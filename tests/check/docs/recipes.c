@@ -83,12 +83,14 @@ static void expect_field(const GstStructure *message, const char *field, double 
 
 static void privacy(int variant) {
   const Box face = {100, 120, 96, 128}, zone = {480, 0, 160, 120}, elsewhere = {0, 300, WIDTH, 100};
-  Recipe *recipe = recipe_new("Privacy");
+  Recipe *recipe =
+      recipe_new_with("Privacy", (const char *const[]){"cudadetect \\S+ \\S+", "identity", NULL});
   const Frame *scene = grainy("NV12");
-  recipe_add_frame(recipe, scene); /* in which the detector has not found the face yet */
+  /* The detector misses the face before and after. */
+  gst_buffer_add_video_region_of_interest_meta(recipe_add_frame(recipe, scene), "face", 0, 0, 0, 0);
   gst_buffer_add_video_region_of_interest_meta(recipe_add_frame(recipe, scene), "face", face.x,
                                                face.y, face.width, face.height);
-  recipe_add_frame(recipe, scene); /* in which the detector misses the face */
+  gst_buffer_add_video_region_of_interest_meta(recipe_add_frame(recipe, scene), "face", 0, 0, 0, 0);
   recipe_play(recipe);
 
   const Mat *before = scene->channels[0];
@@ -98,6 +100,20 @@ static void privacy(int variant) {
     test_expect(measure(after, NULL, face).stddev < detail / 8, "frame %d shows the face", i);
     test_expect(measure(after, NULL, zone).stddev < detail / 8, "frame %d shows the zone", i);
     expect_near("the change elsewhere", measure(after, before, elsewhere).norm_inf, 0, 0);
+  }
+}
+
+/* The model takes green for a car, and red for a person. */
+static void counting(int variant) {
+  Recipe *recipe = recipe_new("Counting");
+  const Box lower = {0, 160, WIDTH, 320}, upper = {0, 0, WIDTH, 160};
+  recipe_add_frame(recipe, paint(solid("RGB", VALUES(0, 0, 0)), lower, VALUES(255, 255, 0)));
+  recipe_add_frame(recipe, paint(solid("RGB", VALUES(255, 0, 0)), upper, VALUES(0, 255, 0)));
+  recipe_play(recipe);
+  for (int expected = 1; expected >= 0; expected--) {
+    int count = -1;
+    gst_structure_get_int(recipe_pop_message(recipe, "cudadetect"), "count", &count);
+    test_expect(count == expected, "it counts %d, not %d", count, expected);
   }
 }
 
@@ -364,24 +380,25 @@ static void lens_undistortion(int variant) {
     }
 }
 
+/* The model takes bright red for the person. */
 static void background_blur(int variant) {
   Recipe *recipe = recipe_new("Background blur");
-  Frame *person = paint(solid("GRAY8", VALUES(0)), (Box){200, 100, 240, 380}, VALUES(255));
-  const Mat *alpha = opencv_gaussian(person->channels[0], &(Window){0}, 8, 0);
-  recipe_write_still(recipe, "person.png", frame_from_mat("GRAY8", alpha));
-  const Frame *scenes[] = {grainy("YUY2"), grainy("YUY2")};
-  FOR_EACH (scene, scenes)
-    recipe_add_frame(recipe, *scene);
+  const Box people[] = {{200, 100, 240, 380}, {20, 40, 150, 300}};
+  Frame *scenes[G_N_ELEMENTS(people)];
+  for (gsize i = 0; i < G_N_ELEMENTS(people); i++) {
+    scenes[i] = paint(solid("RGB", VALUES(0, 0, 0)), people[i], VALUES(255, 0, 0));
+    mat_randomize(scenes[i]->channels[1], 0, 255);
+    recipe_add_frame(recipe, scenes[i]);
+  }
   recipe_play(recipe);
 
-  FOR_EACH (scene, scenes) {
-    const Mat *sharp = (*scene)->channels[0];
-    Mat *mixed = opencv_gaussian(sharp, &(Window){0}, 10, 0);
-    for (gsize i = 0; i < mat_length(mixed); i++) {
-      const double share = mat_get(alpha, i) / 255;
-      mat_set(mixed, i, mat_get(sharp, i) * share + mat_get(mixed, i) * (1 - share));
-    }
-    expect_mat_near(recipe_pop_displayed(recipe)->channels[0], mixed, 1, "luma");
+  for (gsize i = 0; i < G_N_ELEMENTS(people); i++) {
+    const Mat *shown = recipe_pop_displayed(recipe)->channels[1], *sharp = scenes[i]->channels[1];
+    const Box inside = {people[i].x + 4, people[i].y + 4, people[i].width - 8,
+                        people[i].height - 8};
+    const Mat *blurred = opencv_gaussian(sharp, &(Window){0}, 10, 0);
+    expect_near("the person", measure(shown, sharp, inside).norm_inf, 0, 0);
+    expect_near("the room", measure(shown, blurred, (Box){450, 0, 190, HEIGHT}).norm_inf, 0, 1);
   }
 }
 
@@ -425,6 +442,7 @@ static void all_are_tested(int variant);
 
 static const TestCase cases[] = {
     {"privacy", privacy},
+    {"counting", counting},
     {"motion_alarm", motion_alarm},
     {"camera_health", camera_health},
     {"focus_score", focus_score},

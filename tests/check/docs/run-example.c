@@ -7,7 +7,8 @@
 #include "tests/check/support/support.h"
 
 #define FEW_FRAMES "num-buffers=5"
-#define OPTIONAL_ELEMENTS "^(nv|avdec_|x264enc|cuda(upload|download|convert|scale))"
+#define OPTIONAL_ELEMENTS                                                                          \
+  "^(nv|avdec_|x264enc|cuda(upload|download|convert|scale|infer|detect|classify))"
 #define TIMEOUT (120 * GST_SECOND)
 
 static G_NORETURN void skip(const Example *example, const char *need) {
@@ -37,7 +38,8 @@ static const char *relocate(const Example *example, const char *setting, const c
   const gboolean is_uri = g_str_has_prefix(setting, "uri=");
   const int name_length = (int)strcspn(setting, "=");
   if (is_uri ? !g_str_has_prefix(setting, "uri=file:")
-             : !strstr(element, "file") && !g_str_has_prefix(setting, "file="))
+             : !strstr(element, "file") && !g_str_has_prefix(setting, "file=") &&
+                   !g_str_has_prefix(setting, "model="))
     skip(example, "a network");
   g_autofree char *name = g_path_get_basename(strchr(setting, '=') + 1);
   const char *file = test_format("%s/%s", directory, name);
@@ -78,7 +80,7 @@ static const char **adapt(const Example *example, char **word, const char *direc
     if (!strpbrk(text, "=!./"))
       text = element = stand_in_for(text);
     else if (g_str_has_prefix(text, "location=") || g_str_has_prefix(text, "uri=") ||
-             g_str_has_prefix(text, "file="))
+             g_str_has_prefix(text, "file=") || g_str_has_suffix(text, ".onnx"))
       text = relocate(example, text, element, directory);
     else if (g_str_has_prefix(text, "device=") || g_str_has_prefix(text, "num-buffers="))
       continue;

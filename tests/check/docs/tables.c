@@ -4,6 +4,7 @@
 
 #define MARKER_PREFIX "<!-- properties of "
 #define MARKER_SUFFIX " -->\n"
+#define OF_OPTIONAL_PLUGIN "^cuda(infer|detect|classify)$"
 #define TABLE_END "<!-- end of properties -->"
 
 /* These stand once, in their most common form. An element that differs shows its own. */
@@ -18,6 +19,8 @@ static int compare_names(gconstpointer a, gconstpointer b) {
 GPtrArray *tables_list_elements(void) {
   GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
   GList *features = gst_registry_get_feature_list_by_plugin(gst_registry_get(), "cudavision");
+  features = g_list_concat(
+      features, gst_registry_get_feature_list_by_plugin(gst_registry_get(), "cudavisioninfer"));
   for (const GList *feature = features; feature; feature = feature->next)
     if (GST_IS_ELEMENT_FACTORY(feature->data))
       g_ptr_array_add(names, gst_object_get_name(feature->data));
@@ -29,7 +32,9 @@ GPtrArray *tables_list_elements(void) {
 /* Reading the plugin */
 
 static int compare_ids(gconstpointer a, gconstpointer b) {
-  return (int)(*(GParamSpec *const *)a)->param_id - (int)(*(GParamSpec *const *)b)->param_id;
+  const GParamSpec *first = *(GParamSpec *const *)a, *second = *(GParamSpec *const *)b;
+  const int depths = (int)g_type_depth(second->owner_type) - (int)g_type_depth(first->owner_type);
+  return depths ? depths : (int)first->param_id - (int)second->param_id;
 }
 
 /* In the order of their declaration, without those of GStreamer's base classes. */
@@ -39,7 +44,8 @@ static GPtrArray *list_properties(const char *name) {
   g_autofree GParamSpec **all = g_object_class_list_properties(G_OBJECT_GET_CLASS(element), &count);
   GPtrArray *own = g_ptr_array_new();
   for (guint i = 0; i < count; i++)
-    if (all[i]->owner_type == G_OBJECT_TYPE(element))
+    if (all[i]->owner_type == G_OBJECT_TYPE(element) ||
+        (GST_IS_BIN(element) && g_str_has_prefix(g_type_name(all[i]->owner_type), "Gcv")))
       g_ptr_array_add(own, all[i]);
   g_ptr_array_sort(own, compare_ids);
   return own;
@@ -143,7 +149,10 @@ static void append_cell(GString *out, const char *text) {
 static const char *kind_of_string(const char *name) {
   if (g_regex_match_simple("^(file|label-file|model)$", name, 0, 0))
     return "path";
-  return g_regex_match_simple("^(caption|color|font|text)$", name, 0, 0) ? "text" : "list";
+  return g_regex_match_simple("^(caption|color|fit|font|interpolation|order|output|text)$", name, 0,
+                              0)
+             ? "text"
+             : "list";
 }
 
 static void append_type(GString *out, GParamSpec *spec) {
@@ -222,6 +231,9 @@ char *tables_update(const char *text) {
       append_shared(out, elements);
     else if (g_ptr_array_find_with_equal_func(elements, name, g_str_equal, NULL))
       append_element(out, elements, name);
+    else if (g_regex_match_simple(OF_OPTIONAL_PLUGIN, name, 0, 0))
+      g_string_append_len(out, stop + strlen(MARKER_SUFFIX),
+                          end - stop - (int)strlen(MARKER_SUFFIX) - 1);
     else
       return NULL;
     g_string_append_c(out, '\n');

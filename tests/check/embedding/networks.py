@@ -368,16 +368,17 @@ def classes_are_drawn():
 
 @case
 def stock_decoders_read_the_outputs():
+    names = save(b"a\nb\nc\n")
     for kind, depth in (("f4", "f32"), ("f2", "f16")):
         chain = (
             "tee name=t ! queue ! cudapair name=p t. ! queue "
             f"! cudatensor fit=letterbox depth={depth} ! cudainfer model={save(models.yolo(kind))} "
-            f"! yolov8tensordec label-file={save(b'a\nb\nc\n')} ! p.boxes p."
+            f"! yolov8tensordec label-file={names} ! p.boxes p."
         )
         expect_boxes(look(chain, solid(204))[0], [BOX], ["a"], [0.8])
     chain = (
         f"cudatensor ! cudainfer model={save(models.classifier())} ! classifiertensordecoder "
-        f"labels-file={save(b'a\nb\nc\n')} ! cudadraw"
+        f"labels-file={names} ! cudadraw"
     )
     with playing(chain, "video/x-raw") as process:
         drawn = [array_of(process(each)).tolist() for each in (solid(99), solid(0, 99), solid(99))]
