@@ -274,6 +274,27 @@ def a_missing_runtime_is_named():
 
 
 @case
+def a_missing_provider_is_like_a_missing_gpu():
+    detect(models.yolo(), solid())
+    library = re.search(r"/\S*libonnxruntime\.so\S*", Path("/proc/self/maps").read_text())[0]
+    # It looks for its providers beside itself.
+    alone = save(Path(library).read_bytes(), "libonnxruntime.so.1")
+    variables = os.environ | {
+        "GST_CUDAVISION_ONNXRUNTIME": str(alone),
+        "GST_CUDAVISION_BACKEND": "auto",
+        "LD_LIBRARY_PATH": f"{os.environ.get('LD_LIBRARY_PATH', '')}:{Path(library).parent}",
+    }
+    for backend, status, text in (("auto", 0, "Running on the CPU"), ("cuda", 1, "cannot run")):
+        command = (
+            f"gst-launch-1.0 -m videotestsrc num-buffers=2 pattern=red ! cudadetect "
+            f"model={save(models.yolo())} backend={backend} post-messages=true ! fakesink"
+        )
+        result = subprocess.run(command.split(), env=variables, capture_output=True, text=True)
+        assert bool(result.returncode) == status and text in result.stdout + result.stderr, result
+        assert result.stdout.count("count=(int)1") == (0 if status else 2)
+
+
+@case
 def hides_people_and_nothing_else():
     chain = (
         f"cudadetect model={save(models.yolo())} ! ioutracker "
