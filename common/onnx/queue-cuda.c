@@ -123,7 +123,7 @@ gboolean gcv_queue_finish(GcvQueue *queue, GError **error) {
 
 static GstCudaMemory *find_memory(const GcvQueue *self, GstBuffer *buffer) {
   GstMemory *memory = gst_buffer_n_memory(buffer) == 1 ? gst_buffer_peek_memory(buffer, 0) : NULL;
-  return gst_is_cuda_memory(memory) &&
+  return memory && gst_is_cuda_memory(memory) &&
                  gst_cuda_context_get_handle(GST_CUDA_MEMORY_CAST(memory)->context) ==
                      gst_cuda_context_get_handle(self->context)
              ? GST_CUDA_MEMORY_CAST(memory)

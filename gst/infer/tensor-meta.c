@@ -33,7 +33,7 @@ static void name_family(GKeyFile *names, const GcvModel *model, const GArray *tr
     if (!group || strpbrk(output, "[]"))
       continue;
     g_key_file_set_string(names, output, "group-id", group);
-    g_key_file_set_string(names, output, "id", trial->len > 1 ? with_masks[i] : group);
+    g_key_file_set_string(names, output, "id", trial->len > 1 ? with_masks[i > 0] : group);
     g_key_file_set_string(names, output, "dims-order",
                           kind == GCV_HEAD_YOLO ? "col-major" : "row-major");
   }

@@ -36,11 +36,9 @@ def describe(name: str, kind: str, shape: Shape) -> bytes:
 def attribute(name: str, value: int | str | list[int]) -> bytes:
     if isinstance(value, list):
         return message((1, name), *((8, number) for number in value), (20, 7))
-    return message(
-        (1, name),
-        *([(3, value), (20, 2)] if isinstance(value, int) else []),
-        *([(4, value), (20, 3)] if isinstance(value, str) else []),
-    )
+    if isinstance(value, int):
+        return message((1, name), (3, value), (20, 2))
+    return message((1, name), (4, value), (20, 3))
 
 
 class Graph:

@@ -8,7 +8,8 @@
 
 #define FEW_FRAMES "num-buffers=5"
 #define OPTIONAL_ELEMENTS                                                                          \
-  "^(nv|avdec_|x264enc|cuda(upload|download|convert|scale|infer|detect|classify))"
+  "^(nv|avdec_|x264enc|clockoverlay|textoverlay|cuda(upload|download|convert|scale|infer|detect|"  \
+  "classify))"
 #define TIMEOUT (120 * GST_SECOND)
 
 static G_NORETURN void skip(const Example *example, const char *need) {

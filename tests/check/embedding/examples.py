@@ -163,7 +163,9 @@ def one_box_model():
 
 @case
 def detector_draws_on_an_encoded_video():
-    with tempfile.TemporaryDirectory() as directory, contextlib.chdir(directory):
+    with tempfile.TemporaryDirectory() as directory, contextlib.ExitStack() as stack:
+        stack.callback(os.chdir, Path.cwd())
+        os.chdir(directory)
         Path("model.onnx").write_bytes(one_box_model())
         source = "videotestsrc num-buffers=4 pattern=red ! video/x-raw,width=320,height=180"
         launch(f"{source} ! jpegenc ! matroskamux ! filesink location=in.mkv")

@@ -32,6 +32,8 @@ static const char *const pairs[][2] = {
     {"YUY2", "AYUV"}, {"Y41B", "AYUV"}, {"RGBA64_LE", "RGBA64_LE"}, {"P016_LE", "AYUV64"}};
 
 static void lays_it_over_by_its_alpha(int variant) {
+  if (gst_video_format_from_string(pairs[variant][1]) == GST_VIDEO_FORMAT_UNKNOWN)
+    test_skip("This GStreamer lacks the format.");
   const Frame *frame = frame_random(pairs[variant][0], 141, 37);
   const Frame *logo = frame_random(pairs[variant][1], 33, 21);
   const Point places[] = {{0, 0}, {7, 3}, {-5, -9}, {120, 24}, {141, 0}, {-40, 5}};
