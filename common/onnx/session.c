@@ -98,8 +98,7 @@ static gboolean use_gpu(GcvSession *self, OrtSessionOptions *options, int size, 
          (!uses_tensorrt || (require_provider(TENSORRT_PROVIDER, "TensorRT", error) &&
                              add_tensorrt(self, options, device, size, error))) &&
          require_provider(CUDA_PROVIDER, "CUDA", error) && add_cuda(self, options, device, error) &&
-         /* A plan of its memory would come on top of what the first run has taken. */
-         GCV_ORT(DisableMemPattern(options)) && GCV_ORT(SetIntraOpNumThreads(options, 1));
+         GCV_ORT(SetIntraOpNumThreads(options, 1));
 }
 
 /* Arithmetic on shapes then folds away. */
@@ -141,7 +140,7 @@ GcvSession *gcv_session_new(const GcvModel *model, const GcvTarget *target, int 
 
 static gboolean bind_constant(GcvSession *self, const GcvPort *port, int size, GError **error) {
   GcvShape shape = port->shape;
-  const int sides[] = {size, self->target.height, self->target.width};
+  const int sides[GCV_MAX_RANK] = {size, self->target.height, self->target.width};
   for (int axis = 0; axis < shape.rank; axis++)
     shape.dims[axis] = shape.dims[axis] < 0 ? sides[axis] : shape.dims[axis];
   g_autoptr(OrtValue) value = NULL;
