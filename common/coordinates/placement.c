@@ -71,9 +71,13 @@ gboolean gcv_build_place_frame(GcvBuild *build, GcvFit fit, GcvPlacement *placem
   return TRUE;
 }
 
-GcvMovement gcv_movement_of_placement(const GcvPlacement *placement) {
+GcvProjection gcv_projection_of_placement(const GcvPlacement *placement) {
   const GcvRect from = placement->source, to = placement->target;
   const double x = (double)to.width / from.width, y = (double)to.height / from.height;
-  return gcv_movement_of_matrix(
-      (GcvProjection){{{x, 0, to.x - from.x * x}, {0, y, to.y - from.y * y}, {0, 0, 1}}}, from, to);
+  return (GcvProjection){{{x, 0, to.x - from.x * x}, {0, y, to.y - from.y * y}, {0, 0, 1}}};
+}
+
+GcvMovement gcv_movement_of_placement(const GcvPlacement *placement) {
+  return gcv_movement_of_matrix(gcv_projection_of_placement(placement), placement->source,
+                                placement->target);
 }

@@ -25,4 +25,5 @@ GcvPlacement gcv_place_frame(const GcvSettings *settings, GcvFit fit, const GcvF
                              const GcvFormat *out);
 /* The same for a build, whose roi it uses up. It refuses an empty roi, and a mask. */
 gboolean gcv_build_place_frame(GcvBuild *build, GcvFit fit, GcvPlacement *placement);
+GcvProjection gcv_projection_of_placement(const GcvPlacement *placement);
 GcvMovement gcv_movement_of_placement(const GcvPlacement *placement);

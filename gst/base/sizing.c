@@ -21,10 +21,10 @@ const GcvGeometry gcv_fitting_geometry = {.choose_size = gcv_sizing_choose,
                                           .find_movement = find_fitting};
 
 void gcv_fitting_annotate(const GcvFrameContext *context, GstBuffer *output) {
-  gcv_result_set_transform(
-      gcv_result_meta_add(output, GCV_FILTER(context->element)->element->name),
-      gcv_transform_of_movement(gcv_geometry_get_movement(&gcv_fitting_geometry, context)),
-      context->in, context->out);
+  gcv_result_set_transform(gcv_result_meta_add(output, GCV_FILTER(context->element)->element->name),
+                           gcv_transform_of_projection(
+                               &gcv_geometry_get_movement(&gcv_fitting_geometry, context)->forward),
+                           context->in, context->out);
 }
 
 static void open_side(GstStructure *structure, const char *side, int chosen) {

@@ -63,8 +63,8 @@ void gcv_tensor_annotate(const GcvFrameContext *context, GstBuffer *output) {
   GcvCropRecord *records = g_new(GcvCropRecord, batch->count);
   for (int i = 0; i < batch->count; i++) {
     const GcvCropRequest crop = gcv_crops_get(context->frame_data, i);
-    const GcvMovement movement = gcv_movement_of_placement(&crop.placement);
-    records[i] = (GcvCropRecord){crop.index, gcv_transform_of_movement(&movement)};
+    const GcvProjection forward = gcv_projection_of_placement(&crop.placement);
+    records[i] = (GcvCropRecord){crop.index, gcv_transform_of_projection(&forward)};
   }
   g_autoptr(GBytes) crops = g_bytes_new_take(records, batch->count * sizeof *records);
   gst_structure_set(gcv_result_meta_add(output, "cudatensor"), "count", G_TYPE_INT, batch->count,
