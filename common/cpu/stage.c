@@ -142,9 +142,15 @@ static void free_whole(gpointer whole) {
   g_free(whole);
 }
 
+/* Subsampled chroma may be made from every pixel of the input. */
+static int count_useful_threads(const GcvSchedule *schedule, const GcvStage *stage) {
+  const GcvNode *input = schedule->graph->nodes->pdata[0];
+  const int area = MAX(area_of(stage), MIN(4 * area_of(stage), input->width * input->height));
+  return gcv_divide_up(area, stage->n_windows ? HEAVY_SHARE : LIGHT_SHARE);
+}
+
 GcvCpuStage *gcv_cpu_stage_new(const GcvSchedule *schedule, const GcvStage *stage, int n_threads) {
-  const int n_workers =
-      MIN(n_threads, gcv_divide_up(area_of(stage), stage->n_windows ? HEAVY_SHARE : LIGHT_SHARE));
+  const int n_workers = MIN(n_threads, count_useful_threads(schedule, stage));
   GcvCpuStage *self = g_malloc0(sizeof *self + n_workers * sizeof(Worker));
   self->stage = stage;
   self->context =
