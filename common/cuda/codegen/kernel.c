@@ -53,8 +53,9 @@ static char *add_routine_fields(GcvKernel *kernel, const GcvRoutine *routine) {
                        "GcvRoutineMemory routine");
   if (routine->parameters)
     gcv_kernel_add_field(kernel, routine->parameters, GST_ROUND_UP_8(routine->parameters_size),
-                         "union { %s parameters; gcv_u64 alignment; }",
-                         routine->kind->parameters_type);
+                         "union { %s parameters; gcv_u64 words[%d]; }",
+                         routine->kind->parameters_type,
+                         gcv_divide_up((int)routine->parameters_size, 8));
   if (routine->n_lookups)
     kernel->lookups_offset = gcv_kernel_add_field(kernel, (GcvLookup[GCV_MAX_LOOKUPS]){0},
                                                   routine->n_lookups * sizeof(GcvLookup),
@@ -105,13 +106,14 @@ static GcvKernel *new_kernel(const GcvSchedule *schedule, int index, int number,
     kernel->part++;
     write_part(kernel, number, n_multiprocessors, parts);
   }
-  g_string_printf(
-      kernel->source,
-      "%s#include \"prelude.cuh\"\n%stypedef struct {\n%s} GcvArguments;\n#define GCV_TABLES %d\n%s"
-      "GCV_INLINE void gcv_tabulate(const GcvArguments *a, int value) {\n%s}\n%s",
-      has_f64_data(schedule) ? "#define GCV_HAS_F64_DATA\n" : "", header ? header : "",
-      kernel->fields->str, kernel->n_tables, kernel->tables->str, kernel->tabulate->str,
-      parts->str);
+  g_string_printf(kernel->source,
+                  "%s#include \"prelude.cuh\"\n%stypedef struct {\n%s} GcvArguments;\n"
+                  "static_assert(sizeof(GcvArguments) == %u, \"The host has another "
+                  "layout.\");\n#define GCV_TABLES %d\n%s"
+                  "GCV_INLINE void gcv_tabulate(const GcvArguments *a, int value) {\n%s}\n%s",
+                  has_f64_data(schedule) ? "#define GCV_HAS_F64_DATA\n" : "", header ? header : "",
+                  kernel->fields->str, kernel->arguments->len, kernel->n_tables,
+                  kernel->tables->str, kernel->tabulate->str, parts->str);
   memcpy(kernel->arguments->data, &kernel->launch, sizeof kernel->launch);
   return kernel;
 }
