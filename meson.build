@@ -16,6 +16,7 @@ add_project_arguments(
 gst_deps = [
   dependency('gstreamer-1.0', version: '>= 1.22'),
   dependency('gstreamer-base-1.0'),
+  dependency('gstreamer-fft-1.0'),
   dependency('gstreamer-video-1.0'),
   cc.find_library('m'),
 ]

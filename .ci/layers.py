@@ -24,6 +24,8 @@ USES: dict[str, list[str]] = {
     "common/ops/color": ["common/rows", "kernels/ops"],
     "common/ops/geometry": ["common/coordinates", "common/rows", "kernels/ops"],
     "common/ops/draw": ["common/ops/color", "common/ops/geometry"],
+    "common/ops/flow": ["common/rows", "kernels/ops"],
+    "common/ops/formula": ["common/ops/color"],
     "common/ops/tone": ["common/rows", "kernels/ops"],
     "common/ops/detect": ["common/rows", "kernels/ops"],
     "common/plan": ["common/graph", "common/memory"],

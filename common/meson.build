@@ -17,6 +17,8 @@ subdir('ops/geometry')
 subdir('ops/draw')
 subdir('ops/tone')
 subdir('ops/detect')
+subdir('ops/flow')
+subdir('ops/formula')
 subdir('plan')
 subdir('cpu')
 

@@ -15,12 +15,15 @@
   X(deinterlace)                                                                                   \
   X(draw)                                                                                          \
   X(equalize)                                                                                      \
+  X(expr)                                                                                          \
   X(filter2d)                                                                                      \
   X(flip)                                                                                          \
+  X(flow)                                                                                          \
   X(histogram)                                                                                     \
   X(inrange)                                                                                       \
   X(laplacian)                                                                                     \
   X(lut)                                                                                           \
+  X(match)                                                                                         \
   X(morphology)                                                                                    \
   X(motion)                                                                                        \
   X(resize)                                                                                        \

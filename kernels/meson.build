@@ -7,6 +7,7 @@ subdir('ops/color')
 subdir('ops/detect')
 subdir('ops/draw')
 subdir('ops/filter')
+subdir('ops/flow')
 subdir('ops/geometry')
 subdir('ops/tone')
 

@@ -118,6 +118,14 @@ static const void *region_row(const GcvRowCursor *self, int y, void *room) {
   return room;
 }
 
+static const void *position_row(const GcvRowCursor *self, int y, void *room) {
+  const gcv_s32 *weights = self->lead->values.s32;
+  for (int x = 0, first = weights[1] * y + weights[2], step = weights[0]; x < self->lead->width;
+       x++)
+    ((gcv_s32 *)room)[x] = first + step * x;
+  return room;
+}
+
 static const void *step_row(const GcvRowCursor *self, int y, void *room) {
   const void *rows[GCV_MAX_STEP_INPUTS];
   for (int i = 0; i < GCV_MAX_STEP_INPUTS; i++)
@@ -374,7 +382,7 @@ static void start(GcvRowCursors *cursors, GcvRowCursor *self) {
   else if (self->lead->kind == GCV_NODE_REMAP)
     start_remap(cursors, self);
   else
-    self->make = region_row;
+    self->make = self->lead->kind == GCV_NODE_REGION ? region_row : position_row;
 }
 
 static GcvRowCursor *get_cursor(GcvRowCursors *cursors, GcvBundle bundle, GcvDepth depth,

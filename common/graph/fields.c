@@ -31,6 +31,10 @@ static const GcvNode *repeat_for_field(const GcvNode *node, GcvField field) {
     copy.inputs[i] = gcv_node_field(node->inputs[i], field);
   for (int edge = 1; node->kind == GCV_NODE_REGION && edge < 4; edge += 2)
     copy.values.s32[edge] = gcv_field_rows(node->values.s32[edge], field);
+  if (node->kind == GCV_NODE_POSITION) {
+    copy.values.s32[2] += field == GCV_BOTTOM_FIELD ? node->values.s32[1] : 0;
+    copy.values.s32[1] *= 2;
+  }
   GcvNode *added = gcv_graph_add(node->graph, node->kind, node->depth, node->width, 0);
   copy.id = added->id;
   copy.field = field;

@@ -54,6 +54,19 @@ const GcvNode *gcv_node_constant(const GcvNode *like, GcvDepth depth, double num
   return node;
 }
 
+const GcvNode *gcv_node_literal(const GcvNode *like, float number) {
+  GcvNode *node = add_like(like, GCV_NODE_CONSTANT, GCV_F32);
+  node->values.f32[0] = number;
+  node->is_literal = TRUE;
+  return node;
+}
+
+const GcvNode *gcv_node_position(const GcvNode *like, gboolean is_row) {
+  GcvNode *node = add_like(like, GCV_NODE_POSITION, GCV_S32);
+  node->values.s32[is_row] = 1;
+  return node;
+}
+
 const GcvNode *gcv_node_region(const GcvNode *like, GcvRect rect) {
   GcvNode *node = add_like(like, GCV_NODE_REGION, GCV_U8);
   node->values = (GcvValues){.s32 = {rect.x, rect.y, rect.x + rect.width, rect.y + rect.height}};

@@ -32,6 +32,7 @@ typedef enum {
   GCV_NODE_INPUT,
   GCV_NODE_CONSTANT,
   GCV_NODE_REGION,
+  GCV_NODE_POSITION,
   GCV_NODE_STEP,
   GCV_NODE_REMAP,
   GCV_NODE_ROUTINE,
@@ -55,6 +56,7 @@ struct GcvNode {
   int n_inputs;
   const GcvNode *inputs[GCV_MAX_NODE_INPUTS];
   GcvValues values;         /* a step's arguments, a constant's sample, or a region's edges */
+  gboolean is_literal;      /* a constant that is compiled in */
   GcvField field;           /* that it was made for; an input then reads only those rows */
   gboolean is_weave;        /* of two fields */
   const GcvNode *fields[2]; /* its own, where they have been made */
@@ -97,6 +99,10 @@ GcvNode *gcv_graph_add(GcvGraph *graph, GcvNodeKind kind, GcvDepth depth, int wi
 const GcvNode *gcv_node_input(GcvGraph *graph, int frame, const GcvFormat *format, int channel);
 /* One number everywhere, at the size of another node. */
 const GcvNode *gcv_node_constant(const GcvNode *like, GcvDepth depth, double number);
+/* The same in f32, for a number that never changes, and so needs no argument. */
+const GcvNode *gcv_node_literal(const GcvNode *like, float number);
+/* s32: each sample's column, or its row. Values: the weights of x and y, and an offset. */
+const GcvNode *gcv_node_position(const GcvNode *like, gboolean is_row);
 /* u8: 255 inside the rectangle and 0 outside. */
 const GcvNode *gcv_node_region(const GcvNode *like, GcvRect rect);
 

@@ -176,6 +176,35 @@ def show_drawing() -> list[Panel]:
     ]
 
 
+def show_formulas() -> list[Panel]:
+    formulas = {
+        "green against red": "128 + 255 * (g - r) / (g + r + 1)",
+        "a vignette": "k = 1 - hypot(X/W - 0.5, Y/H - 0.5); r*k; g*k; b*k",
+    }
+    afters = [(name, apply(f'cudaexpr expr="{text}"', SCENE)) for name, text in formulas.items()]
+    return [("input", SCENE), *afters]
+
+
+def show_flow() -> list[Panel]:
+    grain = np.random.default_rng(0).integers(0, 12, SCENE.shape[:2], np.uint8)[..., None]
+    frames = [
+        np.asarray(cv2.subtract(draw_scene(car_x=x), grain.repeat(3, 2)), np.uint8)
+        for x in (70, 74)
+    ]
+    speed = apply('cudaflow ! cudaexpr expr="60*hypot(c0,c1)" depth=u8', *frames)
+    return [("the frame before", frames[0]), ("input", frames[1]), ("the flow's length", speed)]
+
+
+def show_match() -> list[Panel]:
+    car = SCENE[112:164, 144:236].copy()
+    scores = "cudamatch output=map ! cudaarith depth=u8 scale=127 delta=128"
+    return [
+        ("template", car),
+        ("cudamatch ! cudadraw", apply("cudamatch ! cudadraw", SCENE, operand=car)),
+        ("output=map", apply(scores, SCENE, operand=car)),
+    ]
+
+
 def show_histogram() -> list[Panel]:
     result = play("cudahistogram bins=32 packed=true", GREY)
     counts = np.frombuffer(result.field("histogram")[0].get_data(), np.uint32)
@@ -238,10 +267,12 @@ PICTURES: dict[str, Callable[[], list[Panel]]] = {
     ),
     "crops": show_crops,
     "cudadraw": show_drawing,
+    "cudaexpr": show_formulas,
     "cudafilter2d": lambda: compare(
         "cudafilter2d", SCENE, 'kernel="0,-1,0; -1,5,-1; 0,-1,0"', 'kernel="-1,0; 0,1" delta=128'
     ),
     "cudaflip": lambda: compare("cudaflip", SCENE, "video-direction=horiz", "video-direction=180"),
+    "cudaflow": show_flow,
     "cudahistogram": show_histogram,
     "cudainrange": lambda: [
         ("input, before cudacvtcolor to=hsv", SCENE),
@@ -249,6 +280,7 @@ PICTURES: dict[str, Callable[[], list[Panel]]] = {
     ],
     "cudalaplacian": lambda: compare("cudalaplacian", GREY, "ksize=3 delta=128"),
     "cudalut": lambda: compare("cudalut", GREY, "gamma=0.45", "colormap=inferno"),
+    "cudamatch": show_match,
     "cudamorphology": lambda: compare(
         "cudamorphology", speckle((GREY < 110).astype(np.uint8) * 255), "op=close", "op=open"
     ),

@@ -23,6 +23,8 @@ static const struct {
     {"Interpolation", "lanczos", "INTER_LANCZOS4 lanczos4"},
     {"ChromaFilter", "linear", "bilinear"},
     {"Morphology", NULL, "MORPH_"},
+    {"MatchMethod", NULL, "TM_"},
+    {"FlowWindow", "gaussian", "OPTFLOW_FARNEBACK_GAUSSIAN"},
     {"Colormap", NULL, "COLORMAP_ none"},
     {"ThresholdType", NULL, "THRESH_ to-zero to-zero-inv"},
     {"ThresholdType", "to-zero", "THRESH_TOZERO"},

@@ -128,6 +128,10 @@ typedef struct {
    * the input's type. */
   void (*list_outputs)(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs);
 
+  /* Turns the operand's size into the output's, unless `in` is NULL. FALSE if, with these settings,
+   * the output has the frame's size. */
+  gboolean (*size_by_operand)(const GcvSettings *settings, const GcvFormat *in, int size[2]);
+
   const GcvGeometry *geometry;
   const GcvAnalysis *analysis;
   const GcvInspection *inspection;

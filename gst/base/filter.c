@@ -148,6 +148,7 @@ static gboolean stop(GstBaseTransform *transform) {
   gcv_outbox_clear(&self->outbox);
   self->warnings = 0;
   self->has_streamed = FALSE;
+  self->n_frames = 0;
   self->timeline = (GcvTimeline){0};
   g_clear_pointer(&self->prepared, g_free);
   g_clear_pointer(&self->operation, gcv_operation_retire);
@@ -281,7 +282,8 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean i
     run_on(self, device);
   if (self->caps_format.type)
     gcv_filter_follow_crop(self, buffer);
-  if (gcv_element_scales(self->element) && (self->element->takes & GCV_ANY_OPERAND_SIZE))
+  if (self->element->size_by_operand ||
+      (gcv_element_scales(self->element) && (self->element->takes & GCV_ANY_OPERAND_SIZE)))
     gcv_filter_follow_map(self, buffer);
 
   g_autoptr(GstBuffer) held = self->element->inspection ? gst_buffer_ref(buffer) : NULL;

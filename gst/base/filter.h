@@ -85,6 +85,7 @@ typedef struct {
   GQueue waiting; /* GcvWaitingFrame, oldest first */
   GcvInterlacing fields;
   GcvTimeline timeline;
+  guint64 n_frames; /* since the start */
   GcvOutbox outbox;
   GcvLateReports *late_reports; /* NULL until a frame goes on without its results */
   gboolean has_streamed;        /* a frame has come since the start */

@@ -77,10 +77,29 @@ static void swap_axes(GstStructure *structure) {
 }
 
 /* The fields of one pad's structure as they stand on the other pad. */
+static gboolean takes_size_from_operand(const GcvNegotiation *self) {
+  return self->element->size_by_operand &&
+         self->element->size_by_operand(self->settings, NULL, NULL);
+}
+
+/* Until an operand has come, it may be any. */
+static void set_size_by_operand(const GcvNegotiation *self, const GcvFormat *in,
+                                GstStructure *structure) {
+  int size[] = {self->map_width, self->map_height};
+  self->element->size_by_operand(self->settings, in, size);
+  gst_structure_remove_fields(structure, "interlace-mode", "field-order", NULL);
+  for (int axis = 0; axis < 2; axis++)
+    if (self->map_width)
+      gst_structure_set(structure, axis ? "height" : "width", G_TYPE_INT, size[axis], NULL);
+    else
+      gst_structure_set(structure, axis ? "height" : "width", GST_TYPE_INT_RANGE, 1, GCV_MAX_SIDE,
+                        NULL);
+}
+
 static GstStructure *carry_over(const GcvNegotiation *self, const GstStructure *structure) {
   GstStructure *base = gst_structure_copy(structure);
   gst_structure_remove_field(base, GCV_BATCH_FIELD);
-  if (self->crop_width || gcv_element_scales(self->element))
+  if (self->crop_width || gcv_element_scales(self->element) || takes_size_from_operand(self))
     gst_structure_remove_fields(base, "width", "height", NULL);
   if (gcv_element_scales(self->element))
     gst_structure_remove_field(base, "pixel-aspect-ratio");
@@ -309,6 +328,8 @@ GstCaps *gcv_negotiation_choose(const GcvNegotiation *self, GstPad *source_pad, 
     swap_axes(inherited);
   if (gcv_element_scales(self->element))
     gcv_sizing_open(self, inherited);
+  if (takes_size_from_operand(self))
+    set_size_by_operand(self, &format, inherited);
   /* The default colorimetry and chroma site depend on the size. */
   if (transposes(self) || self->crop_width || gcv_element_scales(self->element)) {
     set_chroma_site(inherited, &format);

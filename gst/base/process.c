@@ -121,6 +121,15 @@ static gboolean has_side_format(const Job *job, GcvSide side, const GcvFormat *f
   return format->type && gcv_format_equal(format, &job->side_formats[side]);
 }
 
+static GcvMoment moment_of(const GcvFilter *self, GstBuffer *input) {
+  const GstSegment *segment = &self->parent.segment;
+  const GstClockTime time =
+      segment->format == GST_FORMAT_TIME
+          ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(input))
+          : GST_CLOCK_TIME_NONE;
+  return (GcvMoment){GST_CLOCK_TIME_IS_VALID(time) ? (double)time / GST_SECOND : 0, self->n_frames};
+}
+
 static GcvOperation *new_operation(GcvFilter *self, const Job *job, GcvSettings *settings,
                                    GError **error) {
   if (!gcv_settings_check_ranges(settings, error))
@@ -131,6 +140,7 @@ static GcvOperation *new_operation(GcvFilter *self, const Job *job, GcvSettings 
                               .release_settings = gcv_settings_unref,
                               .in = self->in,
                               .mask_threshold = job->mask_threshold,
+                              .moment = moment_of(self, job->input),
                               .may_lag = gcv_live_may_lag(self->element),
                               .takes_any_operand_size =
                                   (self->element->takes & GCV_ANY_OPERAND_SIZE) != 0};
@@ -144,7 +154,7 @@ static GcvOperation *new_operation(GcvFilter *self, const Job *job, GcvSettings 
 
 static gboolean ensure_operation(GcvFilter *self, Job *job) {
   const GcvOperation *known = self->operation;
-  if (known && has_side_format(job, GCV_SIDE_OPERAND, &known->operand) &&
+  if (known && !known->uses_moment && has_side_format(job, GCV_SIDE_OPERAND, &known->operand) &&
       has_side_format(job, GCV_SIDE_MASK, &known->mask) &&
       known->mask_threshold == job->mask_threshold)
     return TRUE;
@@ -355,6 +365,7 @@ static GstBuffer *make_output(GcvFilter *self, Job *job) {
   if (output && (is_cropped || (moves && !job->operation->is_neutral)))
     move_metas(self, output, crop);
   self->has_streamed = TRUE;
+  self->n_frames++;
   return output;
 }
 

@@ -1,11 +1,13 @@
 #include "common/graph/levels.h"
 #include "common/metas/detections.h"
+#include "common/ops/color/color.h"
 #include "common/ops/detect/detect.h"
 #include "gst/base/element.h"
 
 typedef struct {
   GcvSettings shared;
   int connectivity, min_area, max_blobs;
+  gboolean measures;
 } Settings;
 
 #define AT(field) G_STRUCT_OFFSET(Settings, field)
@@ -16,6 +18,8 @@ static const GcvProperty properties[] = {
      GCV_MAX_SIDE *GCV_MAX_SIDE},
     {"max-blobs", "How many of the largest blobs to list", GCV_PROPERTY_INT, AT(max_blobs), 64, 1,
      65536},
+    {"measure", "Also find each blob's second moments, angle, axes and mean intensity",
+     GCV_PROPERTY_BOOLEAN, AT(measures)},
     {0}};
 
 /* u8 that is 0 where a picture is black. */
@@ -44,7 +48,13 @@ static gboolean build_blobs(GcvBuild *build) {
   if (build->inside[0])
     foreground =
         gcv_node_step(GCV_STEP_MIN, GCV_S32, GCV_U8, NULL, foreground, build->inside[0], NULL);
-  build->reduction.routines[0] = gcv_routine_blobs(foreground, settings->connectivity == 8,
+  const GcvNode *picture = NULL;
+  if (settings->measures)
+    picture = gcv_node_scale(gcv_color_is_convertible(build->in.format->type)
+                                 ? gcv_color_to_gray(&build->in)
+                                 : build->in.channels[0],
+                             GCV_F32, GCV_F32, 1, 0);
+  build->reduction.routines[0] = gcv_routine_blobs(foreground, picture, settings->connectivity == 8,
                                                    settings->min_area, settings->max_blobs);
   gcv_build_output_unchanged(build);
   return TRUE;
@@ -64,14 +74,34 @@ static GstStructure *describe_blob(const GcvBlob *blob) {
                            (double)blob->sum_y / blob->area, NULL);
 }
 
+/* The products need more than 64 bits before they cancel. */
+static double central_moment(const GcvBlob *blob, gcv_u64 products, gcv_u64 first, gcv_u64 second) {
+  return (double)((__int128)products * blob->area - (__int128)first * second) / blob->area;
+}
+
+/* The axes are those of the ellipse with the same moments. */
+static void add_measures(GstStructure *entry, const GcvBlob *blob) {
+  const double xx = central_moment(blob, blob->measures.xx, blob->sum_x, blob->sum_x);
+  const double xy = central_moment(blob, blob->measures.xy, blob->sum_x, blob->sum_y);
+  const double yy = central_moment(blob, blob->measures.yy, blob->sum_y, blob->sum_y);
+  const double gap = hypot(xx - yy, 2 * xy);
+  gst_structure_set(entry, "mu20", G_TYPE_DOUBLE, xx, "mu11", G_TYPE_DOUBLE, xy, "mu02",
+                    G_TYPE_DOUBLE, yy, "angle", G_TYPE_DOUBLE, atan2(2 * xy, xx - yy) * 90 / G_PI,
+                    "major-axis", G_TYPE_DOUBLE, sqrt(8 * (xx + yy + gap) / blob->area),
+                    "minor-axis", G_TYPE_DOUBLE, sqrt(8 * fmax(xx + yy - gap, 0) / blob->area),
+                    "mean", G_TYPE_DOUBLE, blob->measures.intensity / blob->area, NULL);
+}
+
 static void report(const GcvFrameContext *context, GstStructure *message) {
   const GcvBlobCounts *counts = context->results->of_routines[0];
   GValue array = G_VALUE_INIT;
   gst_value_array_init(&array, counts->n_listed);
   for (guint i = 0; i < counts->n_listed; i++) {
     GValue blob = G_VALUE_INIT;
-    g_value_take_boxed(g_value_init(&blob, GST_TYPE_STRUCTURE),
-                       describe_blob(&gcv_listed_blobs(counts)[i]));
+    GstStructure *entry = describe_blob(&gcv_listed_blobs(counts)[i]);
+    if (((const Settings *)context->settings)->measures)
+      add_measures(entry, &gcv_listed_blobs(counts)[i]);
+    g_value_take_boxed(g_value_init(&blob, GST_TYPE_STRUCTURE), entry);
     gst_value_array_append_and_take_value(&array, &blob);
   }
   gst_structure_set(message, "count", G_TYPE_INT, (int)counts->n_found, NULL);

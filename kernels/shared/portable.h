@@ -4,12 +4,15 @@
 #ifdef __CUDACC__
 #define GCV_INLINE static __device__ __forceinline__
 #define GCV_UNROLL _Pragma("unroll")
+#define GCV_UNROLL_ALWAYS GCV_UNROLL
 #define GCV_INFINITY __longlong_as_double(0x7ff0000000000000LL)
 #else
 #include <math.h>
 #include <stdbool.h>
 #define GCV_INLINE static inline __attribute__((always_inline))
 #define GCV_UNROLL
+/* For a short loop inside one that must vectorise. */
+#define GCV_UNROLL_ALWAYS _Pragma("GCC unroll 16")
 #define GCV_INFINITY HUGE_VAL
 #endif
 

@@ -5,6 +5,7 @@ kernel_files += files(
   'color-curves.h',
   'color-hue.h',
   'color.h',
+  'formula.h',
   'packing.h',
   'step.h',
   'steps.h',

@@ -2,6 +2,7 @@
 # the parser of the same name in common/.
 static_library('fuzzers',
   'cube-file.c',
+  'formula.c',
   'number-list.c',
   include_directories: project_root,
   dependencies: gst_deps)

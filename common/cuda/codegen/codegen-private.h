@@ -31,12 +31,18 @@ struct GcvPosition {
   int height; /* to which y is clamped, or 0 */
 };
 
+/* As of a long formula, for which compiling quickly matters most. */
+static inline gboolean gcv_graph_is_long(const GcvGraph *graph) {
+  return graph->nodes->len > 200;
+}
+
 /* What the functions of one kernel share. Names count up, so that equal work gives equal text. */
 typedef struct {
   GcvKernel *kernel;
   GStringChunk *strings;
   GHashTable *arguments; /* from what an argument is for, to its name */
   GcvTabulation *tabulation;
+  int inlined; /* how much of the long steps so far */
 } GcvWriter;
 
 /* A fetch and finish pair, or a table's entry. */

@@ -204,8 +204,22 @@ static const char *apply_step(GcvWriter *writer, const GcvNode *node, const char
                  work, depth);
 }
 
-/* A step in f64 and its conversions are a function, which is long where doubles are soft. */
-static const char *declare_double_step(GcvWriter *writer, const GcvNode *node) {
+/* Compiling takes far longer than the code grows, so a kernel inlines only so much. In units of
+ * about ten instructions. */
+#define MOST_INLINED 64
+
+static gboolean must_call(GcvWriter *writer, GcvStep step) {
+  const gboolean is_long = step == GCV_STEP_SIN || step == GCV_STEP_COS || step == GCV_STEP_POW ||
+                           step == GCV_STEP_ATAN2 || step == GCV_STEP_REMAINDER;
+  const gboolean is_middling = step == GCV_STEP_QUOTIENT || step == GCV_STEP_SQRT ||
+                               step == GCV_STEP_MAGNITUDE || step == GCV_STEP_EXP ||
+                               step == GCV_STEP_LOG;
+  writer->inlined += is_long ? 16 : 2 * is_middling;
+  return (is_long || is_middling) && writer->inlined > MOST_INLINED;
+}
+
+/* A step and its conversions as a function. Those in f64 are long where doubles are soft. */
+static const char *declare_step(GcvWriter *writer, const GcvNode *node) {
   static const char *const samples[GCV_MAX_STEP_INPUTS] = {"a", "b", "c"};
   const char *parameters = "GcvValues v", *name = NULL;
   g_assert(node->n_inputs <= GCV_MAX_STEP_INPUTS);
@@ -215,7 +229,9 @@ static const char *declare_double_step(GcvWriter *writer, const GcvNode *node) {
   const char *rest = gcv_text(writer, "(%s) {\n  return %s;\n}\n", parameters,
                               apply_step(writer, node, "&v", samples, node->depth));
   if (name_once(writer, writer->arguments, rest, "step", &name))
-    g_string_append_printf(writer->kernel->tables, "GCV_IN_DOUBLES gcv_%s %s%s",
+    g_string_append_printf(writer->kernel->tables, "%s gcv_%s %s%s",
+                           node->step.work == GCV_F64 ? "GCV_IN_DOUBLES"
+                                                      : "static __device__ __noinline__",
                            type_of(node->depth), name, rest);
   return name;
 }
@@ -228,13 +244,13 @@ static const char *call_step(GcvFunction *function, const GcvNode *node, const G
   for (int i = 0; i < node->n_inputs; i++)
     samples[i] = gcv_write_sample(function, node->inputs[i], at, "i");
   const char *values = node->step.has_values ? gcv_values_argument(writer, node) : NULL;
-  if (node->step.work != GCV_F64)
+  if (node->step.work != GCV_F64 && !must_call(writer, node->step.id))
     return apply_step(writer, node, values ? gcv_text(writer, "&a->%s", values) : "0", samples,
                       depth);
   const char *arguments = values ? gcv_text(writer, "a->%s", values) : "GcvValues()";
   for (int i = 0; i < node->n_inputs; i++)
     arguments = gcv_text(writer, "%s, %s", arguments, samples[i]);
-  return gcv_text(writer, "%s(%s)", declare_double_step(writer, node), arguments);
+  return gcv_text(writer, "%s(%s)", declare_step(writer, node), arguments);
 }
 
 GcvFunction gcv_function_start(GcvWriter *writer, int run, const GcvPosition **root) {
@@ -305,8 +321,16 @@ static const char *write_step(GcvFunction *function, const GcvNode *node, const 
     sample = call_step(function, node, at,
                        picks_an_input(node) ? gcv_depth_widened(node->depth) : node->depth);
   }
-  g_string_append_printf(function->body, "  gcv_%s %s[%d];\n  GCV_EACH (i, %d) %s[i] = %s;\n",
-                         type_of(node->depth), name, at->count, at->count, name, sample);
+  g_string_append_printf(function->body, "  gcv_%s %s[%d];\n", type_of(node->depth), name,
+                         at->count);
+  /* Unrolling takes time by the square of the number of loops. */
+  if (gcv_graph_is_long(node->graph))
+    for (int i = 0; i < at->count; i++)
+      g_string_append_printf(function->body, "  { const int i = %d; %s[i] = %s; }\n", i, name,
+                             sample);
+  else
+    g_string_append_printf(function->body, "  GCV_EACH (i, %d) %s[i] = %s;\n", at->count, name,
+                           sample);
   return name;
 }
 
@@ -322,7 +346,14 @@ const char *gcv_write_sample(GcvFunction *function, const GcvNode *node, const G
     return gcv_text(writer, "gcv_get_%s(%s)", depth, locate_sample(function, place, at, index));
 
   switch (node->kind) {
+  case GCV_NODE_POSITION: {
+    const char *weights = gcv_values_argument(writer, node);
+    return gcv_text(writer, "(a->%s.s32[0] * (%s + %s) + a->%s.s32[1] * %s + a->%s.s32[2])",
+                    weights, at->x, index, weights, at->y, weights);
+  }
   case GCV_NODE_CONSTANT:
+    if (node->is_literal)
+      return gcv_text(writer, "__uint_as_float(%uU)", (guint)node->values.s32[0]);
     return gcv_text(writer, "gcv_get_%s(a->%s, 0)", depth, gcv_values_argument(writer, node));
   case GCV_NODE_REGION:
     return gcv_text(writer, "(gcv_region_holds(&a->%s, %s + %s, %s, 1) * 255)",

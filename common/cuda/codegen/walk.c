@@ -19,10 +19,14 @@ static void choose_map(GcvKernel *kernel) {
   /* Half a run of carried chroma must still fill a word. */
   const int widest = gcv_kernel_widest_output(kernel, kernel->stage);
   const int pixel = kernel->stage->carries_next ? MIN(widest, 2) : widest;
+  /* The code is written out for each pixel of a thread, and long formulas gain nothing by that. */
+  const gboolean is_long = !kernel->stage->carries_next && kernel->stage->n_stores > 0 &&
+                           gcv_graph_is_long(kernel->stage->stores[0].nodes[0]->graph);
   const int run = gcv_stage_stores_v210(kernel->stage) ? GCV_V210_RUN
+                  : is_long                            ? 4
                   : pixel == 3                         ? 8
                                                        : gcv_run_for(pixel);
-  const int rows = run == GCV_V210_RUN ? 1 : pixel == 4 ? 4 : 2;
+  const int rows = run == GCV_V210_RUN || is_long ? 1 : pixel == 4 ? 4 : 2;
   const int block_y = kernel->stage->carries_next ? 4 : 8;
   gcv_kernel_set_blocks(kernel, "walk-map.cuh", run, 32, block_y);
   gcv_kernel_define(kernel, "ROWS %d", rows);

@@ -149,10 +149,16 @@ static void give_to_roots(const Sets *sets, Span span) {
     GcvBlob *part = &sets->parts[i], *root = &sets->parts[gcv_find_root(sets->parents, 0, i)];
     if (part == root || part->area == 0)
       continue;
-    *root = (GcvBlob){root->area + part->area,         MIN(root->first, part->first),
-                      MIN(root->left, part->left),     MAX(root->right, part->right),
-                      MAX(root->bottom, part->bottom), root->sum_x + part->sum_x,
-                      root->sum_y + part->sum_y};
+    *root = (GcvBlob){root->area + part->area,
+                      MIN(root->first, part->first),
+                      MIN(root->left, part->left),
+                      MAX(root->right, part->right),
+                      MAX(root->bottom, part->bottom),
+                      root->sum_x + part->sum_x,
+                      root->sum_y + part->sum_y,
+                      {root->measures.xx + part->measures.xx, root->measures.xy + part->measures.xy,
+                       root->measures.yy + part->measures.yy,
+                       root->measures.intensity + part->measures.intensity}};
     part->area = 0;
   }
 }
@@ -182,6 +188,8 @@ static void label_band(const GcvRoutine *routine, const GcvCpuRun *run, int top,
   for (int y = top; y < bottom; y++) {
     const Span row =
         find_stretches(&sets, ends[1].end, gcv_input_row(run, 0, y), routine->width, y);
+    for (int i = row.first; routine->n_lookups && i < row.end; i++)
+      sets.parts[i].measures = gcv_blob_measure(&sets.parts[i], &run->lookups[0]);
     join_rows(&sets, settings, ends[1], row);
     ends[0] = y == top ? row : ends[0];
     ends[1] = row;

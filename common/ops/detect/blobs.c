@@ -10,6 +10,8 @@ enum { LABEL, SEAMS, GATHER, N_KERNELS };
 
 static void describe(const GcvRoutine *routine, int number, GcvRoutineKernel *kernel) {
   const int run = MAX(kernel->tile_run, 8);
+  if (number != SEAMS)
+    gcv_define(kernel->definitions, "MEASURES_BLOBS %d", routine->n_lookups);
   if (number == LABEL) {
     gcv_labels_describe_tiles(&((const GcvBlobs *)routine->parameters)->labels, kernel,
                               "blobs-label.cuh");
@@ -34,13 +36,15 @@ static void launch(const GcvRoutine *routine, GcvLauncher *launcher) {
 static const GcvRoutineKind kind = {"blob.h", "GcvBlobs", gcv_blobs_run_on_cpu,
                                     describe, launch,     {.pulls = TRUE}};
 
-const GcvRoutine *gcv_routine_blobs(const GcvNode *foreground, gboolean joins_diagonals,
-                                    int min_area, int max_blobs) {
+const GcvRoutine *gcv_routine_blobs(const GcvNode *foreground, const GcvNode *picture,
+                                    gboolean joins_diagonals, int min_area, int max_blobs) {
   GcvBlobs blobs = {MAX(min_area, 1), max_blobs};
   GcvRoutine routine = {.kind = &kind,
                         .n_kernels = N_KERNELS,
                         .n_inputs = 1,
                         .inputs = {foreground},
+                        .n_lookups = picture != NULL,
+                        .lookups = {picture},
                         .parameters = &blobs,
                         .parameters_size = sizeof blobs,
                         .result_size = sizeof(GcvBlobCounts) + max_blobs * sizeof(GcvBlob),

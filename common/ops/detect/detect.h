@@ -6,12 +6,14 @@
 #include "kernels/ops/detect/background.h"
 #include "kernels/ops/detect/blob.h"
 #include "kernels/ops/detect/canny.h"
+#include "kernels/ops/detect/match.h"
 
 /* Connected components and their statistics, as a routine. */
 
-/* Of the pixels of a u8 node that are not 0. Its result is GcvBlobCounts. */
-const GcvRoutine *gcv_routine_blobs(const GcvNode *foreground, gboolean joins_diagonals,
-                                    int min_area, int max_blobs);
+/* Of the pixels of a u8 node that are not 0. Its result is GcvBlobCounts. With an f32
+ * picture, it also takes their measures. */
+const GcvRoutine *gcv_routine_blobs(const GcvNode *foreground, const GcvNode *picture,
+                                    gboolean joins_diagonals, int min_area, int max_blobs);
 
 static inline const GcvBlob *gcv_listed_blobs(const GcvBlobCounts *counts) {
   return (const GcvBlob *)(counts + 1);
@@ -46,6 +48,18 @@ const GcvRoutine *gcv_routine_motion(const GcvNode *const *channels, int n_chann
 
 void gcv_motion_start_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
 void gcv_motion_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run, int top, int bottom);
+
+/* Template matching, as a routine. */
+
+/* Searches a part of the frame, in u8, for a template that fits in it. `method` is OpenCV's. Its
+ * result is GcvMatchResult. */
+const GcvRoutine *gcv_routine_match(const GcvNode *const *frame, const GcvNode *const *pattern,
+                                    int n_channels, GcvRect part, int method,
+                                    GcvMatchOutput output);
+
+/* For the routine's own parts. */
+void gcv_match_size_cpu_workspaces(GcvRoutine *routine);
+void gcv_match_run_on_cpu(const GcvRoutine *routine, const GcvCpuRun *run);
 
 /* The formats of elements that make one black and white picture from all of a frame's colours. */
 

@@ -3,10 +3,12 @@ common_sources += files(
   'canny.c',
   'labels.c',
   'mask-output.c',
+  'match.c',
   'motion.c',
 )
 cpu_sources += files(
   'blobs-cpu.c',
   'canny-cpu.c',
+  'match-cpu.c',
   'motion-cpu.c',
 )

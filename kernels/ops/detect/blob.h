@@ -2,15 +2,23 @@
 #pragma once
 
 #include "labels.h"
+#include "routine.h"
 
 #define GCV_COORDINATE_BITS 14
 #define GCV_BLOBS_TILE_HEIGHT 64
+
+/* Sums over a blob's pixels, which are taken only on request. */
+typedef struct {
+  gcv_u64 xx, xy, yy;
+  gcv_f64 intensity;
+} GcvBlobMeasures;
 
 typedef struct {
   gcv_u32 area;
   gcv_u32 first;               /* gcv_blob_position() of its first pixel in row order */
   gcv_u32 left, right, bottom; /* its outermost pixels */
   gcv_u64 sum_x, sum_y;
+  GcvBlobMeasures measures;
 } GcvBlob;
 
 /* The box around some blobs: the greatest ~left, ~top, right and bottom. So zeros are no box. */
@@ -56,6 +64,21 @@ GCV_INLINE GcvBlob gcv_blob_of_stretch(gcv_u32 x, gcv_u32 y, gcv_u32 length) {
   const GcvBlob blob = {length, gcv_blob_position(x, y),  x,         right,
                         y,      (x + right) * length / 2, y * length};
   return blob;
+}
+
+/* Of such a blob. Single precision adds up a tile's row of 16-bit samples exactly. */
+GCV_INLINE GcvBlobMeasures gcv_blob_measure(const GcvBlob *stretch, const GcvLookup *picture) {
+  const gcv_u64 x = stretch->left, y = stretch->bottom, n = stretch->area;
+  GcvBlobMeasures measures = {n * x * stretch->right + (n - 1) * n * (2 * n - 1) / 6,
+                              stretch->sum_x * y, n * y * y, 0};
+  for (gcv_u32 at = stretch->left; at <= stretch->right;) {
+    gcv_f32 sum = 0;
+    do
+      sum += *(const gcv_f32 *)gcv_lookup_sample(picture, (int)at, (int)y);
+    while (++at <= stretch->right && at % GCV_ROW_BITS);
+    measures.intensity += sum;
+  }
+  return measures;
 }
 
 GCV_INLINE void gcv_blob_bounds_add(GcvBlobBounds *bounds, GcvBlob blob) {

@@ -16,6 +16,8 @@ GCV_INLINE void gcv_gather_pieces(const GcvArguments *a, gcv_u32 n_records) {
     }
     if (root != label)
       records[label].area = 0;
+    if (GCV_MEASURES_BLOBS && root != label)
+      gcv_add_measures(a, root, piece.measures);
     gcv_add_to_record(a, root != label ? root : 0, piece, true);
   }
 }

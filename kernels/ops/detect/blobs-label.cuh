@@ -115,7 +115,12 @@ GCV_KERNEL {
   gcv_label_rim(a);
   for (gcv_u32 node = GCV_THREAD; node / 32 * 32 < n_nodes; node += GCV_THREADS) {
     const gcv_u32 own = min(node, n_nodes - 1);
-    gcv_add_to_record(a, node == own ? gcv_label_of_note(gcv_note_of(gcv_root_of(own))) : 0,
-                      gcv_blob_of_node(own), false);
+    const gcv_u32 label = node == own ? gcv_label_of_note(gcv_note_of(gcv_root_of(own))) : 0;
+    const GcvBlob stretch = gcv_blob_of_node(own);
+    gcv_add_to_record(a, label, stretch, false);
+#if GCV_MEASURES_BLOBS
+    if (label)
+      gcv_add_measures(a, label, gcv_blob_measure(&stretch, &a->lookups[0]));
+#endif
   }
 }

@@ -35,6 +35,14 @@ GCV_INLINE void gcv_add_to_record(const GcvArguments *a, gcv_u32 label, GcvBlob 
   atomicAdd(&record->sum_y, part.sum_y);
 }
 
+GCV_INLINE void gcv_add_measures(const GcvArguments *a, gcv_u32 label, GcvBlobMeasures part) {
+  GcvBlobMeasures *total = &GCV_WORKSPACE(GcvBlob, records_at)[label].measures;
+  atomicAdd(&total->xx, part.xx);
+  atomicAdd(&total->xy, part.xy);
+  atomicAdd(&total->yy, part.yy);
+  atomicAdd(&total->intensity, part.intensity);
+}
+
 /* By a whole warp: adds blobs that will not be listed to the box around all such. */
 GCV_INLINE void gcv_add_to_rest(const GcvArguments *a, GcvBlobBounds bounds) {
   GCV_EACH (side, 4) {

@@ -13,6 +13,11 @@ kernel_files += files(
   'label-seams.cuh',
   'label-tile.cuh',
   'labels.h',
+  'match-correlate.cuh',
+  'match-output.cuh',
+  'match-pack.cuh',
+  'match-score.cuh',
+  'match.h',
   'motion.cuh',
   'union-find.h',
 )

@@ -3,6 +3,7 @@
 
 #include "examples.h"
 #include "recipe.h"
+#include "tests/check/support/opencv-detect.h"
 #include "tests/check/support/opencv.h"
 #include "tests/check/support/support.h"
 
@@ -66,10 +67,6 @@ static double number(const GValue *value) {
   g_auto(GValue) real = G_VALUE_INIT;
   g_value_transform(value, g_value_init(&real, G_TYPE_DOUBLE));
   return g_value_get_double(&real);
-}
-
-static void expect_near(const char *name, double got, double expected, double tolerance) {
-  test_expect(numbers_near(got, expected, tolerance), "%s is %g, expected %g", name, got, expected);
 }
 
 static void expect_field(const GstStructure *message, const char *field, double expected,
@@ -402,6 +399,87 @@ static void background_blur(int variant) {
   }
 }
 
+static void chroma_key(int variant) {
+  Recipe *recipe = recipe_new("Chroma key");
+  recipe_write_still(recipe, "backdrop.png", frame_solid("RGB", 64, 48, VALUES(10, 20, 200)));
+  Frame *scene = solid("RGB", VALUES(40, 180, 60));
+  paint(scene, (Box){100, 100, 50, 50}, VALUES(200, 150, 120));
+  paint(scene, (Box){200, 100, 50, 50}, VALUES(100, 115, 90));
+  paint(scene, (Box){300, 100, 50, 50}, VALUES(100, 140, 90));
+  recipe_add_frame(recipe, scene);
+  recipe_play(recipe);
+  Frame *expected = solid("RGB", VALUES(10, 20, 200));
+  paint(expected, (Box){100, 100, 50, 50}, VALUES(200, 150, 120));
+  paint(expected, (Box){200, 100, 50, 50}, VALUES(100, 100, 90));
+  paint(expected, (Box){300, 100, 50, 50}, VALUES(55, 60, 145));
+  expect_frame_equal(converted(recipe_pop_displayed(recipe), "RGB"), expected);
+}
+
+static void vegetation_index(int variant) {
+  Recipe *recipe = recipe_new("Vegetation index");
+  recipe_add_frame(recipe, paint(solid("BGR", VALUES(90, 90, 90)), (Box){0, 0, WIDTH / 2, HEIGHT},
+                                 VALUES(39, 0, 160)));
+  recipe_play(recipe);
+  expect_field(recipe_pop_message(recipe, "cudastats"), "mean", 121. / 200 / 2, 1e-6);
+  const Frame *shown = recipe_pop_displayed(recipe);
+  test_expect(sample(shown, 1, 9, 9) > sample(shown, 1, WIDTH - 9, 9) + 40,
+              "the plants are not greener");
+}
+
+static Frame *textured(double right, double down) {
+  return frame_from_mat("GRAY8", opencv_texture(1, WIDTH, HEIGHT, 0, right, down));
+}
+
+static void inspecting_a_part(int variant) {
+  Recipe *recipe = recipe_new("Inspecting a part");
+  recipe_write_still(recipe, "good.png",
+                     run_frame("cudaresize roi=200,150,160,120", textured(0, 0), NULL));
+  recipe_add_frame(recipe, textured(31, -17));
+  recipe_add_frame(recipe, paint(textured(-50, 9), (Box){190, 189, 8, 6}, VALUES(0)));
+  recipe_play(recipe);
+  for (int flaws = 0; flaws < 2; flaws++) {
+    expect_field(recipe_pop_message(recipe, "cudamatch"), "x", flaws ? 150 : 231, 0);
+    const GstStructure *found = recipe_pop_message(recipe, "cudablobs");
+    expect_field(found, "count", flaws, 0);
+    if (flaws)
+      expect_field(gst_value_get_structure(first_of(found, "blobs")), "x", 40, 0);
+  }
+}
+
+static void motion_as_colour(int variant) {
+  Recipe *recipe = recipe_new("Motion as colour");
+  recipe_add_frame(recipe, textured(0, 0));
+  recipe_add_frame(recipe, textured(4, 0));
+  recipe_add_frame(recipe, textured(1, 0));
+  recipe_play(recipe);
+  const double colors[][3] = {{0, 0, 0}, {128, 0, 0}, {0, 48, 48}};
+  FOR_EACH (color, colors) {
+    const Frame *shown = recipe_pop_displayed(recipe);
+    for (int c = 0; c < 3; c++)
+      expect_near("a colour", sample(shown, c, 320, 240), (*color)[c], 5);
+  }
+}
+
+static void temporal_denoising(int variant) {
+  Recipe *recipe = recipe_new("Temporal denoising");
+  const Box middle = {40, 40, WIDTH - 80, HEIGHT - 80};
+  Frame *noisy = NULL;
+  for (int i = 0; i < 3; i++) {
+    noisy = textured(3 * i, -2 * i);
+    for (gsize k = 0; k < mat_length(noisy->channels[0]); k++)
+      mat_set(noisy->channels[0], k,
+              mat_get(noisy->channels[0], k) + g_rand_double_range(test_random(), -10, 10));
+    recipe_add_frame(recipe, noisy);
+  }
+  recipe_play(recipe);
+  recipe_pop_displayed(recipe);
+  recipe_pop_displayed(recipe);
+  const Mat *clean = textured(6, -4)->channels[0];
+  const double share = measure(recipe_pop_displayed(recipe)->channels[0], clean, middle).norm_l2 /
+                       measure(noisy->channels[0], clean, middle).norm_l2;
+  expect_near("the noise's power", share * share, 0.5, 0.06);
+}
+
 /* Until the middles of the wall's first two pictures are lit as wanted. */
 static void await_wall(Recipe *recipe, gboolean shows_second) {
   const gint64 deadline = g_get_monotonic_time() + 60 * G_TIME_SPAN_SECOND;
@@ -452,6 +530,11 @@ static const TestCase cases[] = {
     {"inference_input", inference_input},
     {"lens_undistortion", lens_undistortion},
     {"background_blur", background_blur},
+    {"chroma_key", chroma_key},
+    {"vegetation_index", vegetation_index},
+    {"inspecting_a_part", inspecting_a_part},
+    {"motion_as_colour", motion_as_colour},
+    {"temporal_denoising", temporal_denoising},
     {"wall_of_cameras", wall_of_cameras, 2},
     {"all_are_tested", all_are_tested},
 };

@@ -149,8 +149,8 @@ static void append_cell(GString *out, const char *text) {
 static const char *kind_of_string(const char *name) {
   if (g_regex_match_simple("^(file|label-file|model)$", name, 0, 0))
     return "path";
-  return g_regex_match_simple("^(caption|color|fit|font|interpolation|order|output|text)$", name, 0,
-                              0)
+  return g_regex_match_simple("^(caption|color|expr|fit|font|interpolation|order|output|text)$",
+                              name, 0, 0)
              ? "text"
              : "list";
 }

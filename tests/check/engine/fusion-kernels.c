@@ -72,6 +72,10 @@ static void elements_share_kernels(int variant) {
        "name=c",
        "a + b + c"},
       {"RGB", "cudacvtcolor to=gray name=a ! cudathreshold name=b ! cudastats name=c", "a + b + c"},
+      {"NV12",
+       "cudaarith op=not name=a ! cudaexpr expr=(r-g)/(r+g+1)+X depth=f32 name=b ! cudathreshold "
+       "name=c",
+       "a + b + c"},
       {"NV12", "cudatensor width=16 height=16 fit=letterbox name=a", "a"},
       {"u16c1,space=rggb",
        "cudaarith op=subtract scalar=64 depth=f32 name=a ! cudacvtcolor to=rgb name=b ! "
@@ -166,6 +170,7 @@ static void values_never_compile(int variant) {
       {"u8c3,space=hsv", "cudainrange lower=5 upper=9", "lower=170,5,5 upper=10,255,255"},
       {"GRAY8", "cudahistogram roi=1,1,9,9", "bins=7 range=3,99 roi=2,3,40,11"},
       {"GRAY8", "cudaequalize method=clahe", "clip-limit=2 clip-limit=0 tiles=3,2"},
+      {"RGB", "cudaexpr expr=r*p0+p7+N+T", "p0=1 p7=-3.5 p0=0"},
       {"GRAY8", "cudacanny", "threshold1=0 threshold2=900.5"},
       {"GRAY8", "cudablobs", "connectivity=4 min-area=9 max-blobs=500"},
       {"GRAY8", "cudamotion", "threshold=3 learning-rate=0.5 min-fraction=0.1"},

@@ -58,6 +58,14 @@ static const struct {
     {"cudaarith op=not", "v210", "map"},
     {"cudablobs", "GRAY8", "blobs"},
     {"cudablobs roi=1,1,9,9", "f32c3", "blobs"},
+    {"cudablobs measure=true", "NV12", "map"},
+    {"cudaflow", "NV12", "map"},
+    {"cudaflow window=gaussian poly-n=7 winsize=31", "f32c1", "map"},
+    {"cudamatch", "NV12", "match"},
+    {"cudamatch output=map method=sqdiff", "RGB", "match"},
+    {"cudamatch output=part", "u8c4", "match"},
+    {"cudaexpr expr=clamp(atan2(r,X)%sin(g),p0,T)?mix(-b,cos(Y),round(y)):floor(u)<<(v>1||a)",
+     "NV12", "map"},
     {"cudamotion", "NV12", "motion"},
     {"cudamotion method=mog2 output=mask roi=1,1,9,9", "RGB", "motion"},
     {"cudablur type=median ksize=3", "RGBA", "median-network"},
@@ -129,8 +137,10 @@ static void trial(int variant) {
 static GPtrArray *write_kernels(const char *description, const Frame *frame, const char *downstream,
                                 guint unaligned_frames) {
   /* The schedule is the same on both back ends. */
-  Rig *rig = rig_new(test_format("%s backend=cpu name=it", description),
-                     &(Setup){.downstream = downstream});
+  Rig *rig = rig_new(
+      test_format("%s backend=cpu name=it", description),
+      &(Setup){.downstream = downstream,
+               .operand = strstr(description, "cudamatch") ? frame_new_like(frame, 9, 9) : NULL});
   rig_push(rig, frame);
   const GcvSchedule *schedule = ((GcvFilter *)rig_element(rig, "it"))->runner->schedules[0];
   GPtrArray *kernels = g_ptr_array_new_with_free_func((GDestroyNotify)gcv_kernel_free);
@@ -182,6 +192,8 @@ static void zooming_needs_no_new_kernel(int variant) {
 static void ordinary_cards_need_no_doubles(int variant) {
   static const char *const jobs[][2] = {{"cudaarith op=divide scalar=255 depth=f32", "RGB"},
                                         {"cudaarith op=multiply scalar=1.5", "GRAY16_LE"},
+                                        {"cudaexpr expr=sqrt(r)/g+exp(b)*log(X)+pow(r,p0)", "RGB"},
+                                        {"cudaexpr expr=atan2(r,b)+hypot(r,g)%3", "RGB"},
                                         {"cudasobel dx=1", "s32c1"}};
   if (!load_compiler())
     test_skip("CUDAVISION_TEST_NVRTC is none.");

@@ -93,8 +93,7 @@ static gboolean run_trial(const char *const *names) {
   Frame *before = frame_copy(frame);
   frame_randomize(before, 0, 100);
   rig_process(other, before);
-  if (strstr(description, "previous") || strstr(description, "cudamotion") ||
-      strstr(description, "cudadeinterlace"))
+  if (g_regex_match_simple("previous|cuda(motion|deinterlace|flow)", description, 0, 0))
     rig_flush(other);
   expect_frame_equal(rig_process(other, frame), result);
   return TRUE;

@@ -8,8 +8,9 @@ typedef struct {
   int connectivity, min_area, max_blobs;
 } Blobs;
 
-static const char *const fields[N_BLOB_FIELDS] = {"x",    "y",          "width",     "height",
-                                                  "area", "centroid-x", "centroid-y"};
+static const char *const fields[N_BLOB_FIELDS] = {"x",    "y",          "width",      "height",
+                                                  "area", "centroid-x", "centroid-y", "mu20",
+                                                  "mu11", "mu02",       "mean"};
 
 static const char *describe(Blobs blobs) {
   return test_format("cudablobs connectivity=%d min-area=%d max-blobs=%d", blobs.connectivity,
@@ -23,7 +24,7 @@ static double field_of(const GstStructure *blob, int field) {
 
 static void expect_blob(const GValue *listed, const GstVideoRegionOfInterestMeta *region, int rank,
                         const double *expected) {
-  for (int f = 0; f < N_BLOB_FIELDS; f++) {
+  for (int f = 0; f < BLOB_MU20; f++) {
     const double got = field_of(gst_value_get_structure(listed), f);
     if (got != expected[f])
       test_abort("%s of blob %d is %.17g, expected %.17g", fields[f], rank, got, expected[f]);
@@ -55,7 +56,7 @@ static GstVideoRegionOfInterestMeta *next_region(Rig *rig, gpointer *state) {
 
 /* Checks the last frame's message and metas, and returns the count. */
 static int expect_blobs(Rig *rig, Blobs blobs, const Mat *binary) {
-  const Mat *table = opencv_blobs(binary, blobs.connectivity);
+  const Mat *table = opencv_blobs(binary, blobs.connectivity, NULL);
   const double(*rows)[N_BLOB_FIELDS] = table ? table->data : NULL;
   int expected = 0, count = -1;
   while (table && expected < table->height && rows[expected][BLOB_AREA] >= blobs.min_area)
@@ -248,6 +249,52 @@ static void frames_between_intervals_have_no_regions(int variant) {
   test_expect(!rig_pop_element_message(rig), "There is a message");
 }
 
+static const GValue *measure(const Frame *frame, const Setup *setup) {
+  Rig *rig = rig_new("cudablobs measure=true max-blobs=2000", setup);
+  rig_process(rig, frame);
+  return gst_structure_get_value(rig_pop_element_message(rig), "blobs");
+}
+
+static double measure_of(const GValue *list, int rank, const char *name) {
+  return g_value_get_double(gst_structure_get_value(
+      gst_value_get_structure(gst_value_array_get_value(list, rank)), name));
+}
+
+/* The mean is of the frame, also where the operand gives the blobs. */
+static void measures_equal_moments(int variant) {
+  const Frame *binary = speckled(389, 197, variant % 2 ? 0.41 : 0.3);
+  const Frame *picture =
+      variant < 2 ? binary : frame_random(variant == 2 ? "GRAY16_LE" : "f32c1", 389, 197);
+  const GValue *list = measure(picture, variant < 2 ? NULL : &(Setup){.operand = binary});
+  const Mat *table = opencv_blobs(binary->channels[0], 8, picture->channels[0]);
+  const double(*rows)[N_BLOB_FIELDS] = table->data;
+  ck_assert_int_eq(gst_value_array_get_size(list), MIN(table->height, 2000));
+  for (int i = 0; i < MIN(table->height, 2000); i++)
+    for (int f = BLOB_MU20; f < N_BLOB_FIELDS; f++) {
+      const double scale = f == BLOB_MEAN ? frame_largest(picture) : rows[i][BLOB_MU20] + 1;
+      if (!numbers_near(measure_of(list, i, fields[f]), rows[i][f],
+                        (f == BLOB_MEAN ? 1e-6 : 1e-9) * scale))
+        test_abort("%s of blob %d is %.17g, expected %.17g", fields[f], i,
+                   measure_of(list, i, fields[f]), rows[i][f]);
+    }
+}
+
+static void measures_find_an_ellipse(int variant) {
+  Frame *frame = frame_new("GRAY8", 300, 200);
+  const double turn = (variant ? -70 : 30) * G_PI / 180;
+  for (int y = 0; y < 200; y++)
+    for (int x = 0; x < 300; x++) {
+      const double along = (x - 150) * cos(turn) + (y - 100) * sin(turn);
+      const double across = (y - 100) * cos(turn) - (x - 150) * sin(turn);
+      mat_set(frame->channels[0], y * 300 + x, hypot(along / 90, across / 35) < 1 ? 77 : 0);
+    }
+  const GValue *list = measure(frame, NULL);
+  EXPECT_NEAR(measure_of(list, 0, "angle"), turn * 180 / G_PI, 0.2);
+  EXPECT_NEAR(measure_of(list, 0, "major-axis"), 180, 0.5);
+  EXPECT_NEAR(measure_of(list, 0, "minor-axis"), 70, 0.5);
+  EXPECT_EQUAL(measure_of(list, 0, "mean"), 77);
+}
+
 static void bad_settings(int variant) {
   expect_refusal("cudablobs connectivity=6", "GRAY8", "connectivity takes 4 or 8");
   expect_refusal("cudablobs max-blobs=0", "GRAY8", "max-blobs");
@@ -267,6 +314,8 @@ static const TestCase cases[] = {
     {"blur_finds_the_boxes", blur_finds_the_boxes},
     {"after_other_elements", after_other_elements, 3},
     {"frames_between_intervals_have_no_regions", frames_between_intervals_have_no_regions},
+    {"measures_equal_moments", measures_equal_moments, 4},
+    {"measures_find_an_ellipse", measures_find_an_ellipse, 2},
     {"bad_settings", bad_settings},
 };
 TEST_MAIN(cases)

@@ -6,6 +6,11 @@ gboolean numbers_near(double got, double expected, double tolerance) {
   return got == expected || fabs(got - expected) <= tolerance || (isnan(got) && isnan(expected));
 }
 
+void expect_near(const char *name, double got, double expected, double tolerance) {
+  test_expect(numbers_near(got, expected, tolerance), "%s is %.17g, expected %.17g", name, got,
+              expected);
+}
+
 gboolean expect_mat_near(const Mat *got, const Mat *expected, double tolerance, const char *name) {
   if (got->depth != expected->depth || got->channels != expected->channels ||
       got->width != expected->width || got->height != expected->height) {

@@ -8,6 +8,9 @@
 
 /* NaN matches only NaN. */
 gboolean numbers_near(double got, double expected, double tolerance);
+void expect_near(const char *name, double got, double expected, double tolerance);
+#define EXPECT_NEAR(got, expected, tolerance) expect_near(#got, got, expected, tolerance)
+#define EXPECT_EQUAL(got, expected) expect_near(#got, got, expected, 0)
 gboolean expect_mat_near(const Mat *got, const Mat *expected, double tolerance, const char *name);
 /* Compares type and size too. */
 gboolean expect_frame_near(const Frame *got, const Frame *expected, double tolerance);

@@ -4,6 +4,7 @@
 
 #include <opencv2/imgproc.hpp>
 #include <opencv2/video/background_segm.hpp>
+#include <opencv2/video/tracking.hpp>
 
 #include "opencv-mat.hpp"
 
@@ -28,7 +29,7 @@ Mat *opencv_canny(const Mat *source, const OpencvCanny *canny) {
   return from_opencv(edges);
 }
 
-Mat *opencv_blobs(const Mat *binary, int connectivity) {
+Mat *opencv_blobs(const Mat *binary, int connectivity, const Mat *picture) {
   cv::Mat_<int> labels, stats;
   cv::Mat centroids, table, sorted;
   std::vector<bool> is_seen(
@@ -42,7 +43,15 @@ Mat *opencv_blobs(const Mat *binary, int connectivity) {
   std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
     return stats(a, cv::CC_STAT_AREA) > stats(b, cv::CC_STAT_AREA);
   });
-  cv::hconcat(widened(stats), centroids, table);
+  cv::Mat_<double> measures(stats.rows, N_BLOB_FIELDS - BLOB_MU20, 0.);
+  for (int label = 1; picture != nullptr && label < stats.rows; label++) {
+    const cv::Rect box(stats(label, 0), stats(label, 1), stats(label, 2), stats(label, 3));
+    const cv::Mat inside = labels(box) == label;
+    const cv::Moments moments = cv::moments(inside, true);
+    measures.row(label) << moments.mu20, moments.mu11, moments.mu02,
+        cv::mean(to_opencv(picture)(box), inside)[0];
+  }
+  cv::hconcat(std::vector<cv::Mat>{widened(stats), centroids, measures}, table);
   for (const int label : order)
     sorted.push_back(table.row(label));
   return order.empty() ? nullptr : from_opencv(sorted);
@@ -76,4 +85,32 @@ void opencv_motion(const Mat *const *frames, int n_frames, const OpencvMotion *m
       mask = differs_from_average(to_opencv(frames[i]), average, motion);
     masks[i] = from_opencv(i > 0 ? mask : cv::Mat(mask * 0));
   }
+}
+
+Mat *opencv_match(const Mat *source, const Mat *pattern, int method) {
+  cv::Mat scores;
+  cv::matchTemplate(to_opencv(source), to_opencv(pattern), scores, method);
+  return from_opencv(scores);
+}
+
+Mat *opencv_flow(const Mat *from, const Mat *to, const OpencvFarneback *settings) {
+  cv::Mat flow;
+  cv::calcOpticalFlowFarneback(to_opencv(from), to_opencv(to), flow, settings->scale,
+                               settings->levels, settings->window, settings->iterations,
+                               settings->poly, settings->poly_sigma,
+                               settings->is_gaussian ? cv::OPTFLOW_FARNEBACK_GAUSSIAN : 0);
+  return from_opencv(flow);
+}
+
+Mat *opencv_texture(int seed, int width, int height, double degrees, double right, double down) {
+  cv::Mat noise(height, width, CV_32F), moved;
+  cv::RNG(seed).fill(noise, cv::RNG::NORMAL, 128, 300);
+  cv::GaussianBlur(noise, noise, {}, 2);
+  cv::Mat_<double> matrix =
+      cv::getRotationMatrix2D(cv::Point2d(width / 2., height / 2.), degrees, 1);
+  matrix(0, 2) += right;
+  matrix(1, 2) += down;
+  cv::warpAffine(noise, moved, matrix, noise.size(), cv::INTER_CUBIC, cv::BORDER_REFLECT_101);
+  moved.convertTo(moved, CV_8U);
+  return from_opencv(moved);
 }

@@ -1,0 +1,2 @@
+common_sources += files('flow.c')
+cpu_sources += files('flow-cpu.c')

@@ -1,0 +1,4 @@
+common_sources += files(
+  'formula-nodes.c',
+  'formula.c',
+)

@@ -1,0 +1,6 @@
+kernel_files += files(
+  'flow-expand.cuh',
+  'flow-pixels.cuh',
+  'flow-solve.cuh',
+  'flow.h',
+)
