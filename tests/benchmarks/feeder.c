@@ -18,7 +18,7 @@ struct Feeder {
   Row row;
   const Device *device;
   GstElement *pipeline, *bin;
-  GstPad *main, *operand, *mask, *map;
+  GstPad *main, *operand, *mask, *map, *template;
   GstPad *sink; /* NULL if the row ends in a sink of its own */
   GcvFormat format;
   GstBufferPool *pool;
@@ -159,6 +159,12 @@ static GstPad *request_side_pad(Feeder *feeder, const char *name) {
   return gst_element_request_pad_simple(g_value_get_object(&pair), name);
 }
 
+static GcvFormat template_format(const Feeder *feeder) {
+  GcvFormat format = feeder->format;
+  gcv_format_resize(&format, feeder->row.template_side, feeder->row.template_side);
+  return format;
+}
+
 static void attach_pads(Feeder *feeder, GstCaps *caps) {
   const Row *row = &feeder->row;
   GstBin *bin = GST_BIN(feeder->bin);
@@ -175,6 +181,11 @@ static void attach_pads(Feeder *feeder, GstCaps *caps) {
     g_autoptr(GstCaps) pairs =
         make_caps(&(Row){.format = "f32x2", .feed = FEED_HOST}, &feeder->format);
     feeder->map = attach_pad(feeder, GST_PAD_SRC, pairs, request_side_pad(feeder, "operand"));
+  }
+  if (row->template_side) {
+    const GcvFormat small = template_format(feeder);
+    g_autoptr(GstCaps) still = make_caps(&(Row){.format = row->format, .feed = FEED_HOST}, &small);
+    feeder->template = attach_pad(feeder, GST_PAD_SRC, still, request_side_pad(feeder, "operand"));
   }
   GstPad *last = gst_bin_find_unlinked_pad(bin, GST_PAD_SRC);
   if (last) {
@@ -193,12 +204,11 @@ static void push_on(Feeder *feeder, GstPad *pad, GstBuffer *buffer) {
     fail(feeder, gst_flow_get_name(flow));
 }
 
-static void push_still_mask(Feeder *feeder) {
-  const gsize size = (gsize)GST_ROUND_UP_4(feeder->format.width) * feeder->format.height;
+static void push_still_noise(Feeder *feeder, GstPad *pad, gsize size) {
   guint8 *pixels = g_malloc(size);
   noise_fill(pixels, size, GCV_U8);
-  push_on(feeder, feeder->mask, gst_buffer_new_wrapped(pixels, size));
-  gst_pad_push_event(feeder->mask, gst_event_new_eos());
+  push_on(feeder, pad, gst_buffer_new_wrapped(pixels, size));
+  gst_pad_push_event(pad, gst_event_new_eos());
 }
 
 static gsize map_bytes(const Feeder *feeder) {
@@ -268,10 +278,14 @@ static void start(Feeder *feeder) {
     return;
   start_stream(feeder->mask);
   start_stream(feeder->map);
+  start_stream(feeder->template);
   start_stream(feeder->operand);
   start_stream(feeder->main);
   if (feeder->mask)
-    push_still_mask(feeder);
+    push_still_noise(feeder, feeder->mask,
+                     (gsize)GST_ROUND_UP_4(feeder->format.width) * feeder->format.height);
+  if (feeder->template)
+    push_still_noise(feeder, feeder->template, template_format(feeder).layout.size);
   if (feeder->map)
     push_still_map(feeder);
   choose_pool(feeder);
@@ -307,6 +321,7 @@ void feeder_free(Feeder *feeder) {
   gst_clear_object(&feeder->operand);
   gst_clear_object(&feeder->mask);
   gst_clear_object(&feeder->map);
+  gst_clear_object(&feeder->template);
   gst_clear_object(&feeder->sink);
   g_free(feeder->error);
   g_free(feeder);

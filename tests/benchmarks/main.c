@@ -57,6 +57,7 @@ static const char usage[] =
     "            kept: the caller keeps its buffers, and pushes references; live;\n"
     "            operand, mask: those pads of the pipeline's cudapair; map: a still operand;\n"
     "            tiled: the picture is repeated, not scaled; binary: it is thresholded;\n"
+    "            template=SIDE: a small still operand;\n"
     "            boxes=NxSIDE: N square region metas on each frame\n"
     "For example: 'cudablur ksize=5|NV12,f32x3|1918x1079,1920x1080+3+1'";
 

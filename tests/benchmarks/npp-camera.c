@@ -7,6 +7,9 @@
 #define SOURCE c->in, c->size, c->in_step, WHOLE(c->size)
 #define BORDERED c->in, c->in_step, c->size, (NppiPoint){0, 0}, c->out, c->out_step, c->size
 #define C1_C3_OR_C4(name, suffix) (c->channels == 3 ? name##_8u_C3##suffix : C1_OR_C4(name, suffix))
+#define MATCHED                                                                                    \
+  c->in, c->in_step, c->size, c->operand, c->in_step,                                              \
+      (NppiSize){c->row->template_side, c->row->template_side}, (Npp32f *)c->out, c->out_step
 #define LEVELS 257
 
 /* Returns from the way if a call fails. */
@@ -43,6 +46,9 @@ WAY(demosaic, nppiCFAToRGB_8u_C1C3R_Ctx(c->in, c->in_step, c->size, WHOLE(c->siz
 WAY(demosaic_16, nppiCFAToRGB_16u_C1C3R_Ctx((const Npp16u *)c->in, c->in_step, c->size,
     WHOLE(c->size), (Npp16u *)c->out, c->out_step, NPPI_BAYER_RGGB, NPPI_INTER_UNDEFINED,
     c->stream))
+WAY(match, nppiCrossCorrValid_NormLevel_8u32f_C1R_Ctx(MATCHED, c->scratch, c->stream))
+WAY(match_advanced, nppiCrossCorrValid_NormLevelAdvanced_8u32f_C1R_Ctx(MATCHED, c->scratch,
+    c->scratch + (16 << 20), c->stream))
 /* clang-format on */
 
 /* NPP cannot scale or warp NV12's pairs of chroma, so it gets them as two planes. They go beside
@@ -191,5 +197,7 @@ const NppWay npp_camera_ways[] = {
     {PEER_DEMOSAIC_16, NAMED(demosaic_16), 6},
     {PEER_TENSOR, NAMED(tensor), 12},
     {PEER_BOXES, NAMED(blur_boxes)},
+    {PEER_MATCH, NAMED(match), 4},
+    {PEER_MATCH, NAMED(match_advanced), 4},
     {PEER_NONE},
 };

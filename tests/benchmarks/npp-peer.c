@@ -65,7 +65,7 @@ static void upload_tables(CUdeviceptr address, int window) {
 static void call_npp(gpointer data) {
   Caller *caller = data;
   caller->call.in = (const Npp8u *)gpu_ring_next(&caller->in);
-  if (caller->way->peer == PEER_ADD)
+  if (caller->way->peer == PEER_ADD || caller->way->peer == PEER_MATCH)
     caller->call.operand = (const Npp8u *)gpu_ring_next(&caller->in);
   caller->call.out = (Npp8u *)gpu_ring_next(&caller->out);
   const NppStatus status = caller->way->call(&caller->call);

@@ -134,6 +134,12 @@ void run(gpointer data) {
   case PEER_MIXTURE: c.mixture->apply(c.in, c.out); break;
   case PEER_LABEL: cv::connectedComponentsWithStats(c.in, c.out, c.steps[0], c.steps[1]); break;
   case PEER_TENSOR: make_tensor(c); break;
+  case PEER_MATCH:
+    cv::matchTemplate(c.in, c.operand({0, 0, c.row->template_side, c.row->template_side}), c.out,
+                      cv::TM_CCOEFF_NORMED);
+    cv::minMaxLoc(c.out, nullptr);
+    break;
+  case PEER_FLOW: cv::calcOpticalFlowFarneback(c.in, c.operand, c.out, 0.5, 3, 15, 3, 5, 1.2, 0); break;
   case PEER_EDGES:
     cv::cvtColor(c.in, c.steps[0], cv::COLOR_RGBA2GRAY);
     cv::GaussianBlur(c.steps[0], c.steps[1], {5, 5}, 0);

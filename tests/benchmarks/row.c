@@ -8,6 +8,7 @@
 #include "common/image/number-list.h"
 
 #define BOXES_PREFIX "boxes="
+#define TEMPLATE_PREFIX "template="
 
 static const GDebugKey feed_names[] = {
     {"host", FEED_HOST},     {"pageable", FEED_PAGEABLE}, {"operand", FEED_OPERAND},
@@ -36,6 +37,10 @@ static gboolean parse_feed(const char *text, Row *row, GError **error) {
       char *cross = NULL;
       row->boxes.count = (int)g_ascii_strtoll(*name + strlen(BOXES_PREFIX), &cross, 10);
       row->boxes.side = (int)g_ascii_strtoll(cross + 1, NULL, 10);
+      continue;
+    }
+    if (g_regex_match_simple("^" TEMPLATE_PREFIX "\\d{1,4}$", *name, 0, 0)) {
+      row->template_side = (int)g_ascii_strtoll(*name + strlen(TEMPLATE_PREFIX), NULL, 10);
       continue;
     }
     const guint flag = g_parse_debug_string(*name, feed_names, G_N_ELEMENTS(feed_names));
@@ -225,6 +230,8 @@ char *row_describe(const Row *row) {
       g_string_append_printf(input, ",%s", feed_names[i].key);
   if (row->boxes.side)
     g_string_append_printf(input, "," BOXES_PREFIX "%dx%d", row->boxes.count, row->boxes.side);
+  if (row->template_side)
+    g_string_append_printf(input, "," TEMPLATE_PREFIX "%d", row->template_side);
   return g_strdup_printf("%-9s %-5s %s", size->str, input->str, row->pipeline);
 }
 
@@ -238,6 +245,8 @@ double row_recorded(const Row *row, const double times[2]) {
 double row_target(const Row *row, double npp, double least) {
   if (!isnan(row_recorded(row, row->targets)))
     return row_recorded(row, row->targets);
+  if (row->floors > 0)
+    return row->floors * least + 2;
   if (row->gain == 0 || isnan(npp))
     return NAN;
   return fmax(npp / row->gain, fmin(1.1 * least + 2, npp + 1));

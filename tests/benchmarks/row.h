@@ -61,6 +61,8 @@ typedef enum {
   PEER_COLOR_MASK,
   PEER_THUMBNAIL,
   PEER_GRADE,
+  PEER_MATCH,
+  PEER_FLOW,
 } Peer;
 
 typedef enum {
@@ -87,10 +89,12 @@ typedef struct {
   GcvRect view; /* the frames' size, and their offset in a larger buffer */
   struct {
     int count, side;
-  } boxes;          /* region metas on every frame */
-  double gain;      /* over NPP in the same run, which sets the target if there are no targets */
-  int rows_sampled; /* of the input for each row of the output, if a resize may skip the rest */
-  gboolean waits;   /* for a result to reach the host */
+  } boxes;           /* region metas on every frame */
+  int template_side; /* of a still operand of noise */
+  double floors;     /* the target is this many times the floor, plus 2 */
+  double gain;       /* over NPP in the same run, which sets the target if there are no targets */
+  int rows_sampled;  /* of the input for each row of the output, if a resize may skip the rest */
+  gboolean waits;    /* for a result to reach the host */
   double other_peer[2]; /* OpenCV CUDA's or CV-CUDA's time on an H200, if it beats NPP's */
 } Row;
 

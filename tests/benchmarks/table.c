@@ -86,8 +86,9 @@ static const Row table[] = {
   "cudatensor width=640 height=640 fit=letterbox mean=0.485,0.456,0.406 std=0.229,0.224,0.225"
 #define BOXES "cudablur regions=meta"
 #define OUTLINES "cudadraw caption=\"\""
-#define CROPS                                                                                      \
-  "cudatensor regions=meta width=224 height=224 mean=0.485,0.456,0.406 std=0.229,0.224,0.225"
+#define CROP "regions=meta width=224 height=224 mean=0.485,0.456,0.406 std=0.229,0.224,0.225"
+#define CROPS "cudatensor " CROP
+#define MANY_CROPS "cudatensor max-batch=100 " CROP
 
 static const Row camera_table[] = {
     {"cudablur type=median ksize=3",
@@ -159,11 +160,19 @@ static const Row camera_table[] = {
     {CROPS, "NV12", .boxes = {0, 128}},
     {CROPS, "NV12", .boxes = {5, 128}},
     {CROPS, "NV12", .targets = {15, 15}, .boxes = {32, 128}},
-    {CROPS " max-batch=100", "NV12", .boxes = {50, 128}},
-    {CROPS " max-batch=100", "NV12", .targets = {37, 37}, .boxes = {100, 128}},
+    {MANY_CROPS, "NV12", .boxes = {50, 128}},
+    {MANY_CROPS, "NV12", .targets = {37, 37}, .boxes = {100, 128}},
     {CROPS, "NV12", .boxes = {1000, 32}},
     {"cudablobs", "GRAY8", PEER_LABEL, .gain = 2, .waits = TRUE, .feed = FEED_BINARY},
     {"cudablobs", "GRAY8", PEER_LABEL, .gain = 2, .waits = TRUE, .feed = FEED_BINARY | FEED_TILED},
+    {"cudablobs measure=true", "GRAY8", .waits = TRUE, .feed = FEED_BINARY},
+    {"cudaexpr expr=(r-g)/(r+g+1) depth=f32", "NV12"},
+    {"cudaexpr expr=k=clamp((g-max(r,b))*0.02,0,1);r;mix(g,min(g,b),k);b;(1-k)*a*p0+4", "RGBA",
+     .floors = 1.2},
+    {"cudapair ! cudamatch", "GRAY8", PEER_MATCH, .template_side = 32, .gain = 2, .waits = TRUE},
+    {"cudapair ! cudamatch", "GRAY8", PEER_MATCH, .template_side = 128, .gain = 2, .waits = TRUE},
+    {"cudapair ! cudamatch", "RGBA", .template_side = 32, .waits = TRUE},
+    {"cudaflow", "NV12", .targets = {500}},
 };
 
 static gboolean add_each(GArray *rows, const Row *list, gsize length, const char *sizes,
