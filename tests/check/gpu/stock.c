@@ -68,8 +68,15 @@ static void find_right_frames(const Link *link, const char *source, const Frame 
       frames[n] = frame_brightened(frame_numbered("NV12", WIDTH, HEIGHT, n));
     return;
   }
+  /* cudaupload reuses a frame that another branch still reads, so the reference has no tee. */
+  Link straight = *link;
+  if (link->after) {
+    GString *after = g_string_new(link->after);
+    g_string_replace(after, TEE, "", 0);
+    straight.after = test_keep(g_string_free(after, FALSE), g_free);
+  }
   Pipeline *pipeline =
-      link_up(link, source,
+      link_up(&straight, source,
               test_format("%s" BRIGHTEN " backend=cpu%s", link->before ? "cudadownload ! " : "",
                           link->after ? " ! cudaupload" : ""));
   GAsyncQueue *recording = pipeline_record(pipeline, "sink");
