@@ -237,7 +237,7 @@ char *row_describe(const Row *row) {
 
 double row_recorded(const Row *row, const double times[2]) {
   for (int scale = 1; scale <= 2; scale++)
-    if (row->view.width == 1920 * scale && row->view.height == 1080 * scale && times[0] > 0)
+    if (row->view.width == 1920 * scale && row->view.height == 1080 * scale && times[scale - 1] > 0)
       return times[scale - 1];
   return NAN;
 }
