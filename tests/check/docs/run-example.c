@@ -4,6 +4,7 @@
 #include <gst/base/gstbasesink.h>
 
 #include "clips.h"
+#include "tests/check/support/elements.h"
 #include "tests/check/support/support.h"
 
 #define FEW_FRAMES "num-buffers=5"
@@ -130,6 +131,8 @@ static const GError *launch(const Example *example, const char **words) {
   if (missing && !example->expected_error &&
       (g_regex_match_simple(OPTIONAL_ELEMENTS, missing[0], 0, 0) || example->needs_gpu))
     skip(example, missing[0]);
+  if (!missing && strstr(example->command, "tensordec"))
+    excuse_yolo_decoder();
   return error ? test_keep_as(error, g_error_free) : play(pipeline);
 }
 

@@ -1,4 +1,5 @@
 /* cudablur after detectors that miss faces, fall silent or lose their boxes. */
+#include "support/elements.h"
 #include "support/hiding.h"
 
 #ifdef GCV_HAVE_ANALYTICS
@@ -215,25 +216,16 @@ static void empty_result_travels(int variant) {
   "yolo-v8-out=(/uniquelist){(GstCaps)[tensor/strided,tensor-id=(string)yolo-v8-out,"              \
   "dims=<(int)1,(int)5,(int)1>,dims-order=(string)col-major,type=(string)float32]}]"
 
-/* The leak tracer knows that a static template lasts, but not the caps nested in it. */
-static void excuse_nested_caps(GstElement *decoder) {
-  g_autoptr(GstCaps) caps = gst_pad_get_pad_template_caps(decoder->sinkpads->data);
-  const GValue *groups = gst_structure_get_value(gst_caps_get_structure(caps, 0), "tensors");
-  const GValue *group = gst_structure_get_value(gst_value_get_structure(groups), "yolo-v8-out");
-  GST_MINI_OBJECT_FLAG_SET(gst_value_get_caps(gst_value_unique_list_get_value(group, 0)),
-                           GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-}
-
 static Rig *after_yolo(const char *way) {
   const char *const names[] = {"yolov8tensordec", "ioutracker"};
   FOR_EACH (name, names)
     if (!test_keep(gst_element_factory_find(*name), gst_object_unref))
       test_skip("needs GStreamer's tensor decoders");
   Rig *rig = rig_new(test_format("capssetter replace=true caps=\"" YOLO_CAPS
-                                 "\" ! yolov8tensordec name=decoder ! %s ! " BRIEFLY,
+                                 "\" ! yolov8tensordec ! %s ! " BRIEFLY,
                                  way),
                      NULL);
-  excuse_nested_caps(rig_element(rig, "decoder"));
+  excuse_yolo_decoder();
   return rig;
 }
 

@@ -36,3 +36,14 @@ GParamSpec *const *filter_properties(const char *name) {
       own[n++] = all[i];
   return own;
 }
+
+void excuse_yolo_decoder(void) {
+#if GST_CHECK_VERSION(1, 28, 0)
+  const GstElement *decoder = GST_ELEMENT(make("yolov8tensordec"));
+  g_autoptr(GstCaps) caps = gst_pad_get_pad_template_caps(decoder->sinkpads->data);
+  const GValue *groups = gst_structure_get_value(gst_caps_get_structure(caps, 0), "tensors");
+  const GValue *group = gst_structure_get_value(gst_value_get_structure(groups), "yolo-v8-out");
+  GST_MINI_OBJECT_FLAG_SET(gst_value_get_caps(gst_value_unique_list_get_value(group, 0)),
+                           GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+#endif
+}

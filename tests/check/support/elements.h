@@ -7,3 +7,6 @@
 const char *const *filter_names(void);
 /* Those that an element adds to its base classes, and then NULL. */
 GParamSpec *const *filter_properties(const char *name);
+/* The leak tracer knows that a static template lasts, but not the caps nested in yolov8tensordec's.
+ */
+void excuse_yolo_decoder(void);
