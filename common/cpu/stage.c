@@ -128,7 +128,7 @@ static int area_of(const GcvStage *stage) {
 }
 
 static int choose_band_height(const GcvStage *stage) {
-  const int height = gcv_band_height(area_of(stage) / stage->height);
+  const int height = gcv_band_height(MAX(area_of(stage) / stage->height, 1));
   /* Starting and finishing an accumulator takes as long as a few rows. */
   if (stage->n_windows == 0)
     return stage->n_measures ? 4 * height : height;

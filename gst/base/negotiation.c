@@ -184,6 +184,7 @@ static void offer_route(const GcvNegotiation *self, Offer *offer, Route route,
                         const GcvTypeList *made, const Group *wanted) {
   GcvTypeSet inputs = {0};
   for (int in = 0; in < gcv_type_count(); in++)
+    /* NOLINTNEXTLINE(*.UndefinedBinaryOperatorResult): the count of types is fixed */
     for (int n = 0; n < made[in].length && !inputs.has[in]; n++)
       inputs.has[in] =
           is_on_route(self, route, gcv_type_nth(in), made[in].types[n], &wanted->types);

@@ -66,9 +66,11 @@ static gboolean size_by_operand(const GcvSettings *shared, const GcvFormat *in, 
 static gboolean convert_template(GcvBuild *build, GcvImage *pattern) {
   const GcvFormat *frame = build->in.format, *given = build->operand.format;
   if (given->type != frame->type &&
-      !(gcv_color_is_convertible(given->type) && gcv_color_is_convertible(frame->type)))
-    return gcv_build_refuse(build, "The template is %s, but the frame is %s. Give them one type.",
-                            gcv_type_name(given->type), gcv_type_name(frame->type));
+      !(gcv_color_is_convertible(given->type) && gcv_color_is_convertible(frame->type))) {
+    gcv_build_refuse(build, "The template is %s, but the frame is %s. Give them one type.",
+                     gcv_type_name(given->type), gcv_type_name(frame->type));
+    return FALSE;
+  }
   GcvFormat *format = gcv_graph_alloc(build->graph, sizeof *format);
   *format = *frame;
   format->interlace_mode = GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;

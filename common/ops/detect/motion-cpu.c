@@ -14,6 +14,7 @@ typedef struct {
   guint8 *mode_counts;
 } Row;
 
+/* NOLINTBEGIN(*.NullDereference): there is an input for each channel */
 /* The row's averages lie channel after channel. */
 GCV_VECTORIZED static void take_averages(const Row *row, guint8 *restrict moved) {
   const GcvBackground background = row->background;
@@ -42,6 +43,7 @@ GCV_INLINE void take_mixtures_of(const Row *row, int n_channels, guint8 *restric
     row->mode_counts[x] = n_modes;
   }
 }
+/* NOLINTEND(*.NullDereference) */
 
 static void take_mixtures(const Row *row, guint8 *moved) {
   if (row->background.n_channels == 1)

@@ -111,7 +111,7 @@ GCV_INLINE guint8 rank_in_diagonal(guint8 square[][MAX_SQUARE], int side, int su
   guint8 diagonal[MAX_SQUARE];
 #pragma GCC unroll 5
   for (int i = 0; i < count; i++)
-    diagonal[i] = square[first + i][sum - first - i];
+    diagonal[i] = square[first + i][sum - first - i]; /* NOLINT(*.Assign): inside the square */
   sort(diagonal, count);
   return diagonal[rank];
 }

@@ -181,6 +181,7 @@ static void warp_group(GcvBuild *build, const GcvChannelGroup *group, GcvWarp wa
                             .height = build->out.format->channels[lead].height,
                             .parameters = &warp,
                             .parameters_size = sizeof warp};
+  g_assert(group->n_channels > 0);
   for (int i = 0; i < group->n_channels; i++) {
     description.inputs[i] = build->in.channels[group->channels[i]];
     description.border_values[i] = surround[group->channels[i]];

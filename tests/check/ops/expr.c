@@ -22,30 +22,20 @@ static int whole(float value) {
 }
 
 /* With C's precedences. Each is exact in f32, so the results must be too. */
-#define BINARY(X)                                                                                  \
-  X("||", 1, a || b)                                                                               \
-  X("&&", 2, a &&b)                                                                                \
-  X("|", 3, whole(a) | whole(b))                                                                   \
-  X("&", 5, whole(a) & whole(b))                                                                   \
-  X("==", 6, a == b)                                                                               \
-  X("!=", 6, a != b)                                                                               \
-  X("<", 7, a < b)                                                                                 \
-  X("<=", 7, a <= b)                                                                               \
-  X(">", 7, a > b)                                                                                 \
-  X(">=", 7, a >= b)                                                                               \
-  X("+", 9, a + b)                                                                                 \
-  X("-", 9, a - b)                                                                                 \
-  X("*", 10, a *b)                                                                                 \
-  X("/", 10, a / b) X("%", 10, fmodf(a, b)) X("min", OPERAND, a < b ? a : b)                       \
-      X("max", OPERAND, a > b ? a : b)
-#define UNARY(X)                                                                                   \
-  X("-", OPERAND, -a)                                                                              \
-  X("!", OPERAND, !a)                                                                              \
-  X("abs", OPERAND, fabsf(a))                                                                      \
+/* clang-format off */
+#define UNARY(X) \
+  X("-", OPERAND, -a) X("!", OPERAND, !a) X("abs", OPERAND, fabsf(a)) \
   X("floor", OPERAND, floorf(a)) X("round", OPERAND, roundf(a)) X("sqrt", OPERAND, sqrtf(a))
-#define TERNARY(X)                                                                                 \
-  X("?", CHOICE, a ? b : c)                                                                        \
-  X("mix", OPERAND, a + (b - a) * c) X("clamp", OPERAND, fminf(fmaxf(a, b), c))
+#define BINARY(X) \
+  X("||", 1, a || b) X("&&", 2, a && b) X("|", 3, whole(a) | whole(b)) \
+  X("&", 5, whole(a) & whole(b)) X("==", 6, a == b) X("!=", 6, a != b) \
+  X("<", 7, a < b) X("<=", 7, a <= b) X(">", 7, a > b) X(">=", 7, a >= b) \
+  X("+", 9, a + b) X("-", 9, a - b) X("*", 10, a * b) X("/", 10, a / b) X("%", 10, fmodf(a, b)) \
+  X("min", OPERAND, a < b ? a : b) X("max", OPERAND, a > b ? a : b)
+#define TERNARY(X) \
+  X("?", CHOICE, a ? b : c) X("mix", OPERAND, a + (b - a) * c) \
+  X("clamp", OPERAND, fminf(fmaxf(a, b), c))
+/* clang-format on */
 
 typedef struct {
   const char *sign;
