@@ -58,6 +58,9 @@ static gboolean build_flow(GcvBuild *build) {
       settings);
   for (int axis = 0; axis < 2; axis++)
     build->out.channels[axis] = routine->outputs[axis];
+  /* A field's rows are two of the frame's apart. */
+  if (build->graph->field)
+    build->out.channels[1] = gcv_node_scale(routine->outputs[1], GCV_F32, GCV_F32, 2, 0);
   return TRUE;
 }
 

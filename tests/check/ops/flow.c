@@ -78,6 +78,18 @@ static void follows_the_grey_of_any_format(int variant) {
   expect_flow(flow, opencv_flow(greys[0]->channels[0], greys[1]->channels[0], &defaults));
 }
 
+static void fields_move_in_the_frames_pixels(int variant) {
+  Rig *rig = rig_new("cudaflow", NULL);
+  const Frame *flow = NULL;
+  for (int step = 0; step < 2; step++)
+    flow = rig_process(rig, frame_from_mat("GRAY8,interlace-mode=interleaved",
+                                           opencv_texture(7, 200, 160, 0, 3 * step, -4 * step)));
+  for (gsize y = 80; y < 82; y++) {
+    EXPECT_NEAR(mat_get(flow->channels[0], y * 200 + 100), 3, 0.1);
+    EXPECT_NEAR(mat_get(flow->channels[1], y * 200 + 100), -4, 0.1);
+  }
+}
+
 static void starts_again_after_a_flush_or_a_new_size(int variant) {
   Rig *rig = rig_new("cudaflow", NULL);
   rig_process(rig, scene(90, 70, 0));
@@ -130,6 +142,7 @@ static const TestCase cases[] = {
     {"settings", settings, 5},
     {"backward", backward},
     {"follows_the_grey_of_any_format", follows_the_grey_of_any_format, 3},
+    {"fields_move_in_the_frames_pixels", fields_move_in_the_frames_pixels},
     {"starts_again_after_a_flush_or_a_new_size", starts_again_after_a_flush_or_a_new_size},
     {"settings_change_while_playing", settings_change_while_playing},
     {"flat_and_tiny_frames_are_still", flat_and_tiny_frames_are_still},
