@@ -16,7 +16,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from cases import case, has_gpu, import_on_gpu, main
+from cases import case, has_gpu, import_on_gpu, main, skip
 from onnx_graph import Graph
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -163,6 +163,8 @@ def one_box_model():
 
 @case
 def detector_draws_on_an_encoded_video():
+    if subprocess.run(["gst-inspect-1.0", "--exists", "vp8enc"], check=False).returncode:
+        skip("needs the element vp8enc")
     with tempfile.TemporaryDirectory() as directory, contextlib.ExitStack() as stack:
         stack.callback(os.chdir, Path.cwd())
         os.chdir(directory)
