@@ -59,7 +59,7 @@ static PyObject *to_tuple(PyObject *object, const char *name, Py_ssize_t length)
   return g_steal_pointer(&tuple);
 }
 
-static gboolean read_box(PyObject *object, GcvTransform transform, GcvRect *box) {
+static gboolean read_box(PyObject *object, const GcvProjection *to_frame, GcvRect *box) {
   g_autoptr(PyObject) row = to_tuple(object, "each box, as x, y, width and height,", 4);
   double numbers[4];
   for (int i = 0; i < 4; i++) {
@@ -67,19 +67,23 @@ static gboolean read_box(PyObject *object, GcvTransform transform, GcvRect *box)
     if (PyErr_Occurred())
       return FALSE;
   }
-  int edges[4];
-  for (int i = 0; i < 4; i++) {
-    const double edge = (numbers[i % 2] + (i < 2 ? 0 : numbers[i])) * transform.scale[i % 2] +
-                        transform.offset[i % 2];
-    if (!(fabs(edge) < FARTHEST) || (i >= 2 && numbers[i] < 0)) {
+  int low[] = {G_MAXINT, G_MAXINT}, high[] = {G_MININT, G_MININT};
+  for (int i = 0; i < 8; i++) {
+    const GcvPoint corner = {numbers[0] + (i & 2 ? numbers[2] : 0),
+                             numbers[1] + (i & 4 ? numbers[3] : 0)};
+    const double edge =
+        gcv_project_row(to_frame->m[i % 2], corner, 0) / gcv_project_row(to_frame->m[2], corner, 0);
+    if (!(fabs(edge) < FARTHEST) || numbers[2 + i % 2] < 0) {
       PyErr_Format(PyExc_ValueError, "%R is not the x, y, width and height of a box", row);
       return FALSE;
     }
-    edges[i] = (int)lround(edge);
+    const int whole = (int)lround(edge);
+    low[i % 2] = MIN(low[i % 2], whole);
+    high[i % 2] = MAX(high[i % 2], whole);
   }
   /* A box smaller than a pixel is still one. */
-  *box = (GcvRect){edges[0], edges[1], MAX(edges[2] - edges[0], numbers[2] > 0),
-                   MAX(edges[3] - edges[1], numbers[3] > 0)};
+  const int least = numbers[2] > 0 && numbers[3] > 0;
+  *box = (GcvRect){low[0], low[1], MAX(high[0] - low[0], least), MAX(high[1] - low[1], least)};
   return TRUE;
 }
 
@@ -112,8 +116,8 @@ static gboolean read_column(PyObject *object, const char *name,
   return !PyErr_Occurred();
 }
 
-static gboolean read_space(PyObject *object, const GcvPicture *frame, GcvTransform *transform) {
-  *transform = (GcvTransform){{1, 1}};
+static gboolean read_space(PyObject *object, const GcvPicture *frame, GcvProjection *to_frame) {
+  *to_frame = gcv_projection_shift(0, 0);
   if (object == Py_None)
     return TRUE;
   GstSample *sample = NULL;
@@ -125,8 +129,11 @@ static gboolean read_space(PyObject *object, const GcvPicture *frame, GcvTransfo
                                       "Map the boxes back with Frame(space).transform.");
     return FALSE;
   }
-  *transform = gcv_transform_between(&space, frame);
-  return TRUE;
+  if (gcv_trail_connect(&space, frame, TRUE, to_frame))
+    return TRUE;
+  PyErr_SetString(PyExc_ValueError, "Only one of sample and space has been moved by a lens, a map, "
+                                    "or a warp within a region, so boxes cannot be mapped back.");
+  return FALSE;
 }
 
 PyObject *gcv_py_with_boxes(PyObject *module, PyObject *arguments, PyObject *keywords) {
@@ -134,11 +141,11 @@ PyObject *gcv_py_with_boxes(PyObject *module, PyObject *arguments, PyObject *key
   GstSample *sample = NULL;
   PyObject *given = NULL, *labels = Py_None, *scores = Py_None, *ids = Py_None, *space = Py_None;
   GcvPicture frame;
-  GcvTransform transform;
+  GcvProjection to_frame;
   if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&O|OOO$O:with_boxes", names,
                                    gcv_py_read_sample, &sample, &given, &labels, &scores, &ids,
                                    &space) ||
-      !read_picture(sample, &frame) || !read_space(space, &frame, &transform))
+      !read_picture(sample, &frame) || !read_space(space, &frame, &to_frame))
     return NULL;
   g_autoptr(GstBuffer) buffer = gcv_buffer_share(frame.buffer);
   g_autoptr(PyObject) boxes = to_tuple(given, "boxes", -1);
@@ -148,7 +155,7 @@ PyObject *gcv_py_with_boxes(PyObject *module, PyObject *arguments, PyObject *key
   g_autofree GcvDetection *detections = g_new(GcvDetection, count);
   for (Py_ssize_t i = 0; i < count; i++) {
     detections[i] = (GcvDetection){.score = -1};
-    if (!read_box(PyTuple_GET_ITEM(boxes, i), transform, &detections[i].box))
+    if (!read_box(PyTuple_GET_ITEM(boxes, i), &to_frame, &detections[i].box))
       return NULL;
   }
   if (!read_column(labels, "labels", read_label, detections, count) ||
@@ -237,7 +244,7 @@ static PyObject *get_transform(PyObject *self, void *unused) {
   GcvPicture picture;
   if (!read_picture(((GcvPyFrame *)self)->sample, &picture))
     return NULL;
-  const GcvCropRecord whole = {0, gcv_transform_from_source(&picture)};
+  const GcvCropRecord whole = {0, gcv_trail_get_scaling(&picture)};
   gsize count = 1;
   const GcvCropRecord *records =
       crops_of(&picture) ? read_crops(crops_of(&picture), &count) : &whole;

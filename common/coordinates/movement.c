@@ -27,7 +27,10 @@ GcvMovement gcv_movement_of_map(GcvMap map, GcvRect source, GcvRect target) {
 }
 
 GcvMovement gcv_movement_of_matrix(GcvProjection forward, GcvRect source, GcvRect target) {
-  GcvMap map = {.after = with_origin_moved(forward, -0.5), .kind = GCV_MAP_AFFINE};
+  const double *divisor = forward.m[2];
+  const gboolean is_affine = divisor[0] == 0 && divisor[1] == 0 && divisor[2] == 1;
+  GcvMap map = {.after = with_origin_moved(forward, -0.5),
+                .kind = is_affine ? GCV_MAP_AFFINE : GCV_MAP_PERSPECTIVE};
   gcv_projection_invert(&map.after);
   return (GcvMovement){map, forward, .source = source, .target = target};
 }

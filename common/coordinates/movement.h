@@ -21,7 +21,7 @@ typedef struct {
 } GcvOrientedBox;
 
 GcvMovement gcv_movement_of_map(GcvMap map, GcvRect source, GcvRect target);
-/* Takes x, y to x, y by an affine matrix. */
+/* Takes x, y to x, y by a matrix. */
 GcvMovement gcv_movement_of_matrix(GcvProjection forward, GcvRect source, GcvRect target);
 /* FALSE where no one matrix describes it. */
 gboolean gcv_movement_get_matrix(const GcvMovement *movement, GcvProjection *forward);

@@ -2,6 +2,7 @@ common_sources += files(
   'copy.c',
   'detections.c',
   'results.c',
+  'trail.c',
 )
 
 # New in GStreamer 1.24.

@@ -1,7 +1,7 @@
-/* GcvResultMeta, and the way back through the scalings that it records. */
+/* GcvResultMeta, which brings results to applications on the buffer. */
 #pragma once
 
-#include "common/image/format.h"
+#include "common/metas/trail.h"
 
 #define GCV_RESULT_META_NAME "GcvResultMeta"
 
@@ -11,11 +11,6 @@ GstStructure *gcv_result_meta_add(GstBuffer *buffer, const char *name);
 /* The latest, or NULL. */
 const GstStructure *gcv_result_meta_get(GstBuffer *buffer);
 
-/* Takes x to x * scale[0] + offset[0], and y likewise. */
-typedef struct {
-  double scale[2], offset[2];
-} GcvTransform;
-
 void gcv_result_set_transform(GstStructure *result, GcvTransform transform, const GcvFormat *in,
                               const GcvFormat *out);
 
@@ -24,14 +19,3 @@ typedef struct {
   double index; /* among the boxes of gcv_detections_read() */
   GcvTransform transform;
 } GcvCropRecord;
-
-/* A buffer, with the size in its caps. */
-typedef struct {
-  GstBuffer *buffer;
-  int width, height;
-} GcvPicture;
-
-/* From the picture before any recorded scaling to this one's boxes. */
-GcvTransform gcv_transform_from_source(const GcvPicture *picture);
-/* From one picture's boxes to those of another that shows the same scene. */
-GcvTransform gcv_transform_between(const GcvPicture *from, const GcvPicture *to);

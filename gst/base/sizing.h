@@ -38,10 +38,6 @@ extern const GcvGeometry gcv_fitting_geometry;
 /* Its annotate(), which records how the picture has been scaled. */
 void gcv_fitting_annotate(const GcvFrameContext *context, GstBuffer *output);
 
-static inline GcvTransform gcv_transform_of_projection(const GcvProjection *forward) {
-  return (GcvTransform){{forward->m[0][0], forward->m[1][1]}, {forward->m[0][2], forward->m[1][2]}};
-}
-
 /* A geometry's choose_size. */
 void gcv_sizing_choose(const GcvSettings *settings, int *width, int *height);
 /* Leaves to downstream what the settings do not fix. */

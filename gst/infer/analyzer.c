@@ -228,9 +228,10 @@ static int note_tensor(GcvAnalyzer *self, GstBuffer *tensor, GstBuffer *frame,
   const GcvTarget *target = gcv_client_target(self->parent.client);
   const GValue *crops = gst_structure_get_value(gcv_result_meta_get(tensor), "crops");
   if (!crops) {
-    sighting->transform =
-        gcv_transform_between(&(GcvPicture){tensor, target->width, target->height},
-                              &(GcvPicture){frame, self->width, self->height});
+    GcvProjection to_frame;
+    gcv_trail_connect(&(GcvPicture){tensor, target->width, target->height},
+                      &(GcvPicture){frame, self->width, self->height}, FALSE, &to_frame);
+    sighting->transform = gcv_transform_of_projection(&to_frame);
     return 1;
   }
   gsize size = 0;

@@ -31,25 +31,26 @@ static void copy_detections(GstBuffer *to, GstBuffer *from) {
       gcv_detections_add_region(to, &g_array_index(detections, GcvDetection, i));
 }
 
-GstBuffer *gcv_boxes_attach(GstBuffer *main, const GstCaps *caps, const GcvSideFrame *side) {
+gboolean gcv_boxes_attach(GstBuffer **main, const GstCaps *caps, const GcvSideStream *stream) {
+  const GcvSideFrame *side = &stream->current.frame;
   GcvFormat format = {0};
   gst_structure_get(gst_caps_get_structure(caps, 0), "width", G_TYPE_INT, &format.width, "height",
                     G_TYPE_INT, &format.height, NULL);
-  const GcvTransform to_main =
-      gcv_transform_between(&(GcvPicture){side->buffer, side->format.width, side->format.height},
-                            &(GcvPicture){main, format.width, format.height});
-  const GcvMovement movement = gcv_movement_of_matrix(
-      (GcvProjection){{{to_main.scale[0], 0, to_main.offset[0]},
-                       {0, to_main.scale[1], to_main.offset[1]},
-                       {0, 0, 1}}},
-      gcv_frame_crop(side->buffer, &side->format), gcv_frame_crop(main, &format));
+  GcvProjection to_main;
+  const gboolean has_way =
+      gcv_trail_connect(&(GcvPicture){side->buffer, side->format.width, side->format.height},
+                        &(GcvPicture){*main, format.width, format.height},
+                        gcv_side_stream_shares_source(stream), &to_main);
+  GcvMovement movement = gcv_movement_of_matrix(
+      to_main, gcv_frame_crop(side->buffer, &side->format), gcv_frame_crop(*main, &format));
+  movement.is_flat = !has_way;
 
   g_autoptr(GstBuffer) moved = gst_buffer_new();
   copy_detections(moved, side->buffer);
   gcv_metas_move_by(moved,
                     &(GcvMove){.context = &(GcvFrameContext){.in = &side->format, .out = &format}},
                     &movement);
-  main = gcv_metas_make_writable(main);
-  copy_detections(main, moved);
-  return main;
+  *main = gcv_metas_make_writable(*main);
+  copy_detections(*main, moved);
+  return has_way;
 }

@@ -119,8 +119,9 @@ void gcv_mask_reader_clear(GcvMaskReader *self);
 
 /* Takes a frame, and returns its times and metas without its pixels. */
 GstBuffer *gcv_boxes_keep(GstBuffer *buffer);
-/* Takes a main frame, and returns it with a side frame's detections in its own coordinates. */
-GstBuffer *gcv_boxes_attach(GstBuffer *main, const GstCaps *caps, const GcvSideFrame *side);
+/* Gives a main frame the side's current detections, in its own coordinates. FALSE if they cannot be
+ * placed, so that each covers the frame. */
+gboolean gcv_boxes_attach(GstBuffer **main, const GstCaps *caps, const GcvSideStream *stream);
 
 /* What cudapair needs to know of the elements around it, and no query tells. */
 

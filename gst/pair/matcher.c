@@ -41,7 +41,7 @@ struct GcvMatcher {
   int n_seeks;              /* flushing seeks that have not reached every input */
   guint32 finished_segment; /* the seqnum of the last segment-done event */
   gboolean is_running, is_playing, is_pushing, main_is_waiting;
-  gboolean is_eos, has_failed;
+  gboolean is_eos, has_failed, has_misplaced_boxes;
   guint warned[GCV_N_PADS]; /* a bit for each Outcome */
 
   gboolean knows_latency, is_live;
@@ -192,7 +192,7 @@ static void attach_boxes(GcvMatcher *self, GstBuffer **buffer, const Item *item)
   side->used_at = item->span.start;
   g_autoptr(GstCaps) caps = gst_pad_get_current_caps(self->src);
   if (caps && !is_too_old(self, side, item))
-    *buffer = gcv_boxes_attach(*buffer, caps, &side->current.frame);
+    self->has_misplaced_boxes |= !gcv_boxes_attach(buffer, caps, side);
 }
 
 static void attach_sides(GcvMatcher *self, GstBuffer **buffer, const Item *item) {
@@ -251,11 +251,19 @@ static void push_frame(GcvMatcher *self, const Item *item) {
     warns = !(self->warned[i] & 1U << outcome);
     self->warned[i] |= 1U << outcome;
   }
+  const gboolean had_misplaced_boxes = self->has_misplaced_boxes;
   if (outcome == PAIRED)
     attach_sides(self, &buffer, item);
+  const gboolean warns_of_boxes = self->has_misplaced_boxes != had_misplaced_boxes;
   self->has_failed |= outcome == SIDE_UNLINKED;
 
   g_mutex_unlock(&self->lock);
+  if (warns_of_boxes)
+    GST_ELEMENT_WARNING(
+        self->element, STREAM, FAILED,
+        ("Each box covers the whole frame, because only one branch has been "
+         "moved by a lens, a map, or a warp within a region. Put that element before the tee."),
+        (NULL));
   GstFlowReturn flow = outcome == PAIRED ? gst_pad_push(self->src, buffer)
                                          : refuse_frame(self, buffer, outcome, pad_name, warns);
   g_mutex_lock(&self->lock);
@@ -665,7 +673,7 @@ void gcv_matcher_reset(GcvMatcher *self) {
   for (int i = 0; i < GCV_N_PADS; i++)
     gcv_side_stream_reset(&self->sides[i]);
   memset(self->warned, 0, sizeof self->warned);
-  self->knows_latency = self->is_live = FALSE;
+  self->knows_latency = self->is_live = self->has_misplaced_boxes = FALSE;
 }
 
 GcvMatcher *gcv_matcher_new(GstElement *element, GstPad *sink, GstPad *src) {

@@ -70,6 +70,22 @@ def boxes_of_a_tensor_map_back():
 
 
 @case
+def boxes_of_a_turned_tensor_map_back():
+    sample = blank()
+    with playing("cudaflip video-direction=90r ! cudatensor width=45", "video/x-matrix") as process:
+        tensor = process(sample)
+    assert cudavision.Frame(tensor).transform.tolist() == [0.5, 0.5, 0, 0]
+    marked = cudavision.with_boxes(sample, [[15, 5, 20, 15]], space=tensor)
+    assert cudavision.Frame(marked).boxes.tolist() == BOXES[:1]
+
+    lens = 'cudawarp camera-matrix="99,0,80;0,99,45;0,0,1" distortion=0.1,0,0,0'
+    with playing(f"{lens} ! cudatensor", "video/x-matrix") as process:
+        tensor = process(sample)
+    with raises(ValueError, "lens"):
+        cudavision.with_boxes(sample, BOXES, space=tensor)
+
+
+@case
 def boxes_are_drawn_and_blurred():
     picture = noise(90, 160, 3)
     sample = cudavision.with_boxes(cudavision.to_sample(picture, RGB, pts=0), BOXES[:1])

@@ -8,6 +8,7 @@
   "video/x-raw,format=GRAY8,width=640,height=360,framerate=30/1"
 /* A white square at 200,120 of 64x32. */
 #define SCENE SOURCE " ! cudadraw color=white thickness=99 shapes=\"rect 200,120,64,32\""
+#define LENS "cudawarp camera-matrix=500,0,320;0,500,180;0,0,1 distortion=1e-9,0,0,0"
 #define DETECTOR "cudathreshold ! cudablobs post-messages=false"
 
 typedef struct {
@@ -68,6 +69,18 @@ static const struct {
      "cudaresize width=320 height=320 fit=letterbox",
      "cudaresize width=160",
      {100, 130, 32, 16}},
+    {"identity",
+     "identity",
+     "cudaflip video-direction=90r ! cudaresize width=180",
+     {200, 120, 64, 32}},
+    {"identity", "cudaflip video-direction=horiz", "cudaresize width=160", {376, 120, 64, 32}},
+    {"identity", "identity", "cudawarp angle=180 interpolation=nearest", {200, 120, 64, 32}},
+    {"cudaflip video-direction=vert", "identity", "cudaresize width=160", {200, 208, 64, 32}},
+    {"cudawarp matrix=1,0,0;0,1,0;1e-9,0,1",
+     "identity",
+     "cudaresize width=160",
+     {200, 120, 64, 32}},
+    {LENS, "identity", "cudaresize width=160", {200, 120, 64, 32}},
 };
 
 static void boxes_map_back(int variant) {
@@ -79,6 +92,20 @@ static void boxes_map_back(int variant) {
     test_expect(*count == 1, "a frame has %d boxes", *count);
   test_expect(memcmp(&seen.box, &ways[variant].box, sizeof(Rect)) == 0, "the box is %d,%d,%d,%d",
               seen.box.x, seen.box.y, seen.box.width, seen.box.height);
+}
+
+static void a_lens_on_one_branch_hides_all(int variant) {
+  const Seen seen = play(SCENE " ! tee name=t ! cudapair name=p ! fakesink t. ! " LENS
+                               " ! " DETECTOR " ! p.boxes");
+  test_expect(seen.box.width == 640 && seen.box.height == 360, "the box is not the whole frame");
+}
+
+/* As for a second camera that hangs the other way round. */
+static void a_flip_lines_up_another_source(int variant) {
+  const Seen seen = play(
+      SOURCE " ! cudapair name=p ! fakesink " SCENE
+             " ! cudaflip video-direction=horiz ! cudaresize width=160 ! " DETECTOR " ! p.boxes");
+  fail_unless_equals_int(seen.box.x, 376);
 }
 
 /* Or cudablur would take an old box for a new one. */
@@ -112,6 +139,8 @@ static void empty_results_come_along(int variant) {
 
 static const TestCase cases[] = {
     {"boxes_map_back", boxes_map_back, G_N_ELEMENTS(ways)},
+    {"a_lens_on_one_branch_hides_all", a_lens_on_one_branch_hides_all},
+    {"a_flip_lines_up_another_source", a_flip_lines_up_another_source},
     {"each_result_goes_to_one_frame", each_result_goes_to_one_frame},
     {"live_frames_outlast_a_silent_detector", live_frames_outlast_a_silent_detector},
     {"empty_results_come_along", empty_results_come_along},
