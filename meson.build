@@ -2,7 +2,9 @@ project('cudavision', 'c',
   version: '0.2.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu11', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized'])
+  default_options: ['c_std=gnu11', 'cpp_std=c++17', 'warning_level=2', 'buildtype=debugoptimized',
+    # They would hide a missing #include, and clang's tools cannot read GCC's.
+    'b_pch=false'])
 
 cc = meson.get_compiler('c')
 add_project_arguments(

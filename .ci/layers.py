@@ -12,6 +12,7 @@ USES: dict[str, list[str]] = {
     "kernels/cuda": ["kernels/steps"],
     "kernels/ops": ["kernels/cuda"],
     "common/log": [],
+    "common/pch": [],
     "common/image": ["common/log", "kernels/shared"],
     "common/memory": ["common/image"],
     "common/metas": ["common/coordinates"],

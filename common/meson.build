@@ -27,6 +27,7 @@ subdir('cpu')
 cpu_optimization = get_option('optimization') in ['0', 'g', '1'] ? '-O1' : '-O3'
 cpu_lib = static_library('gcvcpu', cpu_sources,
   c_args: [cpu_optimization, '-fno-math-errno', '-fno-trapping-math'],
+  c_pch: 'pch/gstreamer.h',
   include_directories: project_root,
   dependencies: gst_deps,
   gnu_symbol_visibility: 'hidden')
@@ -36,6 +37,8 @@ subdir('onnx')
 common_sources += have_cuda ? cuda_sources : files('cuda/absent.c')
 
 common_lib = static_library('gcvcommon', common_sources,
+  c_args: '-D_GNU_SOURCE',
+  c_pch: 'pch/gstreamer.h',
   include_directories: project_root,
   dependencies: [gst_deps, cuda_deps, analytics_dep],
   link_whole: cpu_lib,

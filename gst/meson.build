@@ -11,6 +11,7 @@ plugin_args = [
 ]
 plugin = shared_module('gstcudavision', plugin_sources,
   c_args: plugin_args,
+  c_pch: '../common/pch/gstreamer.h',
   dependencies: [common_dep, dependency('pangocairo', include_type: 'system')],
   link_args: '-Wl,--no-undefined',
   gnu_symbol_visibility: 'hidden',

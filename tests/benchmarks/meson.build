@@ -42,7 +42,7 @@ endif
 
 benchmark('elements',
   executable('cudavision-benchmark', benchmark_sources, c_args: benchmark_args,
-    include_directories: project_root, dependencies: benchmark_deps,
+    include_directories: project_root, dependencies: benchmark_deps, build_by_default: false,
     # The plugin must find mode-doubles.c's functions.
     link_args: ['-L' + opencv_libdir, '-Wl,--export-dynamic-symbol=g_module_symbol',
       '-Wl,--export-dynamic-symbol=g_get_user_cache_dir']),

@@ -26,7 +26,7 @@ check_archive() {
   meson dist -C checkout/build --no-tests
   tar -xf checkout/build/meson-dist/cudavision-*.tar.xz
   rm -rf checkout
-  install_from cudavision-* -Dtests=disabled -Doptimization=0 -Ddebug=false
+  install_from cudavision-* -Dtests=disabled -Doptimization=0 -Ddebug=false -Db_pch=true
   use_prefix
 }
 

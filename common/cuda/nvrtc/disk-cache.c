@@ -1,4 +1,3 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr() */
 #include "common/cuda/nvrtc/compiler.h"
 
 #include <dlfcn.h>

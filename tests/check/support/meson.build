@@ -30,6 +30,7 @@ support_library = static_library('support',
   'pipeline.c',
   'rig.c',
   'window.c',
+  cpp_pch: 'pch/opencv.hpp',
   dependencies: [gst_deps, gst_check_dep, opencv_deps])
 
 support_dep = declare_dependency(
