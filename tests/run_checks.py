@@ -148,7 +148,7 @@ def parse_arguments() -> argparse.Namespace:
         "--batch", type=int, default=6, help="cases to a process, which must start CUDA anew"
     )
     parser.add_argument(
-        "--long", action="store_true", help="as many random trials on a GPU as on the CPU"
+        "--long", action="store_true", help="more random trials on a GPU, and more cards' kernels"
     )
     parser.add_argument("--timeout", type=float, help="seconds for one process (300; long: 3000)")
     parser.add_argument("--wrapper", default="", help="a command to run cases under")

@@ -148,6 +148,14 @@ static GPtrArray *write_kernels(const char *description, const Frame *frame, con
   return kernels;
 }
 
+/* NVRTC 12 takes the oldest code, and a later one the newest. A long run takes both, and a turn at
+ * the others. */
+static gboolean takes_architecture(int family, int a) {
+  if (g_getenv("CUDAVISION_TEST_LONG"))
+    return a == 0 || architectures[a] == 90 || a == family % (int)G_N_ELEMENTS(architectures);
+  return architectures[a] == (g_str_has_prefix(gcv_compiler_name(), "NVRTC 12") ? 75 : 90);
+}
+
 static void every_family(int index) {
   const gboolean compiles = load_compiler();
   g_autoptr(GPtrArray) kernels =
@@ -156,10 +164,8 @@ static void every_family(int index) {
   for (guint i = 0; i < kernels->len; i++) {
     const GcvKernel *kernel = kernels->pdata[i];
     test_expect(i > 0 || strstr(kernel->file, families[index].walk), "It uses %s", kernel->file);
-    /* Each takes the oldest code and the newest, and a turn at the others. */
-    const int n_architectures = compiles ? G_N_ELEMENTS(architectures) : 0;
-    for (int a = 0; a < n_architectures; a++)
-      if (a == 0 || architectures[a] == 90 || a == index % n_architectures)
+    for (int a = 0; compiles && a < (int)G_N_ELEMENTS(architectures); a++)
+      if (takes_architecture(index, a))
         expect_compiles(kernel->source->str, architectures[a]);
   }
 }
