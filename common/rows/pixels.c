@@ -55,6 +55,7 @@ GCV_VECTORIZED void gcv_pixels_merge(guint8 *restrict to, const guint8 *restrict
   Pixel bits, kept, taken;
   memcpy(&bits, mask, sizeof bits);
   int i = 0;
+#pragma GCC unroll 4
   for (; i + GCV_MAX_PIXEL <= length; i += GCV_MAX_PIXEL) {
     memcpy(&kept, to + i, sizeof kept);
     memcpy(&taken, from + i, sizeof taken);
