@@ -45,9 +45,11 @@ def playing(options: argparse.Namespace, elements: str, count: int) -> Iterator[
     for pipeline in pipelines:
         pipeline.get_by_name("file").set_property("location", options.video)
         pipeline.set_state(Gst.State.PLAYING)
-    yield pipelines
-    for pipeline in pipelines:
-        pipeline.set_state(Gst.State.NULL)
+    try:
+        yield pipelines
+    finally:
+        for pipeline in pipelines:
+            pipeline.set_state(Gst.State.NULL)
 
 
 def count_frames(pipelines: list[Gst.Element]) -> list[int]:
@@ -77,8 +79,9 @@ def used_megabytes() -> int:
 
 
 def time_decoding(options: argparse.Namespace) -> None:
+    # This cudaflip touches no frame. Without it, each decoder would make a context of its own.
     for streams in options.streams:
-        with playing(options, f"{ON_DEVICE} ! {SINK}", streams) as pipelines:
+        with playing(options, f"cudaflip ! {ON_DEVICE} ! {SINK}", streams) as pipelines:
             rate, cores = measure(options.seconds / 2, lambda: count_frames(pipelines))
         print(f"decoding {streams:3} streams {rate:6.0f} fps {cores:5.1f} cores")
 
