@@ -73,6 +73,21 @@ static GcvHead recognize_detr(const GcvModel *model, const GArray *trial) {
   return head;
 }
 
+/* Three kinds have rows of six numbers, and metadata does not tell them apart. Only RT-DETR's boxes
+ * are all shares, and its last column holds either a class or the second of two scores. */
+static GcvHead recognize_six_columns(const GcvTensor *rows) {
+  gboolean has_shares = rows->shape.dims[1] > 0, has_classes = TRUE;
+  for (gsize first = 0; first < 6 * (gsize)rows->shape.dims[1]; first += 6) {
+    for (int i = 0; i < 4; i++)
+      has_shares &= gcv_tensor_get(rows, first + i) >= 0 && gcv_tensor_get(rows, first + i) <= 1;
+    has_classes &= fmodf(gcv_tensor_get(rows, first + 5), 1) == 0;
+  }
+  /* A YOLO that suppresses overlaps itself gives rows of zeros. */
+  if (!has_shares || gcv_tensor_get(rows, 2) == 0)
+    return (GcvHead){GCV_HEAD_END_TO_END};
+  return has_classes ? (GcvHead){GCV_HEAD_RT_DETR_BEST} : (GcvHead){GCV_HEAD_RT_DETR, 2};
+}
+
 /* The rows of masks and key points follow those of the classes. */
 static GcvHead recognize_yolo(const GcvModel *model, const GArray *trial) {
   const gboolean has_masks = trial->len == 2 && has_shape(OUTPUT(trial, 1), 4);
@@ -85,6 +100,8 @@ static GcvHead recognize_yolo(const GcvModel *model, const GArray *trial) {
   g_autoptr(GArray) names = gcv_classes_of_model(model);
   const gboolean has_points = gcv_model_says(model, "task", "pose");
   const gboolean is_detr = gcv_model_says(model, "description", "detr");
+  if (rows <= MOST_QUERIES && columns == 6 && !has_masks)
+    return recognize_six_columns(OUTPUT(trial, 0));
   if (rows <= MOST_QUERIES && !is_detr &&
       (columns == 6 + n_others || (columns > 6 && has_points && rows > columns)))
     return (GcvHead){GCV_HEAD_END_TO_END};
@@ -185,7 +202,7 @@ static void read_row(Decoder *self, gsize row) {
   const int n_classes = self->head->n_classes;
   const gsize first = row * self->boxes->shape.dims[2];
   GcvCandidate candidate = {0};
-  if (kind == GCV_HEAD_END_TO_END) {
+  if (kind == GCV_HEAD_END_TO_END || kind == GCV_HEAD_RT_DETR_BEST) {
     candidate.score = gcv_tensor_get(self->boxes, first + 4);
     candidate.class = read_class(self->boxes, first + 5);
   } else if (kind == GCV_HEAD_DETR_DECODED) {
@@ -261,7 +278,7 @@ static gboolean is_complete(const Decoder *self) {
     return FALSE;
   if (kind == GCV_HEAD_YOLO || kind == GCV_HEAD_RT_DETR)
     return (kind == GCV_HEAD_YOLO ? rows : columns) >= 4 + n_classes;
-  if (kind == GCV_HEAD_END_TO_END)
+  if (kind == GCV_HEAD_END_TO_END || kind == GCV_HEAD_RT_DETR_BEST)
     return columns >= 6;
   return columns == 4 && count_samples(self->scores) == rows * needs[kind] &&
          (kind != GCV_HEAD_DETR_DECODED || count_samples(self->classes) == rows);

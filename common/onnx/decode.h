@@ -9,6 +9,7 @@ typedef enum {
   GCV_HEAD_YOLO,         /* (4 + classes) x N: centre and size in pixels, then scores */
   GCV_HEAD_END_TO_END,   /* N x 6: corners in pixels, score and class */
   GCV_HEAD_RT_DETR,      /* N x (4 + classes): centre and size as shares, then scores */
+  GCV_HEAD_RT_DETR_BEST, /* N x 6: centre and size as shares, score and class */
   GCV_HEAD_DETR,         /* N x 4 as shares, and N x (classes + 1) before a softmax */
   GCV_HEAD_DETR_SIGMOID, /* the same, with N x classes before a sigmoid */
   GCV_HEAD_DETR_DECODED, /* N classes, N x 4 corners in pixels, and N scores */

@@ -175,6 +175,25 @@ def detr_family():
 
 
 @case
+def detr_with_rows_of_six():
+    """Its last two columns are a score and a class, or else the scores of two classes."""
+    rows = np.tile([0.5, 0.5, 0.25, 0.25, 0.01, 0], (20, 1))
+    for ends, label in (((0.9, 2), "cat's toy"), ((0.1, 0.9), "car")):
+        rows[3, 4:] = ends
+        names = models.NAMES if ends[1] > 1 else "['person', 'car']"
+        frame = detect(models.linear({"output0": [rows]}, names=names), solid())
+        expect_boxes(frame, [BOX], [label], [0.9])
+
+
+@case
+def yolo_that_finds_nothing_in_a_blank():
+    weights = np.zeros((3, 30, 6))
+    weights[0, 0] = 24, 28, 40, 36, 0.9, 1
+    model = models.linear({"output0": (np.zeros((30, 6)), weights)}, names=models.NAMES)
+    expect_boxes(detect(model, solid(255)), [BOX], ["car"], [0.9])
+
+
+@case
 def detr_that_decodes_its_boxes():
     graph = Graph()
     probe = models.add_probe(graph, models.add_picture(graph))
