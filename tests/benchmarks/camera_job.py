@@ -31,6 +31,8 @@ DECODE = (
     "! h264parse ! nvh264dec"
 )
 ON_DEVICE = "video/x-raw(memory:CUDAMemory)"
+# This cudaflip touches no frame. Without it, each decoder would make a context of its own.
+ONE_CONTEXT = f"cudaflip ! {ON_DEVICE}"
 JOB = (
     "cudadetect name=first model={0}/yolo.onnx ! ioutracker ! cudaclassify model={0}/resnet.onnx "
     "! cudablur regions=meta labels=person ! cudadraw"
@@ -79,9 +81,8 @@ def used_megabytes() -> int:
 
 
 def time_decoding(options: argparse.Namespace) -> None:
-    # This cudaflip touches no frame. Without it, each decoder would make a context of its own.
     for streams in options.streams:
-        with playing(options, f"cudaflip ! {ON_DEVICE} ! {SINK}", streams) as pipelines:
+        with playing(options, f"{ONE_CONTEXT} ! {SINK}", streams) as pipelines:
             rate, cores = measure(options.seconds / 2, lambda: count_frames(pipelines))
         print(f"decoding {streams:3} streams {rate:6.0f} fps {cores:5.1f} cores")
 
@@ -148,9 +149,8 @@ def time_job(options: argparse.Namespace) -> None:
             with playing(options, job, streams) as pipelines:
                 rate, cores = measure(options.seconds, lambda: count_frames(pipelines))
                 memory = (used_megabytes() - loaded) / streams
-            print(
-                f"ours     {streams:3} streams {rate:6.0f} fps {cores:5.1f} cores {memory:.0f} MB"
-            )
+            each = f" {memory:.0f} MB each" if streams > 1 else ""
+            print(f"ours     {streams:3} streams {rate:6.0f} fps {cores:5.1f} cores{each}")
             if rate < 30 * streams:
                 continue
             delays: list[float] = []
@@ -195,7 +195,7 @@ def process_with_opencv(sample: Gst.Sample, detector: Any, classifier: Any) -> N
 
 def time_opencv(options: argparse.Namespace) -> None:
     models = [open_model(options.models / name) for name in ("f4-yolo.onnx", "f4-resnet.onnx")]
-    sink = "video/x-raw,format=NV12 ! appsink name=sink sync=false max-buffers=2"
+    sink = f"{ONE_CONTEXT} ! cudadownload ! video/x-raw ! appsink name=sink sync=no max-buffers=2"
 
     def work(pipeline: Gst.Element, counts: list[int], index: int) -> None:
         while sample := pipeline.get_by_name("sink").emit("pull-sample"):
