@@ -159,6 +159,8 @@ static void restart_round(int round, gboolean has_pixels) {
        {"cudaarith op=max operand=previous ! cudaarith op=min scalar=0 ! cudablur ksize=4", TRUE},
        {WATCH " ! " BRIGHTEN},
        {WATCH " ! cudablur regions=meta ! cudawarp matrix=1", TRUE},
+       /* Caches the kernel that the next needs only if a frame gets in before it stops. */
+       {BRIGHTEN " depth=f32 fuse=false ! cudaarith depth=u8 ! video/x-raw(ANY)"},
        {BRIGHTEN " depth=f32 ! cudalut gamma=2", TRUE},
        {BRIGHTEN " ! cudablur cuda-device-id=9999", TRUE}},
     *cycle = &cycles[round % G_N_ELEMENTS(cycles)];
