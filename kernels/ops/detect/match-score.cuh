@@ -41,10 +41,11 @@ GCV_KERNEL {
   const int column = blockIdx.x * GCV_THREADS + GCV_THREAD;
   const gcv_u64 key =
       column < match->columns ? gcv_score_strip(a, column, blockIdx.y * GCV_MATCH_STRIP) : 0;
-  const gcv_u32 merit = gcv_warp_max(key >> 32);
-  const gcv_u32 place = gcv_warp_max(key >> 32 == merit ? (gcv_u32)key : 0);
-  if (GCV_THREAD % 32 == 0)
-    atomicMax(&totals->best_key, (gcv_u64)merit << 32 | place);
+  const gcv_u32 merit = key >> 32, place = (gcv_u32)key;
+  const bool has_best_merit = merit == gcv_warp_max(merit);
+  /* The lane with the best key sends its own: CUDA 12.0 miscompiles joining two reductions. */
+  if (place == gcv_warp_max(has_best_merit ? place : 0) && has_best_merit && key)
+    atomicMax(&totals->best_key, key);
   __syncthreads();
   if (GCV_THREAD > 0 || !gcv_arrives_last(&totals->n_finished, gridDim.x * gridDim.y))
     return;
