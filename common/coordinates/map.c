@@ -6,6 +6,7 @@
 
 GcvProjection gcv_projection_product(GcvProjection second, GcvProjection first) {
   GcvProjection product = {0};
+#pragma GCC unroll 27
   for (int i = 0; i < 27; i++)
     product.m[i / 9][i / 3 % 3] += second.m[i / 9][i % 3] * first.m[i % 3][i / 3 % 3];
   return product;

@@ -262,7 +262,7 @@ void gcv_metas_move_boxes(GstBuffer *buffer, const GcvMove *move) {
     movement.is_confined = movement.is_masked = TRUE;
   if (move->geometry && move->has_map)
     movement.is_flat = TRUE;
+  gcv_metas_move_by(buffer, move, &movement);
   if (move->geometry)
     gcv_trail_extend(buffer, &movement, move->context->in, move->context->out);
-  gcv_metas_move_by(buffer, move, &movement);
 }
