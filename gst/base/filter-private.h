@@ -52,6 +52,7 @@ gboolean gcv_backend_choose(GcvFilter *filter, gboolean *on_gpu);
 GcvFrameContext gcv_hooks_frame_context(const GcvFilter *self, GstBuffer *buffer,
                                         const GcvResults *results);
 GstClockTime gcv_hooks_running_time(const GcvFilter *self, GstClockTime timestamp);
+GstClockTime gcv_hooks_stream_time(const GcvFilter *self, GstClockTime timestamp);
 void gcv_hooks_prepare(GcvFilter *self);
 /* Call once for each frame that arrives. It also revises those that wait. */
 GBytes *gcv_hooks_inspect(GcvFilter *self, GstBuffer *input);

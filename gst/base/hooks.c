@@ -14,6 +14,13 @@ GstClockTime gcv_hooks_running_time(const GcvFilter *self, GstClockTime timestam
              : GST_CLOCK_TIME_NONE;
 }
 
+GstClockTime gcv_hooks_stream_time(const GcvFilter *self, GstClockTime timestamp) {
+  const GstSegment *segment = &self->parent.segment;
+  return segment->format == GST_FORMAT_TIME
+             ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, timestamp)
+             : GST_CLOCK_TIME_NONE;
+}
+
 static GcvFrameContext context_at(const GcvFilter *self, GstClockTime running_time,
                                   const GcvResults *results) {
   return (GcvFrameContext){.settings = self->settings,
@@ -71,15 +78,8 @@ static void advance_timeline(GcvFilter *self, GstBuffer *input) {
   GstClockTime period = last.now ? MIN(step, last.step) : step;
   if (GST_CLOCK_TIME_IS_VALID(duration) && duration > 0)
     period = (GstClockTime)ceil((double)duration / fabs(segment->rate));
-  self->timeline =
-      (GcvTimeline){last.now + step,
-                    step,
-                    period,
-                    timestamp,
-                    segment->format == GST_FORMAT_TIME
-                        ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, timestamp)
-                        : GST_CLOCK_TIME_NONE,
-                    time};
+  self->timeline = (GcvTimeline){
+      last.now + step, step, period, timestamp, gcv_hooks_stream_time(self, timestamp), time};
 }
 
 GBytes *gcv_hooks_inspect(GcvFilter *self, GstBuffer *input) {

@@ -76,7 +76,6 @@ static void swap_axes(GstStructure *structure) {
     gst_structure_set(structure, "pixel-aspect-ratio", GST_TYPE_FRACTION, tall, wide, NULL);
 }
 
-/* The fields of one pad's structure as they stand on the other pad. */
 static gboolean takes_size_from_operand(const GcvNegotiation *self) {
   return self->element->size_by_operand &&
          self->element->size_by_operand(self->settings, NULL, NULL);
@@ -96,6 +95,7 @@ static void set_size_by_operand(const GcvNegotiation *self, const GcvFormat *in,
                         NULL);
 }
 
+/* The fields of one pad's structure as they stand on the other pad. */
 static GstStructure *carry_over(const GcvNegotiation *self, const GstStructure *structure) {
   GstStructure *base = gst_structure_copy(structure);
   gst_structure_remove_field(base, GCV_BATCH_FIELD);

@@ -122,11 +122,7 @@ static gboolean has_side_format(const Job *job, GcvSide side, const GcvFormat *f
 }
 
 static GcvMoment moment_of(const GcvFilter *self, GstBuffer *input) {
-  const GstSegment *segment = &self->parent.segment;
-  const GstClockTime time =
-      segment->format == GST_FORMAT_TIME
-          ? gst_segment_to_stream_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(input))
-          : GST_CLOCK_TIME_NONE;
+  const GstClockTime time = gcv_hooks_stream_time(self, GST_BUFFER_PTS(input));
   return (GcvMoment){GST_CLOCK_TIME_IS_VALID(time) ? (double)time / GST_SECOND : 0, self->n_frames};
 }
 

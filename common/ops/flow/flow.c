@@ -53,7 +53,6 @@ static const GcvRoutineKind kind = {"flow.h", "GcvFlow", gcv_flow_run_on_cpu,
 /* The least squares fit is a matrix whose inverse has only these four different entries. */
 static void prepare_fit(GcvFlow *flow, double sigma) {
   double sum = 0, second = 0, fourth = 0;
-  sigma = sigma > 0 ? sigma : 0.3 * flow->poly;
   for (int x = -flow->poly; x <= flow->poly; x++)
     sum += exp(-x * x / (2 * sigma * sigma));
   for (int x = 0; x <= flow->poly; x++) {

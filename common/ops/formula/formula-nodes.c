@@ -101,13 +101,13 @@ static const GcvNode *read_channel(GcvBuild *build, Source sources[2], GcvVariab
     return NULL;
   }
   const GcvNode *node = find_channel(build, source, variable % GCV_VARIABLE_OPERAND);
+  if (node)
+    return node;
   const GcvType *type = source->image->format->type;
   g_autofree char *cause =
-      node ? NULL
-           : g_strdup_printf("%s has only c0 to c%d", gcv_type_name(type), type->channels - 1);
-  if (!node)
-    refuse_variable(build, variable, cause);
-  return node;
+      g_strdup_printf("%s has only c0 to c%d", gcv_type_name(type), type->channels - 1);
+  refuse_variable(build, variable, cause);
+  return NULL;
 }
 
 static const GcvNode *read_variable(GcvBuild *build, Source sources[2], GcvVariable variable,
