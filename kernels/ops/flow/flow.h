@@ -4,6 +4,7 @@
 #pragma once
 
 #include "routine.h"
+#include "saturate.h"
 
 #define GCV_FLOW_MAX_REACH 31
 #define GCV_FLOW_MAX_POLY 7
@@ -74,7 +75,7 @@ GCV_INLINE gcv_f32 *gcv_flow_plane(const GcvFlow *flow, const GcvRoutineMemory *
 #define GCV_FLOW_PICTURE(flow, memory) gcv_flow_plane(flow, memory, 1, 0)
 
 GCV_INLINE int gcv_flow_clamp(int position, int length) {
-  return GCV_MIN(GCV_MAX(position, 0), length - 1);
+  return gcv_clamp(position, 0, length - 1);
 }
 
 /* The first of the two samples that linear scaling mixes. */
