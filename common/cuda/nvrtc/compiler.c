@@ -129,7 +129,7 @@ static nvrtcResult create_program(nvrtcProgram *program, const char *source) {
                                   (const char *const *)names->pdata);
 }
 
-GBytes *gcv_compiler_compile(const char *source, int architecture, GError **error) {
+static GBytes *compile(const char *source, int architecture, GError **error) {
   const int target = gcv_compiler_target(architecture, error);
   if (!target)
     return NULL;
@@ -162,4 +162,20 @@ GBytes *gcv_compiler_compile(const char *source, int architecture, GError **erro
   }
   nvrtc.nvrtcDestroyProgram(&program);
   return binary;
+}
+
+typedef struct {
+  const char *source;
+  int architecture;
+  GError **error;
+} Job;
+
+static gpointer do_job(gpointer data) {
+  const Job *job = data;
+  return compile(job->source, job->architecture, job->error);
+}
+
+/* NVRTC 12.0 crashes if a thread that has used it ends while the process exits, as a pool's may. */
+GBytes *gcv_compiler_compile(const char *source, int architecture, GError **error) {
+  return g_thread_join(g_thread_new("gcv-nvrtc", do_job, &(Job){source, architecture, error}));
 }

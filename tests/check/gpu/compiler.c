@@ -44,8 +44,17 @@ static void failure_leaves_the_cpu(int index) {
               "no warning says '%s'", failures[index].cause);
 }
 
+/* NVRTC 12.0 crashes if one of them ends while the process exits. */
+static void threads_end_with_their_work(int variant) {
+  stand_in_for(WORKING_MACHINE);
+  rig_process(rig_new(AUTOMATIC, NULL), frame_numbered("GRAY8", 16, 8, 0));
+  ck_assert_int_gt(stand_in_count_compilations(), 0);
+  ck_assert_int_eq(stand_in_count_compiling_threads(), 0);
+}
+
 static const TestCase cases[] = {
     {"suits_the_card", suits_the_card, G_N_ELEMENTS(cards)},
     {"failure_leaves_the_cpu", failure_leaves_the_cpu, G_N_ELEMENTS(failures)},
+    {"threads_end_with_their_work", threads_end_with_their_work},
 };
 TEST_MAIN(cases)

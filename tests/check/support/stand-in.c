@@ -12,7 +12,7 @@
 static Machine machine;
 static gboolean is_in_use;
 static const char *cache_home;
-static int n_compilations, last_launch_overlaps;
+static int n_compilations, n_compiling_threads, last_launch_overlaps;
 static const char *last_target;
 /* Only their addresses matter. */
 static char library, handle;
@@ -50,6 +50,10 @@ void stand_in_unplug(void) {
 
 int stand_in_count_compilations(void) {
   return g_atomic_int_get(&n_compilations);
+}
+
+int stand_in_count_compiling_threads(void) {
+  return g_atomic_int_get(&n_compiling_threads);
 }
 
 const char *stand_in_last_target(void) {
@@ -176,7 +180,15 @@ static nvrtcResult list_architectures(int *known) {
   return NVRTC_SUCCESS;
 }
 
+static void end_thread(gpointer unused) {
+  g_atomic_int_add(&n_compiling_threads, -1);
+}
+
 static nvrtcResult compile(nvrtcProgram program, int n_options, const char *const *options) {
+  static GPrivate has_compiled = G_PRIVATE_INIT(end_thread);
+  if (!g_private_get(&has_compiled))
+    g_atomic_int_inc(&n_compiling_threads);
+  g_private_set(&has_compiled, &library);
   const char *target = strchr(options[0], '=') + 1;
   int count = 0;
   count_architectures(&count);

@@ -22,6 +22,8 @@ void stand_in_keep_kernels_apart(void);
 /* Takes the driver away, before anything has loaded it. */
 void stand_in_unplug(void);
 int stand_in_count_compilations(void);
+/* Those that have compiled, and not yet ended. */
+int stand_in_count_compiling_threads(void);
 /* What NVRTC last compiled for, as "sm_90" or "compute_90". */
 const char *stand_in_last_target(void);
 /* Whether the last kernel was allowed to start before the one ahead of it ended. */
