@@ -265,9 +265,8 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *transform, gboolean i
   self->first_item = 0;
   if (self->waiting.length > 0)
     drain_before_new_size(self, buffer);
-  if (GST_OBJECT_CAST(self)->control_bindings && GST_BUFFER_PTS_IS_VALID(buffer)) {
-    const GstClockTime time =
-        gst_segment_to_stream_time(&transform->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
+  if (GST_OBJECT_CAST(self)->control_bindings) {
+    const GstClockTime time = gcv_hooks_stream_time(self, GST_BUFFER_PTS(buffer));
     if (GST_CLOCK_TIME_IS_VALID(time))
       gst_object_sync_values(GST_OBJECT_CAST(self), time);
   }

@@ -33,16 +33,20 @@ static gboolean is_unset(const char *text) {
   return !text || !text[strspn(text, " \t\r\n")];
 }
 
+/* Negotiation asks for each type in turn, and a formula with T is built for each frame. The result
+ * lasts until this thread's next call. */
+static const GcvFormula *parse(const char *text, GError **error) {
+  static GPrivate last_text = G_PRIVATE_INIT(g_free), last_formula = G_PRIVATE_INIT(g_free);
+  if (g_strcmp0(text, g_private_get(&last_text)) != 0 || (error && !g_private_get(&last_formula))) {
+    g_private_replace(&last_text, g_strdup(text));
+    g_private_replace(&last_formula, gcv_formula_parse(text, error));
+  }
+  return g_private_get(&last_formula);
+}
+
 /* A bad formula negotiates, so that its error can give the column. */
 static void list_outputs(const GcvSettings *settings, const GcvType *in, GcvTypeList *outputs) {
-  /* This is asked for each type in turn. */
-  static GPrivate last_text = G_PRIVATE_INIT(g_free), last_formula = G_PRIVATE_INIT(g_free);
-  const char *text = ((const Settings *)settings)->text;
-  if (g_strcmp0(text, g_private_get(&last_text)) != 0) {
-    g_private_replace(&last_text, g_strdup(text));
-    g_private_replace(&last_formula, gcv_formula_parse(text, NULL));
-  }
-  const GcvFormula *formula = g_private_get(&last_formula);
+  const GcvFormula *formula = parse(((const Settings *)settings)->text, NULL);
   if (formula)
     gcv_formula_list_outputs(formula, in, settings->depth, gcv_settings_have_roi(settings),
                              outputs);
@@ -56,7 +60,7 @@ static gboolean build_expr(GcvBuild *build) {
     gcv_build_output_unchanged(build);
     return settings->shared.depth == GCV_DEPTH_SAME || gcv_build_refuse(build, "depth needs expr.");
   }
-  g_autofree GcvFormula *formula = gcv_formula_parse(settings->text, &build->error);
+  const GcvFormula *formula = parse(settings->text, &build->error);
   return formula && gcv_build_formula(build, formula, settings->parameters);
 }
 
