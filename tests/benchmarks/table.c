@@ -167,6 +167,7 @@ static const Row camera_table[] = {
     {"cudablobs", "GRAY8", PEER_LABEL, .gain = 2, .waits = TRUE, .feed = FEED_BINARY | FEED_TILED},
     {"cudablobs measure=true", "GRAY8", .waits = TRUE, .feed = FEED_BINARY},
     {"cudaexpr expr=(r-g)/(r+g+1) depth=f32", "NV12"},
+    {"cudaexpr expr=(r-g)/(r+g+N) depth=f32", "NV12"},
     {"cudaexpr expr=k=clamp((g-max(r,b))*0.02,0,1);r;mix(g,min(g,b),k);b;(1-k)*a*p0+4", "RGBA",
      .floors = 1.2},
     {"cudapair ! cudamatch", "GRAY8", PEER_MATCH, .template_side = 32, .gain = 2, .waits = TRUE},
