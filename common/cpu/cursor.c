@@ -34,6 +34,7 @@ struct GcvRowCursor {
   GcvCpuWindow *window;
   GcvCpuTranspose *transpose;
   guint8 mask[GCV_MAX_PIXEL]; /* of a merge */
+  float moment;
 
   int y;           /* of the row made last */
   const void *row; /* unless that went to a reader's room */
@@ -123,6 +124,11 @@ static const void *position_row(const GcvRowCursor *self, int y, void *room) {
   for (int x = 0, first = weights[1] * y + weights[2], step = weights[0]; x < self->lead->width;
        x++)
     ((gcv_s32 *)room)[x] = first + step * x;
+  return room;
+}
+
+static const void *moment_row(const GcvRowCursor *self, int y, void *room) {
+  gcv_samples_fill(room, &self->moment, sizeof self->moment, self->lead->width);
   return room;
 }
 
@@ -381,6 +387,8 @@ static void start(GcvRowCursors *cursors, GcvRowCursor *self) {
     start_window(cursors, self);
   else if (self->lead->kind == GCV_NODE_REMAP)
     start_remap(cursors, self);
+  else if (self->lead->kind == GCV_NODE_MOMENT)
+    self->make = moment_row;
   else
     self->make = self->lead->kind == GCV_NODE_REGION ? region_row : position_row;
 }
@@ -464,6 +472,8 @@ void gcv_cursors_bind(GcvRowCursors *cursors) {
     cursor->y = NO_ROW;
     if (cursor->make == load_row && !cursor->routine_run)
       cursor->plane = gcv_schedule_bind(context->schedule, context->binding, cursor->place.slot);
+    if (cursor->make == moment_row)
+      cursor->moment = gcv_binding_moment(context->binding, cursor->lead);
   }
   cursors->frame = context->frame;
 }

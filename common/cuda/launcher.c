@@ -17,7 +17,10 @@ static CUresult start(const GcvStageLaunch *stage, int number, unsigned grid_x, 
   GcvKernel *kernel = stage->kernels[number];
   for (guint p = 0; p < kernel->patches->len; p++) {
     const GcvPatch *patch = &g_array_index(kernel->patches, GcvPatch, p);
-    if (!patch->table)
+    if (patch->moment)
+      *(float *)(kernel->arguments->data + patch->offset) =
+          gcv_binding_moment(stage->binding, patch->moment);
+    else if (!patch->table)
       *(GcvPlane *)(kernel->arguments->data + patch->offset) =
           gcv_schedule_bind(kernel->schedule, stage->binding, patch->slot);
   }

@@ -24,18 +24,11 @@ typedef struct {
   const void *of_routines[GCV_MAX_CHANNELS];
 } GcvResults;
 
-/* Which frame of the stream it is. */
-typedef struct {
-  double seconds; /* of stream time */
-  guint64 frame;
-} GcvMoment;
-
 typedef struct {
   GcvGraph *graph;
   const GcvSettings *settings;
   GcvImage in;
   GcvImage operand; /* its format is NULL if there is none */
-  GcvMoment moment;
   gboolean has_roi;
   GcvRect roi;                             /* clipped to the frame */
   const GcvNode *mask;                     /* NULL, or as it was paired */
@@ -50,7 +43,6 @@ typedef struct {
   gboolean is_neutral;  /* with these values, the output equals the input */
   gboolean owes_alpha;  /* process-alpha applies, but the scope changed only luma */
   gboolean hides;       /* so that no frame may have older settings */
-  gboolean uses_moment; /* so that each frame needs its own operation */
   GError *error;
 } GcvBuild;
 

@@ -67,6 +67,12 @@ const GcvNode *gcv_node_position(const GcvNode *like, gboolean is_row) {
   return node;
 }
 
+const GcvNode *gcv_node_moment(const GcvNode *like, GcvMoment moment) {
+  GcvNode *node = add_like(like, GCV_NODE_MOMENT, GCV_F32);
+  node->moment = moment;
+  return node;
+}
+
 const GcvNode *gcv_node_region(const GcvNode *like, GcvRect rect) {
   GcvNode *node = add_like(like, GCV_NODE_REGION, GCV_U8);
   node->values = (GcvValues){.s32 = {rect.x, rect.y, rect.x + rect.width, rect.y + rect.height}};

@@ -33,11 +33,15 @@ typedef enum {
   GCV_NODE_CONSTANT,
   GCV_NODE_REGION,
   GCV_NODE_POSITION,
+  GCV_NODE_MOMENT,
   GCV_NODE_STEP,
   GCV_NODE_REMAP,
   GCV_NODE_ROUTINE,
   GCV_NODE_WINDOW,
 } GcvNodeKind;
+
+/* What says which frame of the stream it is: seconds of stream time, and the frame's number. */
+typedef enum { GCV_MOMENT_TIME, GCV_MOMENT_FRAME, GCV_N_MOMENTS } GcvMoment;
 
 #define GCV_MAX_STEP_INPUTS 3
 /* Every channel of two frames. */
@@ -74,6 +78,7 @@ struct GcvNode {
     struct {
       GcvAxisMap x, y;
     } remap;
+    GcvMoment moment;
     const GcvRoutine *routine;
     const GcvWindow *window;
   };
@@ -103,6 +108,8 @@ const GcvNode *gcv_node_constant(const GcvNode *like, GcvDepth depth, double num
 const GcvNode *gcv_node_literal(const GcvNode *like, float number);
 /* s32: each sample's column, or its row. Values: the weights of x and y, and an offset. */
 const GcvNode *gcv_node_position(const GcvNode *like, gboolean is_row);
+/* f32: one number everywhere, which each frame's plan brings, so that nothing is built anew. */
+const GcvNode *gcv_node_moment(const GcvNode *like, GcvMoment moment);
 /* u8: 255 inside the rectangle and 0 outside. */
 const GcvNode *gcv_node_region(const GcvNode *like, GcvRect rect);
 

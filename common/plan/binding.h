@@ -30,6 +30,10 @@ static inline GBytes *gcv_binding_frame_data(const GcvBinding *binding, const Gc
   return binding->plan->frame_data[routine->outputs[0]->owner];
 }
 
+static inline float gcv_binding_moment(const GcvBinding *binding, const GcvNode *node) {
+  return binding->plan->moments[node->owner][node->moment];
+}
+
 /* Fills all but the table, the frame data, the atlas and the workspace. */
 void gcv_schedule_bind_routine(const GcvStage *stage, const GcvBinding *binding,
                                GcvRoutineMemory *memory);

@@ -99,7 +99,6 @@ GcvBuild gcv_operation_build(const GcvOperation *operation, const GcvImage *in, 
   GcvBuild build = {.graph = in->channels[0]->graph,
                     .settings = operation->settings,
                     .in = *in,
-                    .moment = operation->moment,
                     .out.format = operation->natural.type ? &operation->natural : &operation->out};
   build.in.format = &operation->in;
   if (operation->operand.type)
@@ -182,7 +181,6 @@ GcvOperation *gcv_operation_new(const GcvOperation *description, GError **error)
   }
   operation->is_neutral =
       build.is_neutral && operation->in.type == operation->out.type && !operation->natural.type;
-  operation->uses_moment = build.uses_moment;
   operation->weight = weigh(graph);
   operation->may_lag &= !build.hides && !(build.inside[0] && !build.reduction.routines[0]);
   operation->is_costly = operation->can_measure =

@@ -15,7 +15,6 @@ typedef struct {
   const GcvSettings *convert_settings;
   GcvFormat operand, mask; /* their type is NULL if they are absent */
   int mask_threshold;
-  GcvMoment moment;
   gboolean takes_any_operand_size;
   /* While a live stream compiles, its element's last operation may run in its place. This is
    * cleared for one that may be hiding something. */
@@ -25,7 +24,6 @@ typedef struct {
   gboolean can_measure;
   gboolean is_costly; /* it has a window, a routine or a reduction */
   gboolean is_neutral;
-  gboolean uses_moment;
   gboolean has_state;       /* which its own element's runner keeps */
   gboolean always_measures; /* its output comes from a routine with a result */
   int weight;               /* how much it may add to one kernel's arguments */

@@ -31,6 +31,7 @@ void gcv_plan_append(GcvPlan *plan, GcvOperation *operation, const GcvFrame *ope
   if (plan->n_operations == 0)
     plan->frames[0].format = &operation->in;
   plan->frame_data[plan->n_operations] = frame_data;
+  memset(plan->moments[plan->n_operations], 0, sizeof *plan->moments);
   plan->operations[plan->n_operations++] = gcv_operation_ref(operation);
   plan->weight += operation->weight;
   if (operation->operand.type)

@@ -52,6 +52,7 @@ static void take_part(GcvPlan *part, const GcvPlan *plan, int index, const GcvFr
   GBytes *data = plan->frame_data[index];
   gcv_plan_init(part, input);
   gcv_plan_append(part, operation, operand, mask, data ? g_bytes_ref(data) : NULL);
+  memcpy(part->moments[0], plan->moments[index], sizeof *part->moments);
 }
 
 void gcv_stopgap_compile_ahead(const GcvRunner *runner, GcvOperation *operation, GcvGoals goals,

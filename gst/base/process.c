@@ -121,11 +121,6 @@ static gboolean has_side_format(const Job *job, GcvSide side, const GcvFormat *f
   return format->type && gcv_format_equal(format, &job->side_formats[side]);
 }
 
-static GcvMoment moment_of(const GcvFilter *self, GstBuffer *input) {
-  const GstClockTime time = gcv_hooks_stream_time(self, GST_BUFFER_PTS(input));
-  return (GcvMoment){GST_CLOCK_TIME_IS_VALID(time) ? (double)time / GST_SECOND : 0, self->n_frames};
-}
-
 static GcvOperation *new_operation(GcvFilter *self, const Job *job, GcvSettings *settings,
                                    GError **error) {
   if (!gcv_settings_check_ranges(settings, error))
@@ -136,7 +131,6 @@ static GcvOperation *new_operation(GcvFilter *self, const Job *job, GcvSettings 
                               .release_settings = gcv_settings_unref,
                               .in = self->in,
                               .mask_threshold = job->mask_threshold,
-                              .moment = moment_of(self, job->input),
                               .may_lag = gcv_live_may_lag(self->element),
                               .takes_any_operand_size =
                                   (self->element->takes & GCV_ANY_OPERAND_SIZE) != 0};
@@ -150,7 +144,7 @@ static GcvOperation *new_operation(GcvFilter *self, const Job *job, GcvSettings 
 
 static gboolean ensure_operation(GcvFilter *self, Job *job) {
   const GcvOperation *known = self->operation;
-  if (known && !known->uses_moment && has_side_format(job, GCV_SIDE_OPERAND, &known->operand) &&
+  if (known && has_side_format(job, GCV_SIDE_OPERAND, &known->operand) &&
       has_side_format(job, GCV_SIDE_MASK, &known->mask) &&
       known->mask_threshold == job->mask_threshold)
     return TRUE;
@@ -166,6 +160,13 @@ static gboolean ensure_operation(GcvFilter *self, Job *job) {
   return self->operation != NULL;
 }
 
+static void set_moments(const GcvFilter *self, const Job *job) {
+  const GstClockTime time = gcv_hooks_stream_time(self, GST_BUFFER_PTS(job->input));
+  float *moments = job->plan->moments[job->plan->n_operations - 1];
+  moments[GCV_MOMENT_TIME] = GST_CLOCK_TIME_IS_VALID(time) ? (float)((double)time / GST_SECOND) : 0;
+  moments[GCV_MOMENT_FRAME] = (float)self->n_frames;
+}
+
 static gboolean extend_plan(GcvFilter *self, Job *job) {
   const gboolean uses_previous = self->settings->operand == GCV_OPERAND_PREVIOUS;
   if (!uses_previous && self->history.runner)
@@ -179,6 +180,7 @@ static gboolean extend_plan(GcvFilter *self, Job *job) {
   job->operation = self->operation;
   gcv_plan_append(job->plan, self->operation, &job->sides[GCV_SIDE_OPERAND],
                   &job->sides[GCV_SIDE_MASK], gcv_hooks_inspect(self, job->input));
+  set_moments(self, job);
   if (uses_previous)
     gst_buffer_replace(&self->history.previous, job->plan->frames[0].buffer);
   return TRUE;

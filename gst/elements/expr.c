@@ -33,7 +33,7 @@ static gboolean is_unset(const char *text) {
   return !text || !text[strspn(text, " \t\r\n")];
 }
 
-/* Negotiation asks for each type in turn, and a formula with T is built for each frame. The result
+/* Negotiation asks for each type in turn, and a controller rebuilds for each frame. The result
  * lasts until this thread's next call. */
 static const GcvFormula *parse(const char *text, GError **error) {
   static GPrivate last_text = G_PRIVATE_INIT(g_free), last_formula = G_PRIVATE_INIT(g_free);

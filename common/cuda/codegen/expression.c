@@ -49,8 +49,11 @@ const char *gcv_values_argument(GcvWriter *writer, const GcvNode *node) {
                         : gcv_text(writer, "node %d", node->id);
   if (!name_once(writer, writer->arguments, key, "values", &name))
     return name;
-  if (node->kind == GCV_NODE_CONSTANT) {
-    gcv_kernel_add_field(writer->kernel, &node->values, 8, "gcv_u32 %s[2]", name);
+  if (node->kind == GCV_NODE_CONSTANT || node->kind == GCV_NODE_MOMENT) {
+    const gsize offset =
+        gcv_kernel_add_field(writer->kernel, &node->values, 8, "gcv_u32 %s[2]", name);
+    if (node->kind == GCV_NODE_MOMENT)
+      g_array_append_vals(writer->kernel->patches, &(GcvPatch){offset, .moment = node}, 1);
     return name;
   }
   const gsize offset = gcv_kernel_add_field(writer->kernel, &node->values, sizeof node->values,
@@ -351,6 +354,7 @@ const char *gcv_write_sample(GcvFunction *function, const GcvNode *node, const G
     return gcv_text(writer, "(a->%s.s32[0] * (%s + %s) + a->%s.s32[1] * %s + a->%s.s32[2])",
                     weights, at->x, index, weights, at->y, weights);
   }
+  case GCV_NODE_MOMENT:
   case GCV_NODE_CONSTANT:
     if (node->is_literal)
       return gcv_text(writer, "__uint_as_float(%uU)", (guint)node->values.s32[0]);

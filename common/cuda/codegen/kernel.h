@@ -4,11 +4,12 @@
 #include "common/plan/schedule.h"
 #include "kernels/cuda/launch.h"
 
-/* An argument that is known only once the frames, or the tables, have their addresses. */
+/* An argument that is known only with the frame, or once the tables have their addresses. */
 typedef struct {
   gsize offset;
-  int slot;      /* for a GcvPlane */
-  GBytes *table; /* for a pointer to a copy of this, if it is not NULL */
+  int slot;              /* for a GcvPlane */
+  GBytes *table;         /* for a pointer to a copy of this, if it is not NULL */
+  const GcvNode *moment; /* for its value, if it is not NULL */
 } GcvPatch;
 
 /* For a walk that takes stretches of any number of rows, which gcv_kernel_fit() picks. */

@@ -31,7 +31,7 @@ GcvTabulation *gcv_tabulation_new(const GcvSchedule *schedule, const GcvStage *s
     const GcvNode *node = nodes->pdata[id];
     if (node->kind == GCV_NODE_STEP && !gcv_schedule_find(schedule, stage->index, node))
       traces[id] = trace_step(traces, node);
-    else if (node->kind != GCV_NODE_CONSTANT)
+    else if (node->kind != GCV_NODE_CONSTANT && node->kind != GCV_NODE_MOMENT)
       traces[id].source = node;
   }
   return traces;

@@ -124,9 +124,10 @@ static const GcvNode *read_variable(GcvBuild *build, Source sources[2], GcvVaria
   }
   if (variable == GCV_VARIABLE_X || variable == GCV_VARIABLE_Y)
     return gcv_node_position(like, variable == GCV_VARIABLE_Y);
-  build->uses_moment |= variable == GCV_VARIABLE_TIME || variable == GCV_VARIABLE_FRAME;
-  const double numbers[] = {like->width, like->height, build->moment.seconds,
-                            (double)build->moment.frame};
+  if (variable == GCV_VARIABLE_TIME || variable == GCV_VARIABLE_FRAME)
+    return gcv_node_moment(like,
+                           variable == GCV_VARIABLE_TIME ? GCV_MOMENT_TIME : GCV_MOMENT_FRAME);
+  const double numbers[] = {like->width, like->height};
   return gcv_node_constant(like, GCV_F32,
                            variable < GCV_VARIABLE_PARAMETER
                                ? numbers[variable - GCV_VARIABLE_WIDTH]

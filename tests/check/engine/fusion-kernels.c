@@ -153,7 +153,8 @@ static void expect_compilation(GAsyncQueue *lines) {
 
 static void schedules_are_built_once(int variant) {
   GAsyncQueue *lines = start_log();
-  Rig *rig = rig_on_cpu("cudacvtcolor to=gray name=a ! cudastats interval=100000000 name=b");
+  Rig *rig = rig_on_cpu(test_format("%s name=a ! cudastats interval=100000000 name=b",
+                                    variant ? "cudaexpr expr=r+N+T" : "cudacvtcolor to=gray"));
   const Frame *frame = frame_random("RGB", 16, 8);
   for (int n = 0; n < 90; n++)
     rig_process(rig, frame);
@@ -242,7 +243,7 @@ static const TestCase cases[] = {
     {"elements_share_kernels", elements_share_kernels},
     {"probe_splits_a_kernel", probe_splits_a_kernel, 2},
     {"long_run_overflows_into_few_kernels", long_run_overflows_into_few_kernels},
-    {"schedules_are_built_once", schedules_are_built_once},
+    {"schedules_are_built_once", schedules_are_built_once, 2},
     {"values_never_compile", values_never_compile, 2},
     {"chain_transfers_once_each_way", chain_transfers_once_each_way},
 };

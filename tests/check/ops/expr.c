@@ -229,6 +229,29 @@ static void time_and_parameters_move(int variant) {
   EXPECT_EQUAL(mat_get(rig_process(rig, frame_new("GRAY8", 8, 8))->channels[0], 9), 5.5);
 }
 
+/* Wherever the formula's kernel ends up: in a table, a window, a routine, or fields. */
+static void frame_numbers_reach_fused_kernels(int variant) {
+  static const char *const rows[][3] = {
+      {"RGB", "255*sqrt(r/255)/(1+N); g; N", "cudaexpr expr=r+T*90"},
+      {"NV12", "y+N*9; u; v-N", "cudablur"},
+      {"GRAY8", "N*7+X", "cudaresize width=21 height=9"},
+      {"GRAY8", "y-N*7", "cudaequalize"},
+      {"GRAY8,interlace-mode=interleaved", "y+N*7", "cudablur"}};
+  const char *const *row = rows[variant];
+  g_autoptr(GString) text = g_string_new(row[1]);
+  g_string_replace(text, "N", "p0", 0);
+  Rig *counted =
+      rig_new(test_format("cudaarith op=not ! %s ! %s", describe(row[1], ""), row[2]), NULL);
+  Rig *told = rig_new(
+      test_format("cudaarith op=not ! %s ! %s", describe(text->str, "name=it fuse=false"), row[2]),
+      NULL);
+  for (int n = 0; n < 3; n++) {
+    const Frame *frame = frame_random(row[0], 64, 24);
+    g_object_set(rig_element(told, "it"), "p0", (double)n, NULL);
+    expect_frame_equal(rig_process(counted, frame), rig_process(told, frame));
+  }
+}
+
 static const char *repeat(const char *text, int count) {
   GString *result = g_string_new(NULL);
   for (int i = 0; i < count; i++)
@@ -298,6 +321,7 @@ static const TestCase cases[] = {
     {"a_roi_keeps_yuv", a_roi_keeps_yuv, 2},
     {"positions_are_the_frames", positions_are_the_frames, 3},
     {"time_and_parameters_move", time_and_parameters_move},
+    {"frame_numbers_reach_fused_kernels", frame_numbers_reach_fused_kernels, 5},
     {"limits", limits},
     {"long_formulas_take_any_format", long_formulas_take_any_format, 6},
     {"many_functions", many_functions},
