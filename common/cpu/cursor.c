@@ -19,6 +19,7 @@ struct GcvRowCursor {
   const GcvNode *lead;
   int size; /* of a pixel */
   int n_readers;
+  gboolean is_uniform; /* it depends on no pixel, so one row serves the frame */
   MakeRow make;
   GcvRowCursor *inputs[GCV_MAX_CHANNELS];
 
@@ -52,6 +53,7 @@ static gboolean is_aligned(const GcvRowCursor *self, const void *row) {
 const void *gcv_cursor_read(GcvRowCursor *cursor, int y) {
   if (!cursor)
     return NULL;
+  y = cursor->is_uniform ? 0 : y;
   if (cursor->y != y || !cursor->row)
     cursor->row = cursor->make(cursor, y, cursor->buffer);
   cursor->y = y;
@@ -77,7 +79,7 @@ static const void *load_row(const GcvRowCursor *self, int y, void *room) {
 /* As a GcvRowSource. */
 static const void *fetch_row(gpointer data, int y, void *room) {
   GcvRowCursor *self = data;
-  if (self->n_readers > 1 && self->make != load_row)
+  if (self->is_uniform || (self->n_readers > 1 && self->make != load_row))
     return gcv_cursor_read(self, y);
   const void *row = self->make(self, y, room);
   self->y = y;
@@ -393,6 +395,13 @@ static void start(GcvRowCursors *cursors, GcvRowCursor *self) {
     self->make = self->lead->kind == GCV_NODE_REGION ? region_row : position_row;
 }
 
+static gboolean is_uniform(const GcvRowCursor *self) {
+  for (int i = 0; i < GCV_MAX_CHANNELS; i++)
+    if (self->inputs[i] && !self->inputs[i]->is_uniform)
+      return FALSE;
+  return self->inputs[0] || self->make == constant_row || self->make == moment_row;
+}
+
 static GcvRowCursor *get_cursor(GcvRowCursors *cursors, GcvBundle bundle, GcvDepth depth,
                                 gconstpointer pace) {
   for (guint i = 0; i < cursors->all->len; i++) {
@@ -414,6 +423,7 @@ static GcvRowCursor *get_cursor(GcvRowCursors *cursors, GcvBundle bundle, GcvDep
   cursors->context->is_out_of_memory |= !self->buffer;
   if (self->buffer)
     start(cursors, self);
+  self->is_uniform = is_uniform(self);
   return self;
 }
 
